@@ -17,7 +17,7 @@ from betawatch import prob_greater
 from betawatch.monitor.results import Query, read_result
 from storage.tables import digest
 from stream.events import Origin
-from stream.kafka.clients import _DEFAULTS as OUR_TUNING
+from stream.kafka.client_settings import DEFAULTS as OUR_TUNING
 
 BATCH = 10_000
 

@@ -114,7 +114,7 @@ class KafkaOptions(_Options):
         if not client:
             return client
         # Only here is the client library needed, and it is slow to import.
-        from stream.kafka.clients import checked_settings
+        from stream.kafka.client_settings import checked_settings
 
         return checked_settings(client)
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from kafka.errors import BrokerResponseError, TopicAlreadyExistsError, UnknownTopicOrPartitionError
 
-from stream.kafka.clients import discard_producer, explain, open_admin, open_producer
+from stream.kafka.clients import explain, open_admin, open_producer
+from stream.kafka.internals import discard_producer
 from stream.kafka.options import KafkaOptions
 
 log = logging.getLogger(__name__)

@@ -9,6 +9,7 @@ from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition
 from kafka.errors import UnknownTopicOrPartitionError, for_code
 from kafka.protocol.consumer import OffsetSpec
 
+from stream.kafka import internals
 from stream.kafka.clients import open_admin, open_consumer
 from stream.kafka.options import KafkaOptions
 
@@ -71,7 +72,7 @@ class Session(ConsumerRebalanceListener):  # type: ignore[misc]
         self.reading.clear()
         # A rejoin that new metadata started is forgotten if it ends between two polls, which leaves the member with
         # no heartbeat. One that was requested is always seen through.
-        self._consumer._coordinator.request_rejoin()
+        internals.request_rejoin(self._consumer)
 
     def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
         self.joined = True
@@ -137,6 +138,6 @@ class Session(ConsumerRebalanceListener):  # type: ignore[misc]
                 self._consumer.close(autocommit=False, timeout_ms=2_000)
             # `close` gives up before this step when it cannot leave the group.
             with suppress(Exception):
-                self._consumer._client.close()
+                internals.close_sockets(self._consumer)
         with suppress(Exception):
             self._admin.close()

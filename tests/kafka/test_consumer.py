@@ -16,7 +16,7 @@ from kafka.record.default_records import DefaultRecordBatch
 from storage.errors import Fenced, Unavailable
 from storage.positions import read_gaps, read_lag
 from stream.commit import Committer
-from stream.kafka.mends import mend_kafka_python
+from stream.kafka.internals import patch_kafka_python
 from tests.kafka.rig import consume, consuming, counts, offsets, outcome, set_aside, stored, tombstones
 from tests.rig import Rig
 from tests.servers import free_port, wait_until
@@ -233,7 +233,7 @@ def test_a_transaction_marker_that_compaction_emptied_stops_nothing():
     # A broker leaves one only in rare turns of its cleaner, so this batch is a header written by hand.
     header, control_and_transactional = DefaultRecordBatch.HEADER_STRUCT, 0x30
     empty = header.pack(5, header.size - 12, 0, 2, 0, control_and_transactional, 0, 0, 0, 1, 0, -1, 0)
-    mend_kafka_python()
+    patch_kafka_python()
     fetched = Fetcher.PartitionRecords(
         5, None, MemoryRecords(empty), check_crcs=False, isolation_level=IsolationLevel.READ_COMMITTED
     )

@@ -1,5 +1,6 @@
-"""Two things that brokers store and kafka-python 3.0 cannot read past. Either would stop the consumer for good."""
+"""Every use of kafka-python's internals. Check this module when its pinned range moves."""
 
+from contextlib import suppress
 from typing import Any
 
 from kafka.consumer.fetcher import Fetcher
@@ -31,6 +32,24 @@ def _is_abort_marker(_records: Any, batch: Any) -> bool:
     return marker is not None and bool(marker.abort)
 
 
-def mend_kafka_python() -> None:
+def patch_kafka_python() -> None:
+    """Let it read past two things that brokers store. Either would stop the consumer for good."""
     DefaultRecordBatch._read_msg = _read_record_with_any_header_name
     Fetcher.PartitionRecords._contains_abort_marker = _is_abort_marker
+
+
+def discard_producer(producer: Any) -> None:
+    """Close a producer and drop what it still holds, which could otherwise land after newer records."""
+    # `close` flushes first, and if that times out it leaves the sender retrying.
+    with suppress(Exception):
+        producer._sender.force_close()
+    with suppress(Exception):
+        producer.close(timeout=1)
+
+
+def request_rejoin(consumer: Any) -> None:
+    consumer._coordinator.request_rejoin()
+
+
+def close_sockets(consumer: Any) -> None:
+    consumer._client.close()
