@@ -15,9 +15,9 @@ from playwright.sync_api import sync_playwright
 from benchmarks import workloads
 from benchmarks.lab import DATABASES, cpu_seconds, heading, peak_megabytes, rate_between, reach, row, seconds
 from benchmarks.throughput import commit, report
-from betawatch.monitor import checkpointing
-from betawatch.monitor.alerts.watcher import Watcher
-from betawatch.monitor.publisher import Publisher
+from betawatch.alerts.watcher import Watcher
+from betawatch.experiments import checkpointing
+from betawatch.service.publisher import Publisher
 
 BACKENDS = "SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND backend_type <> 'autovacuum worker'"
 QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]

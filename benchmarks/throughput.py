@@ -14,7 +14,7 @@ from kafka import KafkaConsumer
 from benchmarks import workloads
 from benchmarks.lab import DATABASES, accepted, peer, race_heading, race_row, rate_between, seconds
 from betawatch import prob_greater
-from betawatch.monitor.results import Query, read_result
+from betawatch.results.reading import Query, read_result
 from storage.tables import digest
 from stream.events import Origin
 from stream.kafka.client_settings import DEFAULTS as OUR_TUNING

@@ -20,6 +20,7 @@ from storage.deltas import value_columns
 from storage.tables import class_days, confusions, model_buckets, pair_buckets, unmatched_labels
 
 Series = NDArray[np.int64]
+NO_ROWS: Series = np.empty((0, 4), dtype=np.int64)  # of `model_series`
 _RUN = "resolution", "start", "end"
 _UNMATCHED = select(unmatched_labels).where(among(unmatched_labels.c.experiment_id, "ids"))
 

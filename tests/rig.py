@@ -5,7 +5,7 @@ import json
 import msgspec
 from sqlalchemy import text
 
-from betawatch.monitor.results import Query, read_result
+from betawatch.results.reading import Query, read_result
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
 from storage import names

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from betawatch.errors import BadInput
-from betawatch.settings import load_settings
+from betawatch.settings.loading import load_settings
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 from betawatch import simulation
-from betawatch.monitor.alerts.listing import read_alerts
-from betawatch.monitor.alerts.watcher import Watcher
-from betawatch.monitor.publisher import Publisher
+from betawatch.alerts.listing import read_alerts
+from betawatch.alerts.watcher import Watcher
+from betawatch.service.publisher import Publisher
 from storage.database import Database
 from tests.rig import Rig
 

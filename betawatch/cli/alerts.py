@@ -9,15 +9,15 @@ from typing import Annotated
 import typer
 from msgspec.structs import replace
 
+from betawatch.alerts.delivery.receiver import Undelivered, open_receiver
+from betawatch.alerts.listing import AlertDocument, read_alerts
 from betawatch.cli import flags
 from betawatch.cli.terminal import print_json, print_table, say
 from betawatch.durations import iso
 from betawatch.errors import BadInput
-from betawatch.monitor.alerts.listing import AlertDocument, read_alerts
-from betawatch.monitor.notify.options import by_name
-from betawatch.monitor.notify.receiver import Undelivered, open_receiver
-from betawatch.monitor.subjects import unknown
-from betawatch.settings import load_settings
+from betawatch.experiments.subjects import unknown
+from betawatch.settings.loading import load_settings
+from betawatch.settings.receivers import by_name
 from storage.deliveries import backlogs
 
 app = typer.Typer(help="List alerts, and test their receivers.")

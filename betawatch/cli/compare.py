@@ -9,9 +9,9 @@ from typer import Option
 from betawatch.cli import flags, reading
 from betawatch.cli.report import print_result
 from betawatch.errors import BadInput
-from betawatch.monitor.results import Query, read_result
-from betawatch.monitor.subjects import listed
-from betawatch.settings import load_settings
+from betawatch.formats import listed
+from betawatch.results.reading import Query, read_result
+from betawatch.settings.loading import load_settings
 from storage import names
 from storage.database import Connection, Database
 from stream.commit import Committer

@@ -14,8 +14,10 @@ from betawatch import simulation
 from betawatch.cli import flags
 from betawatch.cli.terminal import say
 from betawatch.runtime import Runtime, open_runtime
-from betawatch.service import Role, Service, start_logging
-from betawatch.settings import load_settings
+from betawatch.service.logs import start_logging
+from betawatch.service.roles import Role, Service
+from betawatch.settings.loading import load_settings
+from betawatch.web.server import open_server
 from stream.events import Origin
 
 
@@ -38,7 +40,7 @@ def demo(
         }
         # Simulated trouble must not page the receivers of a real configuration.
         runtime = open_runtime(load_settings(config, given).model_copy(update={"notify": ()}))
-        service = Service(runtime, [Role.PUBLISHER, Role.API])
+        service = Service(runtime, [Role.PUBLISHER, Role.API], open_server(runtime, probes_only=False))
         service.add("simulation", lambda: _feed(runtime, service, seconds))
         say(f"All traffic in this demo is simulated. Open {runtime.settings.http.url} to watch; Ctrl-C stops it.")
         status = service.run()

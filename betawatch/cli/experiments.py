@@ -9,7 +9,7 @@ from betawatch.cli import flags
 from betawatch.cli.terminal import print_table, say
 from betawatch.durations import iso
 from betawatch.errors import BadInput
-from betawatch.monitor.subjects import find_subject
+from betawatch.experiments.subjects import find_subject
 from storage import counts, expiry, names
 from storage.buckets import OVERALL
 from stream import retention

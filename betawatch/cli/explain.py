@@ -8,10 +8,10 @@ from typer import Argument, Option
 from betawatch.cli import flags
 from betawatch.cli.report import only_experiment
 from betawatch.cli.terminal import print_json, print_table, say
-from betawatch.monitor.document import Interval
-from betawatch.monitor.explain import read_explanation
-from betawatch.monitor.explanation import Contrast, Given, ModelExplanation, Onset, Rate
-from betawatch.monitor.sentences import percent, points, probability
+from betawatch.explain.document import Contrast, Given, ModelExplanation, Onset, Rate
+from betawatch.explain.reading import read_explanation
+from betawatch.formats import percent, points, probability
+from betawatch.results.document import Interval
 
 _CLASSES = 10
 

@@ -9,7 +9,7 @@ from typer import BadParameter, Option
 
 from betawatch.errors import BadInput
 from betawatch.runtime import Runtime, open_runtime
-from betawatch.settings import load_settings
+from betawatch.settings.loading import load_settings
 
 
 def _as_fractions(given: list[float] | float | None) -> list[float] | float | None:

@@ -10,7 +10,7 @@ from betawatch.cli import flags
 from betawatch.cli.terminal import note, print_json, say
 from betawatch.durations import parse_duration
 from betawatch.errors import BadInput
-from betawatch.monitor.gate import GateDecision, decide_gate
+from betawatch.results.gate import GateDecision, decide_gate
 from storage.errors import Unavailable
 
 _STATUS = {"pass": 0, "fail": 1, "wait": 3}

@@ -6,7 +6,7 @@ from typer import Option
 
 from betawatch.cli import flags, reading
 from betawatch.cli.terminal import say
-from betawatch.monitor.checkpointing import renew
+from betawatch.service.checkpointing import renew
 from storage import names
 from stream.events import DEFAULT_EXPERIMENT
 

@@ -7,9 +7,9 @@ from typer import Option
 from betawatch.cli import flags
 from betawatch.cli.terminal import print_json, print_table, say
 from betawatch.errors import BadInput
-from betawatch.monitor.planning import Plan, Question, make_plan
-from betawatch.monitor.sentences import percent
-from betawatch.settings import load_settings
+from betawatch.formats import percent
+from betawatch.results.planning import Plan, Question, make_plan
+from betawatch.settings.loading import load_settings
 from betawatch.stats.plan import Goal
 
 _GOALS: dict[str, Goal] = {"better": "better", "non-inferior": "non-inferior"}

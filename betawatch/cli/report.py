@@ -7,11 +7,11 @@ from typer import Argument
 from betawatch.cli import flags
 from betawatch.cli.terminal import print_json, print_table, say
 from betawatch.errors import BadInput
-from betawatch.monitor.document import Comparison, Result
-from betawatch.monitor.figures import add_sampled
-from betawatch.monitor.results import ALL, Query, read_result
-from betawatch.monitor.sentences import headline, percent, probability, verdict_sentence
-from betawatch.monitor.subjects import listed
+from betawatch.formats import listed, percent, probability
+from betawatch.results.document import Comparison, Result
+from betawatch.results.figures import add_sampled
+from betawatch.results.reading import ALL, Query, read_result
+from betawatch.results.sentences import headline, verdict_sentence
 from storage import names
 from storage.database import Connection
 from stream.events import DEFAULT_EXPERIMENT

@@ -6,7 +6,9 @@ from typer import Exit, Option
 
 from betawatch.cli import flags
 from betawatch.errors import BadInput
-from betawatch.service import Role, Service, start_logging
+from betawatch.service.logs import start_logging
+from betawatch.service.roles import Role, Service
+from betawatch.web.server import open_server
 
 
 def serve(
@@ -32,4 +34,8 @@ def serve(
     with flags.opened(config, db, create=True, **given) as runtime:
         if (topic or output_topic) and not runtime.settings.kafka.bootstrap_servers:
             raise BadInput("a topic needs brokers; give --kafka HOST:PORT or set kafka.bootstrap_servers")
-        raise Exit(Service(runtime, role or list(Role)).run())
+        roles = role or list(Role)
+        # Without the api role a port is taken only on request, so that several consumers can share a machine.
+        listens = Role.API in roles or "port" in runtime.settings.http.model_fields_set
+        http = open_server(runtime, probes_only=Role.API not in roles) if listens else None
+        raise Exit(Service(runtime, roles, http).run())

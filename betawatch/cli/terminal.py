@@ -9,7 +9,7 @@ from rich.box import SIMPLE_HEAD
 from rich.console import Console
 from rich.table import Table
 
-from betawatch.monitor.sentences import printable as printable
+from betawatch.formats import printable as printable
 
 
 def say(line: str = "") -> None:

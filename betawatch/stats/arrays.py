@@ -88,3 +88,8 @@ def log_sum(logs: Values) -> Values:
     """
     top = logs.max(axis=-1)
     return top + np.log(np.exp(logs - top[..., None]).sum(axis=-1))
+
+
+def rows_of(*columns: Values) -> list[Any]:
+    """Columns of NumPy values as rows of Python values."""
+    return list(zip(*(np.asarray(column).tolist() for column in columns), strict=True))

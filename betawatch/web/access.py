@@ -11,8 +11,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from betawatch.errors import BadInput
+from betawatch.settings.http import HttpOptions
 from betawatch.web.answers import Refusal
-from betawatch.web.options import HttpOptions
 
 Need = Literal["read", "write"]
 

@@ -6,9 +6,9 @@ import msgspec
 from fastapi import APIRouter, Query, Request
 from starlette.concurrency import run_in_threadpool
 
+from betawatch.alerts.listing import AlertDocument, read_alerts
 from betawatch.durations import parse_duration
-from betawatch.monitor.alerts.listing import AlertDocument, read_alerts
-from betawatch.monitor.gate import GateDecision, decide_gate
+from betawatch.results.gate import GateDecision, decide_gate
 from betawatch.runtime import Runtime
 from betawatch.web.access import refusal_for
 from betawatch.web.answers import Json, Refusal, answer, answers, schema_of

@@ -10,18 +10,19 @@ from prometheus_client.registry import Collector
 from starlette.responses import PlainTextResponse
 
 from betawatch import __version__
-from betawatch.monitor.alerts.listing import count_firing, count_undelivered
-from betawatch.monitor.alerts.options import KINDS
-from betawatch.monitor.overview import read_published
-from betawatch.monitor.standing import Subject, read_tallies
-from betawatch.monitor.subjects import read_subjects
+from betawatch.experiments.subjects import Subject, read_subjects
+from betawatch.experiments.tallies import read_tallies
+from betawatch.results.overview import read_published
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
+from betawatch.settings.alerts import KINDS
 from betawatch.web.health import problems_of_parts
 from betawatch.web.status import is_publishing
 from storage import counters, names, positions, published
+from storage.alerts import firing_counts
 from storage.buckets import DAY, OVERALL, Span
 from storage.database import Connection
+from storage.deliveries import count_deliveries
 from storage.errors import StorageError
 
 _COMMIT_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
@@ -81,7 +82,7 @@ def _stored(snapshot: Connection, settings: Settings, now: float) -> Iterator[Me
     yield from _comparisons(snapshot, subjects)
     exported = {None, *(subject.experiment.name for subject in subjects)}
     firing: Counter[tuple[str, str, str]] = Counter()
-    for (experiment, kind), n in count_firing(snapshot).items():
+    for (experiment, kind), n in firing_counts(snapshot).items():
         firing[(experiment or "") if experiment in exported else names.OTHER, kind, KINDS.get(kind, "info")] += n
     yield _gauge("alerts_firing", "Alerts that fire now.", ["experiment", "kind", "severity"], firing.items())
 
@@ -108,7 +109,7 @@ def _service(snapshot: Connection, settings: Settings, now: float) -> Iterator[M
         yield CounterMetricFamily(f"betawatch_{name}", meaning, totals[counter])
     room = totals[counters.REJECT_BYTES] / settings.limits.rejects_bytes
     yield _single("reject_store_used_ratio", "The share of limits.rejects_bytes that is in use.", room)
-    yield _single("notifications_waiting", "Messages that no receiver has accepted yet.", count_undelivered(snapshot))
+    yield _single("notifications_waiting", "Messages that no receiver has accepted yet.", count_deliveries(snapshot))
     yield _single("publisher_alive", "Whether some process holds the publisher's lease.", is_publishing(snapshot, now))
     if (last := published.last_published(snapshot)) is not None:
         yield _single("last_publication_age_seconds", "The time since a result last changed.", max(0, now - last))

@@ -7,12 +7,12 @@ import msgspec
 from fastapi import APIRouter, FastAPI
 from fastapi.openapi.utils import get_openapi
 
-from betawatch.monitor.document import Result
-from betawatch.monitor.explanation import Explanation
-from betawatch.monitor.gate import GateDecision
-from betawatch.monitor.overview import Overview
-from betawatch.monitor.planning import Plan
-from betawatch.monitor.views import History, Segments
+from betawatch.explain.document import Explanation
+from betawatch.results.document import Result
+from betawatch.results.gate import GateDecision
+from betawatch.results.overview import Overview
+from betawatch.results.planning import Plan
+from betawatch.results.views import History, Segments
 from betawatch.web.access import need_of
 from betawatch.web.answers import SCHEMA_REFERENCE, Json, Problem, refusals
 from betawatch.web.decisions import Alerts, FlaggerHook

@@ -5,15 +5,15 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from betawatch.monitor import results
-from betawatch.monitor.document import Result
-from betawatch.monitor.explain import read_explanation
-from betawatch.monitor.explanation import Explanation
-from betawatch.monitor.history import read_history
-from betawatch.monitor.overview import Overview, read_overview
-from betawatch.monitor.planning import Plan, Question, make_plan
-from betawatch.monitor.segments import read_segment_table
-from betawatch.monitor.views import History, Segments
+from betawatch.explain.document import Explanation
+from betawatch.explain.reading import read_explanation
+from betawatch.results import reading
+from betawatch.results.document import Result
+from betawatch.results.history import read_history
+from betawatch.results.overview import Overview, read_overview
+from betawatch.results.planning import Plan, Question, make_plan
+from betawatch.results.segments import read_segment_table
+from betawatch.results.views import History, Segments
 from betawatch.runtime import Runtime
 from betawatch.stats.plan import Goal
 from betawatch.web.answers import Json, answers
@@ -63,7 +63,7 @@ def routes(runtime: Runtime) -> APIRouter:
         query = query_of(baseline, window, until, segment)
         query = replace(query, margins=margin or (), prior=parse_prior(prior), tolerance=tolerance)
         with database.read() as snapshot:
-            return Json(results.read_result(snapshot, experiment, settings, query, runtime.clock()))
+            return Json(reading.read_result(snapshot, experiment, settings, query, runtime.clock()))
 
     @router.get("/v1/history", responses=answers(History, 400, 404, 503))
     def get_history(
@@ -145,6 +145,6 @@ def routes(runtime: Runtime) -> APIRouter:
     return router
 
 
-def query_of(baseline: str | None, window: str | None, until: str | None, segment: str | None) -> results.Query:
+def query_of(baseline: str | None, window: str | None, until: str | None, segment: str | None) -> reading.Query:
     # Forms and templates send a parameter that was left blank as an empty one.
-    return results.Query(baseline or None, window or None, until or None, segment or None)
+    return reading.Query(baseline or None, window or None, until or None, segment or None)

@@ -7,14 +7,15 @@ from msgspec import Struct
 
 from betawatch import __version__
 from betawatch.durations import iso
-from betawatch.monitor.alerts.listing import count_firing, count_undelivered
 from betawatch.runtime import Runtime
 from betawatch.web.answers import Json, answers
 from betawatch.web.health import problems_of_parts
 from betawatch.web.parameters import ONLY_KNOWN, Limit
 from storage import counters, leases, names, positions, published, rejects
+from storage.alerts import firing_counts
 from storage.buckets import HOUR
 from storage.database import Connection
+from storage.deliveries import count_deliveries
 from storage.errors import StorageError
 
 _PREVIEW_BYTES = 500
@@ -120,8 +121,8 @@ def _add_stored(status: Status, snapshot: Connection, now: float) -> None:
     status.counters = _event_counts(counters.read_counters(snapshot))
     status.last_hour = _event_counts(counters.read_counters(snapshot, since=now - HOUR))
     status.publisher = PublisherState(is_publishing(snapshot, now), None if last is None else iso(last))
-    status.firing_alerts = sum(count_firing(snapshot).values())
-    status.undelivered_alerts = count_undelivered(snapshot)
+    status.firing_alerts = sum(firing_counts(snapshot).values())
+    status.undelivered_alerts = count_deliveries(snapshot)
     status.lag = [PartitionLag(*lag[:-1], iso(lag.updated)) for lag in positions.read_lag(snapshot)]
     status.gaps = [DataGap(*gap[:-1], iso(gap.created)) for gap in positions.read_gaps(snapshot)[:_GAPS]]
 

@@ -2,12 +2,13 @@
 
 import math
 
-from betawatch.monitor.alerts.listing import count_undelivered, read_alerts
-from betawatch.monitor.alerts.watcher import Watcher
-from betawatch.monitor.gate import decide_gate
+from betawatch.alerts.listing import read_alerts
+from betawatch.alerts.watcher import Watcher
+from betawatch.results.gate import decide_gate
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
 from storage import leases
+from storage.deliveries import count_deliveries
 from stream.events import Origin
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
@@ -61,7 +62,7 @@ class Site:
 
     def undelivered(self):
         with self.database.read() as snapshot:
-            return count_undelivered(snapshot)
+            return count_deliveries(snapshot)
 
     def gate(self, **question):
         question = {"experiment": "default", "challenger": "B", "baseline": "A", **question}

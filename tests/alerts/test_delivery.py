@@ -12,8 +12,8 @@ import requests
 from pydantic import ValidationError
 from standardwebhooks import Webhook
 
+from betawatch.alerts.delivery.courier import Courier
 from betawatch.errors import BadInput
-from betawatch.monitor.notify.courier import Courier
 from betawatch.settings import Settings
 from storage.deliveries import backlogs
 from tests.alerts.site import HOUR, MINUTE, counts

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from betawatch.monitor.gate import GateDecision
+from betawatch.results.gate import GateDecision
 from stream import retention
 from tests.alerts.site import DAY, HOUR, MINUTE, START, counts, pairs
 

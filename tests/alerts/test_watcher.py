@@ -3,10 +3,10 @@ import logging
 import pytest
 from pydantic import ValidationError
 
-from betawatch.monitor.alerts import changes, watcher
-from betawatch.monitor.alerts.listing import count_firing
+from betawatch.alerts import changes, watcher
 from betawatch.settings import Settings
 from storage import expiry, names
+from storage.alerts import firing_counts
 from storage.errors import Fenced, Unavailable
 from tests.alerts.site import DAY, MINUTE, Site, counts
 
@@ -40,7 +40,7 @@ def test_a_deleted_experiments_alert_resolves_and_later_expires_with_its_message
     site.send(*worse())
     site.tick()
     with site.database.write() as transaction:
-        assert count_firing(transaction) == {("default", "worse"): 1}
+        assert firing_counts(transaction) == {("default", "worse"): 1}
         expiry.mark_deleted(transaction, names.find_experiment(transaction, "default"), site.now)
     assert site.tick() == []
     assert site.alerts(experiment="default")[0].resolution == "The experiment was deleted."

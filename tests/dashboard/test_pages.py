@@ -14,8 +14,8 @@ import pytest
 from playwright.sync_api import expect
 from scipy import stats
 
-from betawatch.monitor import sentences
-from betawatch.monitor.document import Result
+from betawatch.results import sentences
+from betawatch.results.document import Result
 from storage import positions
 from storage.database import Database
 from tests.dashboard.rig import QUICK, address, call, counts, pairs, place_of, post, prefixing_proxy, traces

@@ -3,7 +3,7 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from betawatch.monitor.onset import find_onset
+from betawatch.explain.onset import find_onset
 from tests.web.rig import DAY, HOUR, MIDNIGHT, MINUTE, NOON, Api, counts
 
 HOURS = 240

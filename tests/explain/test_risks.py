@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.naive_bayes import CategoricalNB
 
-from betawatch.monitor.risks import Risks
+from betawatch.explain.risks import Risks
 from storage.counts import Counts
 
 SIZES = {"country": 40, "device": 4, "plan": 3}

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from betawatch.monitor.results import Query, read_result
+from betawatch.results.reading import Query, read_result
 from betawatch.settings import Settings
 from storage.database import Database
 from stream.commit import Committer

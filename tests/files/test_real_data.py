@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from betawatch.monitor.results import Query, read_result
+from betawatch.results.reading import Query, read_result
 from betawatch.settings import Settings
 from storage import counts, names
 from storage.database import Database

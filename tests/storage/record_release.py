@@ -12,8 +12,8 @@ from contextlib import closing
 from pathlib import Path
 
 from betawatch import __version__
-from betawatch.monitor.alerts.watcher import Watcher
-from betawatch.monitor.publisher import Publisher
+from betawatch.alerts.watcher import Watcher
+from betawatch.service.publisher import Publisher
 from storage.database import Database
 from storage.positions import Move
 from tests.rig import DAY, HOUR, NOON, Rig, pairs, summed

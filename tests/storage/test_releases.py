@@ -7,7 +7,7 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from betawatch.monitor.alerts.listing import read_alerts
+from betawatch.alerts.listing import read_alerts
 from storage import positions, rejects
 from tests.rig import Rig, pairs, summed
 from tests.storage.record_release import RELEASES

@@ -5,9 +5,9 @@ from contextlib import closing, contextmanager
 
 from fastapi.testclient import TestClient
 
-from betawatch.monitor.alerts.watcher import Watcher
-from betawatch.monitor.publisher import Publisher
+from betawatch.alerts.watcher import Watcher
 from betawatch.runtime import Runtime
+from betawatch.service.publisher import Publisher
 from betawatch.settings import Settings
 from betawatch.web.app import create_app
 from storage.database import Database

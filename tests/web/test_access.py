@@ -3,8 +3,8 @@ from fastapi.testclient import TestClient
 from pydantic import ValidationError
 
 from betawatch.errors import BadInput
+from betawatch.settings.http import HttpOptions
 from betawatch.web.access import check_exposure
-from betawatch.web.options import HttpOptions
 from tests.web.rig import Api, strict
 
 TOKENS = {"read_token": "read-s3cret", "write_token": "write-s3cret"}

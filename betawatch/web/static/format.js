@@ -1,4 +1,4 @@
-// Numbers and times as text. Figures read as they do in the terminal (betawatch/monitor/sentences.py).
+// Numbers and times as text. Figures read as they do in the terminal (betawatch/formats.py).
 
 export const NONE = "–";
 

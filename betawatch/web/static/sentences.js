@@ -1,4 +1,4 @@
-// A comparison in words. A test holds these to the sentences of the terminal (betawatch/monitor/sentences.py).
+// A comparison in words. A test holds these to the sentences of the terminal (betawatch/results/sentences.py).
 
 import { points, probability, share, significant, tolerancePoints } from "./format.js";
 

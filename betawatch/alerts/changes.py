@@ -1,0 +1,78 @@
+"""From what the kinds find in one look to the alerts that fire and resolve."""
+
+import secrets
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from urllib.parse import urlencode
+
+from betawatch.alerts.kind import Finding, Kind, Look, Scope, Target
+from betawatch.settings import Settings
+from betawatch.settings.alerts import KINDS
+from storage.alerts import SERVICE, Alert
+
+CHECKS: dict[str, Kind] = {name: import_module(f"betawatch.alerts.kinds.{name}").KIND for name in KINDS}
+
+
+def target_of(alert: Alert) -> Target:
+    return Target(alert.owner, alert.model, alert.segment, alert.baseline, alert.about)
+
+
+def withdrawal(alert: Alert, settings: Settings, *, deleted: bool) -> str | None:
+    """Why an alert is void whatever the counts say."""
+    options = (settings.defaults if alert.experiment is None else settings.experiment(alert.experiment)).alerts
+    if deleted:
+        return "The experiment was deleted."
+    if alert.kind in options.off or alert.kind not in CHECKS or (alert.segment and not options.max_segments):
+        return "This kind of alert was switched off."
+    return None
+
+
+def changes_of(look: Look, scope: Scope, name: str, firing: Sequence[Alert]) -> Iterator[Alert]:
+    """The alerts of one kind that resolve, then those that fire. `firing` holds all those of the look's owners."""
+    kind, subjects = CHECKS[name], {subject.experiment.id: subject for subject in look.subjects}
+    options = {owner: one.options.alerts for owner, one in subjects.items()} or {SERVICE: look.settings.defaults.alerts}
+    if scope not in kind.scopes or all(name in own.off for own in options.values()):
+        return
+    own, segments = [alert for alert in firing if alert.kind == name], set(look.segments.values())
+    within = {target_of(alert): alert for alert in own if alert.segment in segments}
+    found = {
+        finding.target: finding for finding in kind.check(look, within) if name not in options[finding.target.owner].off
+    }
+    crowd = Counter(alert.model for alert in own if alert.segment)
+    for target, alert in within.items():
+        if target not in found:
+            crowd[alert.model] -= bool(alert.segment)
+            yield alert._replace(resolved=look.now, resolution=_cause(look, alert) or kind.resolution)
+    for target, finding in found.items():
+        if target not in within and not (target.segment and crowd[target.model] >= options[target.owner].max_segments):
+            crowd[target.model] += bool(target.segment)
+            yield _fired(look, name, finding, subjects[target.owner].experiment.name if subjects else None)
+
+
+def _cause(look: Look, alert: Alert) -> str | None:
+    for subject in look.subjects:
+        if subject.experiment.id == alert.owner:
+            if alert.baseline and subject.number(alert.baseline) != subject.baseline:
+                return "The experiment has another baseline now."
+            if {alert.model, alert.baseline} - {None, *look.watched[alert.owner].values()}:
+                return "The model is retired." if alert.baseline is None else "One of the two models is retired."
+    return None
+
+
+def _fired(look: Look, kind: str, finding: Finding, experiment: str | None) -> Alert:
+    target, (message, details) = finding.target, finding.account()
+    place = {"experiment": experiment, "segment": target.segment, "baseline": target.baseline}
+    place["challenger"] = target.model if target.baseline else None
+    query = {key: value for key, value in place.items() if value} or {"page": "alerts"}
+    link = f"{look.settings.http.url}/?{urlencode(query)}"
+    return Alert(
+        id=secrets.token_hex(12),
+        experiment=experiment,
+        kind=kind,
+        message=message,
+        details=details,
+        link=link,
+        started=look.now,
+        **target._asdict(),
+    )

@@ -1,0 +1,178 @@
+"""Matched blocks over an experiment's whole history, read from the latest checkpoint on."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from betawatch.stats.blocks import Blocks
+from betawatch.stats.split_drift import SplitDrift
+from storage import checkpoints, counts, names
+from storage.buckets import DAY, EARLIEST, HOUR, LATEST, MINUTE, OVERALL, Span, ceiling, floor
+from storage.counts import NO_ROWS, Series
+from storage.database import Connection, Database
+from storage.names import Experiment
+
+_UNSEEN = -1  # stands for any challenger that has no events yet
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A challenger against the baseline, up to some time."""
+
+    blocks: Blocks = Blocks()  # noqa: RUF009 (frozen)
+    split: SplitDrift = SplitDrift()  # noqa: RUF009
+
+
+class Matches(dict[int, Match]):
+    """By challenger."""
+
+    def __missing__(self, challenger: int) -> Match:
+        return self.get(_UNSEEN) or Match()
+
+
+class Wanted(NamedTuple):
+    """`segments` is (OVERALL,), or any of the others."""
+
+    experiment: Experiment
+    baseline: int
+    segments: tuple[int, ...]
+    end: int = LATEST
+
+    @property
+    def scope(self) -> str:
+        return f"{'overall' if self.segments == (OVERALL,) else 'segments'}:{self.baseline}"
+
+    @property
+    def hours_from(self) -> int:
+        """Before this, a segment's hours may have expired into its days."""
+        expired = self.experiment.hours_from
+        return EARLIEST if expired is None or self.segments == (OVERALL,) else ceiling(expired, DAY)
+
+    def has_edge(self, time: int) -> bool:
+        width = MINUTE if self.segments == (OVERALL,) else HOUR if time >= self.hours_from else DAY
+        return time % width == 0
+
+
+State = dict[int, Matches]  # by segment
+_STORED = msgspec.msgpack.Decoder(dict[int, dict[int, Match]])
+
+
+def read_matches(snapshot: Connection, wanted: Sequence[Wanted]) -> list[State]:
+    """For each, the matches of its segments up to its end."""
+    starts = _starts(snapshot, wanted, [one.end for one in wanted])
+    steps = [(one, *start, one.end) for one, start in zip(wanted, starts, strict=True)]
+    return _advance(snapshot, steps, final=True)
+
+
+def renew_checkpoints(database: Database, baselines: Mapping[Experiment, int], now: float) -> None:
+    """Keep checkpoints at ages that double, so that a late event costs a re-read of a few times its lateness.
+
+    The experiments' checkpoints for other baselines stay.
+    """
+    if not baselines:
+        return
+    steps = [15 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, *(DAY * 2**k for k in range(9))]
+    edges = sorted({floor(now, step) - back * step for step in steps for back in (0, 1)})
+    with database.write() as transaction:
+        tickets = checkpoints.begin_renewal(transaction, {experiment.id for experiment in baselines})
+    added = {}
+    with database.read() as snapshot:
+        # Listed any sooner, these could miss a segment whose events this renewal takes as seen.
+        segments = names.read_names(snapshot, [experiment.id for experiment in baselines], names.SEGMENT)
+        wanted = [
+            Wanted(experiment, baseline, scope)
+            for experiment, baseline in baselines.items()
+            for scope in filter(None, [(OVERALL,), tuple(name.number for name in segments[experiment.id])])
+        ]
+        starts = _starts(snapshot, wanted, [edges[-1]] * len(wanted))
+        for edge in edges:
+            due = [i for i, one in enumerate(wanted) if starts[i][1] < edge and one.has_edge(edge)]
+            for i, state in zip(due, _advance(snapshot, [(wanted[i], *starts[i], edge) for i in due]), strict=True):
+                starts[i] = state, edge
+                if any(state.values()):
+                    added[wanted[i].experiment.id, wanted[i].scope, edge] = msgspec.msgpack.encode(state)
+        scopes = {(one.experiment.id, one.scope) for one in wanted}
+        dropped = [
+            key
+            for key in checkpoints.usable_checkpoints(snapshot, tickets)
+            if key[:2] in scopes and key[2] not in edges
+        ]
+    with database.write() as transaction:
+        checkpoints.finish_renewal(transaction, tickets, added, dropped)
+
+
+def align(baseline: Series, challenger: Series) -> tuple[Series, Series]:
+    """Two models' series as the times at which either scored, and four counts for each time."""
+    times = np.union1d(baseline[:, 0], challenger[:, 0])
+    joined = np.zeros((len(times), 4), dtype=np.int64)
+    joined[times.searchsorted(baseline[:, 0]), :2] = baseline[:, 1:3]
+    joined[times.searchsorted(challenger[:, 0]), 2:] = challenger[:, 1:3]
+    scored = joined.any(axis=1)
+    return times[scored], joined[scored]
+
+
+def _starts(snapshot: Connection, wanted: Sequence[Wanted], ends: Sequence[int]) -> list[tuple[State, int]]:
+    """For each, the latest checkpoint that is no later than its end."""
+    if not wanted:
+        return []
+    times = defaultdict(list)
+    for experiment, scope, until in checkpoints.usable_checkpoints(snapshot, {one.experiment.id for one in wanted}):
+        times[experiment, scope].append(until)
+    keys = []
+    for one, end in zip(wanted, ends, strict=True):
+        earlier = [time for time in times[one.experiment.id, one.scope] if time <= end and one.has_edge(time)]
+        keys.append((one.experiment.id, one.scope, max(earlier, default=EARLIEST)))
+    stored = checkpoints.read_checkpoints(snapshot, [key for key in keys if key[2] != EARLIEST])
+    states = [_STORED.decode(stored[key]) if key in stored else {} for key in keys]
+    return [
+        ({segment: Matches(own) for segment, own in state.items()}, key[2])
+        for state, key in zip(states, keys, strict=True)
+    ]
+
+
+def _advance(
+    snapshot: Connection, steps: Sequence[tuple[Wanted, State, int, int]], *, final: bool = False
+) -> list[State]:
+    """Move each state from its start to its end. Those that need the same buckets share a query.
+
+    A `final` state goes no further, so it need not be ready for a challenger that starts later.
+    """
+    states = [{segment: state.get(segment, Matches()) for segment in one.segments} for one, state, _, _ in steps]
+    readers: dict[tuple[int, Span, tuple[int, ...]], list[int]] = defaultdict(list)
+    for i, (one, _, start, end) in enumerate(steps):
+        fine = MINUTE if one.segments == (OVERALL,) else HOUR
+        for width, span in (
+            (DAY, Span(start, min(end, one.hours_from))),
+            (fine, Span(max(start, one.hours_from), end)),
+        ):
+            if span.start < span.end:
+                readers[width, span, one.segments].append(i)
+    for (width, span, segments), members in sorted(readers.items(), reverse=True):  # days come before hours
+        series = counts.model_series(snapshot, {steps[i][0].experiment.id for i in members}, segments, width, span)
+        later = [] if final and width != DAY else [_UNSEEN]
+        for i in members:
+            one = steps[i][0]
+            for segment in segments:
+                if rows := series.get((one.experiment.id, segment)):
+                    states[i][segment] = _extended(states[i][segment], rows, one.baseline, width, later)
+    return states
+
+
+def _extended(matches: Matches, rows: Mapping[int, Series], baseline: int, width: int, later: list[int]) -> Matches:
+    extended = Matches()
+    for challenger in _others(baseline, matches.keys() - {_UNSEEN}, rows, later):
+        old = matches[challenger]
+        times, joined = align(rows.get(baseline, NO_ROWS), rows.get(challenger, NO_ROWS))
+        events = joined[:, 0] + joined[:, 1], joined[:, 2] + joined[:, 3]
+        extended[challenger] = (
+            Match(old.blocks.extend(times, joined, width), old.split.extend(*events)) if len(times) else old
+        )
+    return extended
+
+
+def _others(baseline: int, *models: Iterable[int]) -> Collection[int]:
+    return set().union(*models) - {baseline}

@@ -1,0 +1,1 @@
+"""Where and since when a model fails."""

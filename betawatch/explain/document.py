@@ -1,0 +1,105 @@
+"""The JSON document of `explain`. Fields may be added, never renamed or removed."""
+
+from msgspec import Struct
+
+from betawatch.experiments.tallies import Design
+from betawatch.results.document import Difference, Interval
+from betawatch.verdicts.judge import Verdict
+
+
+class Risk(Struct):
+    """A segment in which the model errs more often than it does elsewhere."""
+
+    segment: str
+    successes: int
+    failures: int
+    risk: float  # of an error, by naive Bayes
+    interval: Interval
+    elsewhere: float  # the risk under the key's other values, and where the key is absent
+    excess: float  # the least by which the risk is higher than that, allowing for how many segments there are
+
+
+class Given(Struct):
+    """The risk of an error for a combination of segment values, by naive Bayes."""
+
+    segments: dict[str, str]
+    unseen: list[str]  # those for which the model has no scored events; they do not move the risk
+    risk: float
+    note: str
+
+
+class Edge(Struct):
+    """A segment in which a challenger differs from the baseline."""
+
+    segment: str
+    events: int  # the challenger's scored events
+    difference: Difference
+    verdict: Verdict | None
+
+
+class Contrast(Struct):
+    """A challenger against the baseline."""
+
+    baseline: str
+    challenger: str
+    design: Design
+    prob_same: float  # that both have one accuracy, from even odds beforehand
+    wins: list[Edge]
+    losses: list[Edge]
+
+
+class Rate(Struct):
+    mle: float
+    mean: float
+    interval: Interval
+
+
+class ClassFigures(Struct):
+    name: str
+    labels: int
+    predictions: int
+    right: int
+    precision: Rate | None  # null where the class was never predicted
+    recall: Rate | None  # null where it was never the label
+
+
+class Confusion(Struct):
+    label: str
+    prediction: str  # empty for no answer
+    count: int
+    share: Rate  # of the events with this label
+
+
+class Onset(Struct):
+    """A fall in accuracy. Times are the starts of buckets of `resolution` seconds."""
+
+    probability: float  # that there was one, from even odds beforehand
+    start: str
+    earliest: str
+    latest: str
+    resolution: int
+    accuracy_before: float
+    accuracy_now: float  # averaged over the possible starts, and over there being none
+
+
+class ModelExplanation(Struct):
+    successes: int
+    failures: int
+    risk: float | None  # of an error, over all events
+    risks: list[Risk]
+    given: Given | None
+    class_count: int
+    classes: list[ClassFigures]  # those most surely missed first
+    confusions: list[Confusion]  # the commonest first
+    drop: Onset | None  # null unless a fall is likelier than not
+
+
+class Explanation(Struct):
+    """Where models fail, and since when."""
+
+    experiment: str
+    baseline: str | None
+    level: float
+    models: dict[str, ModelExplanation]
+    omitted_models: int  # of many models only the first are explained; ask for the others by name
+    comparisons: list[Contrast]

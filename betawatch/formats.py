@@ -1,0 +1,51 @@
+"""Figures and names as text for people."""
+
+from collections.abc import Iterable
+
+from stream.values import shown
+
+
+def printable(text: str) -> str:
+    """
+    >>> print(printable("v1\\x1b[2J\\n"))
+    v1\\x1b[2J\\n
+    """
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def probability(p: float) -> str:
+    """Never rounded to certainty.
+
+    >>> probability(0.83258), probability(1.0)
+    ('0.8326', '>0.9999')
+    """
+    return ">0.9999" if p > 0.9999 else "<0.0001" if p < 0.0001 else f"{p:.4f}"
+
+
+def percent(rate: float | None) -> str:
+    """
+    >>> percent(0.9012), percent(0.99995), percent(None)
+    ('90.12%', '99.995%', '-')
+    """
+    if rate is None:
+        return "-"
+    return f"{rate * 100:.{2 if not 0 < min(rate, 1 - rate) < 0.001 else 3 if min(rate, 1 - rate) > 1e-5 else 6}f}%"
+
+
+def points(difference: float) -> str:
+    """A difference in accuracy, in percentage points.
+
+    >>> points(0.2), points(-0.0042), points(0.000012)
+    ('+20.0', '-0.42', '+0.0012')
+    """
+    size = abs(difference) * 100
+    return f"{difference * 100:+.1f}" if size >= 1 else "0.0" if size < 1e-4 else f"{difference * 100:+.2g}"
+
+
+def listed(values: Iterable[str], most: int = 8) -> str:
+    """
+    >>> listed("abc", most=2)
+    "'a', 'b' and 1 more"
+    """
+    every = list(values)
+    return ", ".join(map(shown, every[:most])) + (f" and {len(every) - most:,} more" if len(every) > most else "")

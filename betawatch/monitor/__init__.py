@@ -1,1 +1,0 @@
-"""Results, the publisher, the gate and alerts."""

@@ -1,1 +1,0 @@
-"""One module for each kind of alert that `options.KINDS` names. Each has a `KIND`."""

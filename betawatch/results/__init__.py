@@ -1,0 +1,1 @@
+"""What is shown: the result, its history and segments, and their sentences."""

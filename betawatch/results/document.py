@@ -1,0 +1,125 @@
+"""The result: one JSON document for `--json`, HTTP and Kafka. Fields may be added, never renamed or removed."""
+
+from msgspec import Struct, field
+
+from betawatch.experiments.tallies import Design
+from betawatch.verdicts.judge import Verdict
+
+Interval = tuple[float, float]
+
+
+class ModelResult(Struct):
+    """One model's counts, and the Beta posterior of its accuracy."""
+
+    successes: int
+    failures: int
+    pending: int  # predictions that wait for a label
+    expired: int  # predictions that never got one
+    coverage: float | None  # the share of predictions that are scored
+    alpha: float
+    beta: float
+    mle: float | None
+    map: float | None
+    mean: float
+    interval: Interval
+    prob_best: float | None  # among the models that have scored events
+
+
+class MarginResult(Struct):
+    margin: float
+    confidence: float
+
+
+class Difference(Struct):
+    """The challenger's accuracy less the baseline's."""
+
+    mean: float
+    interval: Interval
+
+
+class PairedResult(Struct):
+    """The 2x2 table of the examples that both models scored, and the figures of its Dirichlet posterior."""
+
+    both: int
+    baseline_only: int
+    challenger_only: int
+    neither: int
+    confidence: float
+    margins: list[MarginResult]
+    difference: Difference
+    expected_loss: float
+
+
+class EvidenceResult(Struct):
+    """The e-values behind a verdict, as natural logarithms."""
+
+    log_better: float
+    log_worse: float
+    log_non_inferior: float
+    log_threshold: float
+    estimate: float
+    interval: Interval  # always valid
+    progress: float  # from 0 to 1: how far the strongest claim has come towards the threshold
+    labels_needed: int | None  # an estimate of how many more outcomes a verdict takes
+
+
+class Sampled(Struct):
+    """`confidence`, estimated by drawing from the posteriors."""
+
+    samples: int
+    seed: int
+    confidence: float
+    margins: list[MarginResult]
+
+
+class Comparison(Struct):
+    """A challenger against the baseline. In a sliding window the verdict and its companions are null."""
+
+    baseline: str
+    challenger: str
+    confidence: float
+    margins: list[MarginResult]
+    difference: Difference
+    expected_loss: float
+    paired: PairedResult | None
+    design: Design
+    verdict: Verdict | None = None
+    non_inferior: bool | None = None
+    materially_worse: bool | None = None
+    evidence: EvidenceResult | None = None
+    sampled: Sampled | None = None
+
+    @property
+    def leading(self) -> "Comparison | PairedResult":
+        """The figures that suit the design."""
+        return self.paired if self.paired and self.design == "paired" else self
+
+
+class UnmatchedLabels(Struct):
+    """Labels without a prediction, over the whole experiment."""
+
+    waiting: int
+    expired: int
+
+
+class Caution(Struct):
+    code: str
+    message: str
+
+
+class Result(Struct, kw_only=True):
+    schema: int = 1
+    experiment: str
+    window: str
+    segment: str | None
+    as_of: str
+    revision: int
+    start: str | None = field(name="from")
+    until: str | None
+    baseline: str | None
+    tolerance: float
+    level: float
+    models: dict[str, ModelResult]
+    comparisons: list[Comparison]
+    unmatched_labels: UnmatchedLabels
+    warnings: list[Caution]

@@ -1,0 +1,100 @@
+"""An experiment's segments side by side."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from betawatch.errors import BadInput
+from betawatch.experiments.contests import read_contests
+from betawatch.experiments.subjects import Subject, find_model, read_segments
+from betawatch.experiments.tallies import Tally, read_segment_tallies
+from betawatch.results import posteriors
+from betawatch.results.reading import ALL, Query, resolve
+from betawatch.results.views import SegmentComparison, SegmentEntry, Segments
+from betawatch.settings import Settings
+from betawatch.verdicts.judge import Verdict, judge
+from storage.buckets import Span
+from storage.database import Connection
+from stream.values import shown
+
+_PAGE_COMPARISONS = 2000
+
+
+def read_segment_table(
+    snapshot: Connection,
+    experiment: str,
+    settings: Settings,
+    query: Query,
+    now: float,
+    *,
+    challenger: str | None = None,
+    key: str | None = None,
+    limit: int = 1000,
+    offset: int = 0,
+) -> Segments:
+    """With many challengers a page holds fewer than `limit` segments. Raises `BadInput`."""
+    view = resolve(snapshot, experiment, settings, query, now)
+    subject, options = view.subject, view.subject.options
+    chosen = narrowed(subject, challenger)
+    models, challengers = chosen.models, chosen.challengers
+    names = read_segments(snapshot, subject.experiment.id)
+    wanted = [number for number, name in names.items() if key in (None, name.partition("=")[0])]
+    # All segments have buckets of the same widths, so the span of one is the span of each.
+    span = (
+        resolve(snapshot, experiment, settings, replace(query, segment=names[wanted[0]]), now).span if wanted else None
+    )
+
+    tallies = read_segment_tallies(snapshot, subject, wanted, span or Span())
+    sizes = {tally.segment: sum(tally.of(model).scored for model in models) for tally in tallies}
+    scored = sorted((one for one in tallies if sizes[one.segment]), key=lambda one: -sizes[one.segment])
+    page = scored[offset:][: min(limit, max(1, _PAGE_COMPARISONS // max(1, len(challengers))))]
+
+    accuracies = iter(
+        posteriors.accuracies([(one.of(m).successes, one.of(m).failures) for one in page for m in models], options)
+    )
+    entries = {}
+    for tally in page:
+        name = names[tally.segment]
+        own = {subject.models[model]: next(accuracies) for model in models}
+        own_key, _, value = name.partition("=")
+        entries[tally.segment] = SegmentEntry(name, own_key, value, own, [])
+    rows = [(one, m) for one in page for m in challengers if one.of(subject.baseline).scored and one.of(m).scored]
+    cases = [posteriors.case_of(*row) for row in rows]
+    verdicts = read_verdicts(snapshot, rows, now, len(names)) if view.window == ALL else [None] * len(rows)
+    figures = posteriors.confidences(cases), posteriors.differences(cases, options.level), verdicts
+    for (tally, model), confidence, difference, verdict in zip(rows, *figures, strict=True):
+        entries[tally.segment].comparisons.append(
+            SegmentComparison(subject.models[model], tally.design(model), confidence, difference, verdict)
+        )
+    return Segments(
+        experiment=subject.experiment.name,
+        window=view.window,
+        baseline=None if subject.baseline is None else subject.models[subject.baseline],
+        level=options.level,
+        tolerance=options.tolerance,
+        total=len(scored),
+        segments=list(entries.values()),
+    )
+
+
+def narrowed(subject: Subject, challenger: str | None) -> Subject:
+    """With only the baseline and this challenger, if one is named. Not for verdicts, whose error rate all share."""
+    if challenger is None:
+        return subject
+    number = find_model(subject, challenger)
+    if number == subject.baseline:
+        raise BadInput(f"{shown(challenger)} is the baseline; name another challenger or another baseline")
+    return replace(
+        subject, models={one: name for one, name in subject.models.items() if one in (subject.baseline, number)}
+    )
+
+
+def read_verdicts(
+    snapshot: Connection, rows: Sequence[tuple[Tally, int]], now: float, segment_tests: int
+) -> list[Verdict]:
+    """The verdict of each (segment's tally, challenger), all of one subject."""
+    if not rows:
+        return []
+    tallies = {tally.segment: tally for tally, _ in rows}
+    contests = dict(zip(tallies, read_contests(snapshot, list(tallies.values()), now, segment_tests), strict=True))
+    own = [contests[tally.segment][challenger] for tally, challenger in rows]
+    return [judgement.verdict for judgement in judge(own)]

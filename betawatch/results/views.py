@@ -1,0 +1,78 @@
+"""The JSON documents of an experiment's history and of its segments. Fields may be added, never renamed or removed."""
+
+from msgspec import Struct, field
+
+from betawatch.experiments.tallies import Design
+from betawatch.results.document import Difference, Interval
+from betawatch.verdicts.judge import Verdict
+
+
+class Accuracy(Struct):
+    """Counts, with the mean and credible interval of their Beta posterior. Those are null without scored events."""
+
+    successes: int
+    failures: int
+    mean: float | None
+    interval: Interval | None
+
+
+class ModelPoint(Struct):
+    bucket: Accuracy
+    cumulative: Accuracy  # from the start of the history to the end of the bucket
+
+
+class ComparisonPoint(Struct):
+    """Cumulative figures. Like any confidence they answer one look, and are no verdict."""
+
+    confidence: float
+    paired_confidence: float | None
+    difference: Difference  # paired where the design is and examples are shared
+
+
+class Point(Struct):
+    start: str = field(name="from")
+    until: str
+    models: dict[str, ModelPoint]
+    comparisons: dict[str, ComparisonPoint]  # by challenger, once it and the baseline have scored events
+
+
+class History(Struct):
+    """Figures over event time, oldest first. A bucket in which nothing was scored has no point."""
+
+    experiment: str
+    window: str
+    segment: str | None
+    baseline: str | None
+    level: float
+    tolerance: float
+    resolution: int  # the seconds in a bucket
+    designs: dict[str, Design]  # by challenger
+    points: list[Point]
+
+
+class SegmentComparison(Struct):
+    challenger: str
+    design: Design
+    confidence: float  # this and `difference` are those of the design
+    difference: Difference
+    verdict: Verdict | None  # with the error rate shared among all segments; null in a sliding window
+
+
+class SegmentEntry(Struct):
+    segment: str  # KEY=VALUE
+    key: str
+    value: str
+    models: dict[str, Accuracy]
+    comparisons: list[SegmentComparison]  # only where both models have scored events
+
+
+class Segments(Struct):
+    """An experiment's segments, those with the most scored events first."""
+
+    experiment: str
+    window: str
+    baseline: str | None
+    level: float
+    tolerance: float
+    total: int  # the segments with scored events, on all pages
+    segments: list[SegmentEntry]

@@ -1,0 +1,1 @@
+"""The running service: its roles, the publisher's round, and shutdown."""

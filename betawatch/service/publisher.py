@@ -1,0 +1,149 @@
+"""The publisher: results of the experiments that changed, to SQL, the log and the outbox for Kafka."""
+
+import logging
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from hashlib import blake2b
+
+import msgspec
+from msgspec.structs import replace
+
+from betawatch.experiments.subjects import read_subjects
+from betawatch.results.document import Result
+from betawatch.results.reading import ALL, View, read_results, span_of
+from betawatch.results.sentences import log_line
+from betawatch.runtime import Runtime
+from betawatch.service import checkpointing
+from storage import leases, names, published
+from storage.buckets import MINUTE, OVERALL, floor
+from storage.leases import Lease
+from storage.names import Experiment
+from storage.published import Publication, Row
+
+log = logging.getLogger(__name__)
+
+LEASE = "publisher"
+_GROUP = 250  # experiments to a snapshot and transaction
+_RENEWALS = 50  # experiments whose checkpoints one round may renew
+_RENEWAL_AGE = 60
+
+
+class Publisher:
+    """Of several publishers on one database, only the holder of the lease works."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._holder = secrets.token_hex(8)
+        self.lease: Lease | None = None
+        self._published: dict[int, tuple[int, int]] = {}  # by experiment: `_state` when it was last published
+        self._renewed: dict[int, tuple[float, int]] = {}  # by experiment: when, and at which version
+
+    def tick(self) -> int:
+        """One round. Returns the number of new results. Raises `Fenced` if another publisher took over meanwhile."""
+        runtime, previous = self._runtime, self.lease
+        with runtime.database.write() as transaction:
+            term = max(3 * runtime.settings.interval, 3.0)
+            lease = leases.acquire(transaction, LEASE, self._holder, term, runtime.clock())
+            if lease and lease != previous:
+                # The output topic may be new, or the last publisher may have died while sending.
+                published.mark_all_unsent(transaction)
+                self._published.clear()
+        self.lease = lease
+        if lease is None:
+            return 0
+        with runtime.database.read() as snapshot:
+            experiments = names.all_experiments(snapshot)
+        now = runtime.clock()
+        due = [one for one in experiments if self._published.get(one.id) != self._state(one, now)]
+        count = sum(self._publish_apart(lease, due[start : start + _GROUP]) for start in range(0, len(due), _GROUP))
+        self._renew_checkpoints(experiments, now)
+        return count
+
+    def resign(self) -> None:
+        """Let another publisher take over without waiting for the lease to end."""
+        if lease := self.lease:
+            self.lease = None
+            with self._runtime.database.write() as transaction:
+                lease.release(transaction)
+
+    def _state(self, experiment: Experiment, now: float) -> tuple[int, int]:
+        """What a result depends on. Windows and `label_delay` move on with the clock, traffic or not."""
+        options = self._runtime.settings.experiment(experiment.name)
+        return experiment.version, floor(now, MINUTE) if options.windows or options.label_delay else 0
+
+    def _publish_apart(self, lease: Lease, experiments: Sequence[Experiment]) -> int:
+        """Publish a group, such that a fault in one experiment's figures does not silence the others."""
+        try:
+            return self._publish(lease, [experiment.id for experiment in experiments])
+        except (ArithmeticError, LookupError, ValueError):
+            if len(experiments) > 1:
+                return sum(self._publish_apart(lease, [experiment]) for experiment in experiments)
+            log.exception("no result for experiment %r", experiments[0].name)
+            return 0
+
+    def _publish(self, lease: Lease, ids: Sequence[int]) -> int:
+        runtime = self._runtime
+        with runtime.database.read() as snapshot:
+            now = runtime.clock()
+            subjects = read_subjects(snapshot, names.all_experiments(snapshot, ids), runtime.settings)
+            views = [
+                View(subject, window, span_of(subject, OVERALL, window, None, now))
+                for subject in subjects
+                for window in dict.fromkeys([ALL, *subject.options.windows])
+            ]
+            results = read_results(snapshot, views, now)
+        with runtime.database.write() as transaction:
+            # A deposed publisher stops here, so its older figures never replace its successor's.
+            lease.hold(transaction, runtime.clock())
+            live = published.still_live(transaction, ids)
+            kept = [result for view, result in zip(views, results, strict=True) if view.subject.experiment.id in live]
+            revisions = published.read_revisions(transaction, {result.experiment for result in kept})
+            publications = list(_publications(kept, revisions))
+            published.publish(transaction, publications, now)
+        self._published |= {subject.experiment.id: self._state(subject.experiment, now) for subject in subjects}
+        for result in kept:
+            if result.revision:
+                log.info("%s", log_line(result))
+        return len(publications)
+
+    def _renew_checkpoints(self, experiments: Sequence[Experiment], now: float) -> None:
+        last = {one.id: self._renewed.get(one.id, (float("-inf"), -1)) for one in experiments}
+        due = [one for one in experiments if last[one.id][0] <= now - _RENEWAL_AGE and last[one.id][1] != one.version]
+        if due := sorted(due, key=lambda one: last[one.id][0])[:_RENEWALS]:
+            self._renewed = last | {one.id: (now, one.version) for one in due}
+            checkpointing.renew(self._runtime, [one.id for one in due])
+
+
+def _publications(
+    results: Sequence[Result], revisions: Mapping[str, Mapping[str, tuple[int, bytes | None]]]
+) -> Iterator[Publication]:
+    """The results that say something new, each given its revision, and tombstones for windows no longer configured."""
+    for result in results:
+        revision, said = revisions[result.experiment].get(result.window, (0, None))
+        if (fingerprint := _fingerprint(result)) != said:
+            result.revision = revision + 1
+            rows = [
+                Row(
+                    one.baseline,
+                    one.challenger,
+                    one.confidence,
+                    one.paired.confidence if one.paired else None,
+                    one.verdict,
+                )
+                for one in result.comparisons
+            ]
+            yield Publication(
+                result.experiment, result.window, result.revision, fingerprint, msgspec.json.encode(result), rows
+            )
+    current = {(result.experiment, result.window) for result in results}
+    for experiment, periods in revisions.items():
+        for period, (revision, said) in periods.items():
+            if said and (experiment, period) not in current:
+                yield Publication(experiment, period, revision + 1, None, None)
+
+
+def _fingerprint(result: Result) -> bytes:
+    content = replace(result, as_of="")
+    if not any(model.successes or model.failures or model.pending for model in result.models.values()):
+        content = replace(content, start=None, until=None)  # an empty window that moves on is no news
+    return blake2b(msgspec.json.encode(content), digest_size=16).digest()

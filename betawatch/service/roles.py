@@ -1,0 +1,181 @@
+"""The service: a thread for each job of the roles that it runs."""
+
+import difflib
+import gc
+import logging
+import signal
+import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Collection
+from contextlib import closing, suppress
+from enum import StrEnum
+
+from betawatch.alerts.delivery.courier import Courier
+from betawatch.alerts.watcher import Watcher
+from betawatch.errors import BadInput
+from betawatch.runtime import Runtime
+from betawatch.service.publisher import Publisher
+from storage import names
+from storage.errors import Fenced, StorageError, Unavailable
+from stream import retention
+from stream.kafka.consumer import Consumer
+from stream.kafka.output import Output, OutputError
+from stream.outbox import send_results
+from stream.values import shown
+
+log = logging.getLogger(__name__)
+
+_PRUNE_EVERY = 600.0
+_SHUTDOWN_SECONDS = 25.0  # Kubernetes kills after 30
+
+
+class Role(StrEnum):
+    CONSUMER = "consumer"
+    PUBLISHER = "publisher"
+    API = "api"
+
+
+class Service:
+    """Making one checks the settings; `run` does the work."""
+
+    def __init__(
+        self, runtime: Runtime, roles: Collection[Role], http: Callable[[threading.Event], None] | None
+    ) -> None:
+        self._runtime = runtime
+        self.stop = threading.Event()
+        self._jobs: dict[str, Callable[[], None]] = {}
+        self._problems: dict[str, str | None] = {}
+        self._failed = False
+        self._publisher = Publisher(runtime)
+        self._news = threading.Event()
+        settings = runtime.settings
+        if http:
+            self.add("http", lambda: http(self.stop))
+        with suppress(Unavailable):  # the jobs wait for it; any other error is the user's to mend
+            runtime.database.upgrade()
+            _warn_of_unused_settings(runtime)
+        if Role.CONSUMER in roles and settings.kafka.bootstrap_servers:
+            consumer = Consumer(runtime.committer(), settings.kafka)
+            runtime.checks["consumer"] = lambda: consumer.problem
+            self.add("consumer", lambda: consumer.run(self.stop))
+        elif set(roles) == {Role.CONSUMER}:
+            raise BadInput("the consumer role needs brokers; give --kafka HOST:PORT or set kafka.bootstrap_servers")
+        if Role.PUBLISHER in roles:
+            courier = Courier(runtime)
+            runtime.checks["publisher"] = lambda: self._problems.get("publisher") or self._problems.get("output")
+            self.add("publisher", self._publish)
+            self.add("courier", lambda: courier.run(self.stop))
+            self.add("retention", self._prune)
+            if settings.kafka.bootstrap_servers:
+                self.add("output", self._send)
+
+    def add(self, name: str, job: Callable[[], None]) -> None:
+        """Add a job that runs until `stop` is set."""
+        self._jobs[name] = job
+
+    def run(self) -> int:
+        """Work until SIGTERM or SIGINT, finish the batches in hand, and give the exit status."""
+        signals: list[int] = []
+        for number in (signal.SIGTERM, signal.SIGINT):
+            # Setting the event here could deadlock: a handler may interrupt this thread while it holds the lock.
+            signal.signal(number, lambda received, _: signals.append(received))
+        gc.freeze()
+        # A database driver gives up the interpreter for every row, and by default waits 5 ms to get it back.
+        sys.setswitchinterval(0.0005)
+        threads = [threading.Thread(target=self._guard, args=(name,), name=name, daemon=True) for name in self._jobs]
+        for thread in threads:
+            thread.start()
+        while not signals and not self.stop.is_set():
+            time.sleep(0.05)
+        self.stop.set()
+        self._news.set()
+        deadline = time.monotonic() + _SHUTDOWN_SECONDS
+        for thread in threads:
+            while thread.is_alive() and time.monotonic() < deadline and len(signals) < 2:
+                thread.join(0.05)
+        log.info("stopped")
+        return int(self._failed)
+
+    def _guard(self, name: str) -> None:
+        try:
+            self._jobs[name]()
+        except Exception:
+            # Half a service would look healthy. Exiting lets a supervisor start a whole one.
+            log.exception("the %s failed", name)
+            self._failed = True
+            self.stop.set()
+
+    def _attempt(self, name: str, work: Callable[[], object]) -> None:
+        """Do one round of a job. An outage is reported once, and ends with the first round that works."""
+        problem = None
+        try:
+            work()
+        except Fenced as error:
+            log.info("%s", error)
+        except (StorageError, OutputError) as error:
+            problem = str(error)
+        except Exception as error:
+            problem = f"internal error ({type(error).__name__}); see the log"
+            if problem != self._problems.get(name):
+                log.exception("a round of the %s failed", name)
+        if problem != self._problems.get(name):
+            log.log(logging.WARNING if problem else logging.INFO, "%s: %s", name, problem or "working again")
+        self._problems[name] = problem
+
+    def _publish(self) -> None:
+        publisher, watcher = self._publisher, Watcher(self._runtime)
+
+        def one_round() -> None:
+            publisher.tick()
+            self._news.set()
+            if publisher.lease:
+                watcher.tick(publisher.lease)
+
+        due = time.monotonic()
+        while not self.stop.wait(max(0.0, due - time.monotonic())):
+            due = time.monotonic() + self._runtime.settings.interval
+            self._attempt("publisher", one_round)
+        self._attempt("publisher", publisher.resign)
+
+    def _send(self) -> None:
+        # Apart from the publisher, so that a broker outage delays neither the SQL table nor the alerts.
+        kafka = self._runtime.settings.kafka
+        with closing(Output(kafka)) as output:
+            while self._news.wait() and not self.stop.is_set():
+                self._news.clear()
+                if self._publisher.lease:
+                    self._attempt("output", lambda: send_results(self._runtime.database, output, kafka.output_topic))
+                else:
+                    self._problems["output"] = None
+
+    def _prune(self) -> None:
+        runtime = self._runtime
+        ages = runtime.settings.retention.model_dump()
+
+        def one_round() -> None:
+            removed: Counter[str] = Counter()
+            for what, count in retention.prune(runtime.database, runtime.clock(), **ages):
+                removed[what] += count
+                if self.stop.is_set():
+                    break
+            if removed["examples"] or removed["rejects"]:
+                log.info("expired %d examples and %d rejects", removed["examples"], removed["rejects"])
+
+        pause = 1.0
+        while not self.stop.wait(pause):
+            if self._publisher.lease:
+                self._attempt("retention", one_round)
+                pause = min(_PRUNE_EVERY, max(1.0, min(ages.values()) / 4))
+
+
+def _warn_of_unused_settings(runtime: Runtime) -> None:
+    """A misspelt experiment leaves the real one without its floor or baseline. It may also just be yet to start."""
+    configured = runtime.settings.experiments.keys()
+    with runtime.database.read() as snapshot:
+        known = {experiment.name for experiment in names.all_experiments(snapshot)}
+    for name in sorted(configured - known):
+        close = difflib.get_close_matches(name, known - configured, n=1)
+        hint = f"; did you mean {shown(close[0])}?" if close else ""
+        log.warning("the experiment %s has settings but no events yet%s", shown(name), hint)

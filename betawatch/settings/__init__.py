@@ -1,0 +1,44 @@
+"""Every setting, with its default and its check."""
+
+from typing import Any
+
+from pydantic import Field, SecretStr, model_validator
+
+from betawatch.durations import Duration
+from betawatch.settings.experiment import ExperimentOptions
+from betawatch.settings.http import HttpOptions
+from betawatch.settings.receivers import ReceiverOptions
+from betawatch.settings.table import Options, merged
+from stream.kafka.options import KafkaOptions
+from stream.limits import Limits
+
+
+class RetentionOptions(Options):
+    examples: Duration = 30 * 86400.0
+    minutes: Duration = 30 * 86400.0
+    hours: Duration = 90 * 86400.0
+    rejects: Duration = 30 * 86400.0
+
+
+class Settings(Options):
+    database: SecretStr = SecretStr("betawatch.db")
+    interval: Duration = Field(5.0, ge=0.05)
+    http: HttpOptions = HttpOptions()
+    kafka: KafkaOptions = KafkaOptions()
+    defaults: ExperimentOptions = ExperimentOptions()
+    experiments: dict[str, ExperimentOptions] = Field(default_factory=dict)
+    notify: tuple[ReceiverOptions, ...] = ()
+    retention: RetentionOptions = RetentionOptions()
+    limits: Limits = Limits()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_defaults(cls, given: Any) -> Any:
+        defaults, experiments = given.get("defaults"), given.get("experiments")
+        if not isinstance(defaults, dict) or not isinstance(experiments, dict):
+            return given
+        filled = {name: merged(defaults, own) if isinstance(own, dict) else own for name, own in experiments.items()}
+        return {**given, "experiments": filled}
+
+    def experiment(self, name: str) -> ExperimentOptions:
+        return self.experiments.get(name, self.defaults)
