@@ -8,6 +8,7 @@ from betawatch.formats import listed
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from storage import names
+from storage.buckets import Span
 from storage.database import Connection
 from storage.names import MODEL, SEGMENT, Experiment
 from stream.values import composed, shown
@@ -23,6 +24,7 @@ class Subject:
     options: ExperimentOptions
     models: Mapping[int, str]  # by number, in order of first appearance
     baseline: int | None  # None until a model is seen; a guess unless `options.baseline` names it
+    excluded: tuple[Span, ...] = ()  # periods that are left out of all figures: in order, and apart
 
     @property
     def challengers(self) -> list[int]:
