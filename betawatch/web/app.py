@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 from betawatch import __version__
 from betawatch.errors import BadInput, UnknownName
 from betawatch.runtime import Runtime
-from betawatch.web import dashboard, decisions, events, health, metrics, openapi, results, status
+from betawatch.web import alerts, dashboard, decisions, events, health, metrics, openapi, results, status
 from betawatch.web.access import SAFE_HEADERS, Guard
 from betawatch.web.answers import RETRY_SOON, Json, Refusal
 from storage.errors import StorageError
@@ -17,7 +17,7 @@ def create_app(runtime: Runtime, *, probes_only: bool = False) -> FastAPI:
     """With `probes_only` it serves /healthz, /readyz and /metrics, and nothing else."""
     # FastAPI's documentation pages load scripts from a CDN, so there are none.
     app = FastAPI(title="betawatch", version=__version__, openapi_url=None, redirect_slashes=False)
-    for module in (health, metrics) if probes_only else (events, results, decisions, status, health, metrics):
+    for module in (health, metrics) if probes_only else (events, results, alerts, decisions, status, health, metrics):
         app.include_router(module.routes(runtime))
     if not probes_only:
         app.include_router(openapi.routes(app))

@@ -1,30 +1,23 @@
-"""Alerts and the gate, with the two forms of it that Flagger needs."""
+"""The gate, with the two forms of it that Flagger needs."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from fastapi import APIRouter, Query, Request
 from starlette.concurrency import run_in_threadpool
 
-from betawatch.alerts.listing import AlertDocument, read_alerts
 from betawatch.durations import parse_duration
 from betawatch.results.gate import GateDecision, decide_gate
 from betawatch.runtime import Runtime
 from betawatch.web.access import refusal_for
 from betawatch.web.answers import Json, Refusal, answer, answers, schema_of
 from betawatch.web.bodies import Bodies
-from betawatch.web.parameters import ONLY_KNOWN, Baseline, Limit
+from betawatch.web.parameters import Baseline
 from storage.errors import StorageError
 from stream.messages import UNDECODABLE
 
 _HOOK_BYTES, _HOOK_SECONDS = 2**16, 5.0
 _NO = 412
-
-
-class Alerts(msgspec.Struct):
-    """Those that fire come first, then the newest."""
-
-    alerts: list[AlertDocument]
 
 
 class GateQuestion(msgspec.Struct, forbid_unknown_fields=True):
@@ -45,16 +38,6 @@ class FlaggerHook(msgspec.Struct):
 def routes(runtime: Runtime) -> APIRouter:
     router = APIRouter()
     bodies = Bodies(_HOOK_BYTES, "a webhook's size", _HOOK_SECONDS)
-
-    @router.get("/v1/alerts", responses=answers(Alerts, 400, 503), dependencies=ONLY_KNOWN)
-    def get_alerts(
-        experiment: Annotated[str | None, Query(description="Only this experiment's.")] = None,
-        state: Literal["firing", "resolved"] | None = None,
-        limit: Limit = 200,
-    ) -> Json:
-        """Alerts, firing and resolved."""
-        with runtime.database.read() as snapshot:
-            return Json(Alerts(read_alerts(snapshot, experiment=experiment or None, state=state, limit=limit)))
 
     @router.get("/v1/gate", responses={200: answer(GateDecision, "Whatever is in doubt waits.")})
     def get_gate(

@@ -14,8 +14,9 @@ from betawatch.results.overview import Overview
 from betawatch.results.planning import Plan
 from betawatch.results.views import History, Segments
 from betawatch.web.access import need_of
+from betawatch.web.alerts import Alerts
 from betawatch.web.answers import SCHEMA_REFERENCE, Json, Problem, refusals
-from betawatch.web.decisions import Alerts, FlaggerHook
+from betawatch.web.decisions import FlaggerHook
 from betawatch.web.events import Counted
 from betawatch.web.health import Liveness, Readiness
 from betawatch.web.status import Rejects, Status
