@@ -1,12 +1,13 @@
 """What the parts of a running service share."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from betawatch.settings import Settings
-from storage.database import Database
+from storage.database import Connection, Database
 from stream.commit import Committer
+from stream.rules import Rules
 
 
 @dataclass
@@ -21,14 +22,12 @@ class Runtime:
 
     def committer(self) -> Committer:
         """A way into the commit path. Make one for each source, so that sources do not wait for each other."""
-        settings = self.settings
         return Committer(
-            self.database,
-            settings.limits,
-            baseline_of=lambda experiment: settings.experiment(experiment).baseline,
-            clock=self.clock,
-            on_commit=self._committed,
+            self.database, self.settings.limits, rules_of=self.rules_of, clock=self.clock, on_commit=self._committed
         )
+
+    def rules_of(self, transaction: Connection, experiments: Collection[str]) -> dict[str, Rules]:
+        return {name: self.settings.experiment(name).rules() for name in experiments}
 
     def _committed(self, seconds: float) -> None:
         for observe in self.commit_observers:

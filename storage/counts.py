@@ -33,6 +33,8 @@ class Counts:
     failures: int = 0
     pending: int = 0
     expired: int = 0
+    unusable: int = 0  # rejected events that named the model
+    scores_only: int = 0  # answers that have scores, and no outcome
 
     @property
     def scored(self) -> int:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from storage.rejects import Reject
-from stream import messages, plain
-from stream.events import Event, Origin, Reader
+from stream import messages, summing
+from stream.events import Event, Fields, Origin, Reader
 from stream.limits import Limits
 from stream.values import BadEvent
 
@@ -116,7 +116,7 @@ class Batch:
         if not self.summing or b"\n" not in run:
             return 0
         try:
-            rows = plain.DECODER.decode_lines(run)
+            rows = summing.DECODER.decode_lines(run)
         except messages.UNDECODABLE:
             return 0
         # The decoder also takes two objects on a line, or one over two lines. The other path does not.
@@ -128,7 +128,7 @@ class Batch:
         if not self.summing or max(map(len, values)) > min(self.limits.event_bytes, self.limits.message_bytes):
             return 0
         try:
-            rows = list(map(plain.DECODER.decode, values))
+            rows = list(map(summing.DECODER.decode, values))
         except messages.UNDECODABLE:
             return 0
         joined = b"\n".join(values)
@@ -136,8 +136,8 @@ class Batch:
             joined = b"\n".join(value.replace(b"\n", b"") for value in values)
         return self._add_summed(rows, times, origin) if messages.is_shallow(joined, self.limits.depth) else 0
 
-    def _add_summed(self, rows: list[plain.Plain], times: float | Sequence[float], origin: Origin) -> int:
-        events = plain.summed(rows, times, self._reader, origin)
+    def _add_summed(self, rows: list[Fields], times: float | Sequence[float], origin: Origin) -> int:
+        events = summing.summed(rows, times, self._reader, origin)
         if events is None:
             return 0
         self.events += events

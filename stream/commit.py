@@ -21,6 +21,7 @@ from stream.catalog import Catalog, Catalogs, naming_of
 from stream.events import Event
 from stream.example import Example, Summary, contributions, merge, pack, summary, unpack
 from stream.limits import Limits
+from stream.rules import Rules, RulesOf, everywhere
 from stream.tally import Contribution, spread, stateless_contributions
 
 _ATTEMPTS = 10
@@ -45,14 +46,14 @@ class Committer:
         database: Database,
         limits: Limits | None = None,
         *,
-        baseline_of: Callable[[str], str | None] = lambda experiment: None,
+        rules_of: RulesOf | None = None,
         clock: Callable[[], float] = time.time,
         on_commit: Callable[[float], None] = lambda seconds: None,
     ) -> None:
         self.database = database
         self.limits = limits or Limits()
         self.clock = clock
-        self._baseline_of = baseline_of
+        self.rules_of = rules_of or everywhere(Rules())
         self._on_commit = on_commit
         self._catalogs = Catalogs()
         self._turn = threading.Lock()
@@ -120,10 +121,10 @@ class Committer:
         by_experiment: dict[str, list[Event]] = defaultdict(list)
         for event in events:
             by_experiment[event.experiment].append(event)
-        deltas = Deltas()
+        deltas, rules = Deltas(), self.rules_of(transaction, by_experiment.keys())
         for name, own in sorted(by_experiment.items()):
             catalog = self._catalogs[name]
-            baseline = catalog.models.get(self._baseline_of(name) or "", _FIRST_MODEL)
+            baseline = catalog.models.get(rules[name].baseline or "", _FIRST_MODEL)
             for some in _slices(own):
                 changed, stateless = _merge_examples(transaction, some, catalog, baseline, now)
                 spread(changed, catalog.id, 1, deltas)
@@ -216,7 +217,7 @@ def _merge_examples(
         if key not in seen:
             example = merge(Example({}, {}), own, catalog, baseline)
             inserted[key] = pack(example)
-            changed[summary(example)] += 1
+            changed[summary(example)] += own[0].weight
     lost = examples.insert_states(transaction, catalog.id, inserted, now)
     for key in lost:
         if state := inserted.pop(key):

@@ -21,7 +21,7 @@ class Origin(Struct, gc=False):
 
 
 class Fields(Struct, gc=False):
-    """An event as it was sent. Unknown fields are ignored."""
+    """An event as it was sent. Unknown fields are ignored. Every other list of the fields derives from this one."""
 
     model: Any = None
     correct: Any = UNSET
@@ -34,6 +34,16 @@ class Fields(Struct, gc=False):
     segments: Any = None
     example_id: Any = None
     event_id: Any = None
+    error: Any = None
+    scores: Any = None
+    metric: Any = None
+    unit_id: Any = None
+    probability: Any = None
+    certainty: Any = None
+    audited: Any = None
+
+
+FIELD_NAMES = Fields.__struct_fields__
 
 
 class Event(Struct, gc=False):
@@ -53,6 +63,7 @@ class Event(Struct, gc=False):
     origin: Origin
     number: int = 0  # its index within its message
     raw: Any = None  # what to store if it is rejected after all: bytes, or a dict of fields
+    weight: int = 1  # how many alike events it stands for; with an example_id, how many alike new examples
 
 
 class Reader:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from stream.events import Fields
+from stream.events import FIELD_NAMES, Fields
 from stream.limits import Limits
 from stream.values import BadEvent, shown
 
@@ -81,7 +81,7 @@ def decode_object(data: bytes, limits: Limits) -> dict[str, Any]:
 
 
 def fields_of(sent: dict[str, Any]) -> Fields:
-    return Fields(**{name: sent[name] for name in Fields.__struct_fields__ if name in sent})
+    return Fields(**{name: sent[name] for name in FIELD_NAMES if name in sent})
 
 
 def object_lines(lines: bytes) -> int | None:

@@ -28,13 +28,13 @@ def stateless_contributions(events: Iterable[Event], catalog: Catalog) -> Counte
         model, minute = catalog.models[event.model], int(event.time // MINUTE) * MINUTE
         segments = tuple([number for _, number in catalog.segment_numbers(event.segments)]) if event.segments else ()
         if event.successes:
-            tally[OUTCOME, minute, model, 0, RIGHT, segments] += event.successes
+            tally[OUTCOME, minute, model, 0, RIGHT, segments] += event.successes * event.weight
         if event.failures:
-            tally[OUTCOME, minute, model, 0, WRONG, segments] += event.failures
+            tally[OUTCOME, minute, model, 0, WRONG, segments] += event.failures * event.weight
         if event.prediction is not None:
             label = None if event.label is None else catalog.class_token(event.label)
             classes = (CLASSES, floor(minute, DAY), model, catalog.class_token(event.prediction), label, ())
-            tally[classes] += event.successes + event.failures
+            tally[classes] += (event.successes + event.failures) * event.weight
     return tally
 
 

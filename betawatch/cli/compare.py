@@ -16,6 +16,7 @@ from storage import names
 from storage.database import Connection, Database
 from stream.commit import Committer
 from stream.events import DEFAULT_EXPERIMENT
+from stream.rules import Rules
 
 
 def compare(
@@ -49,6 +50,11 @@ def compare(
     options = reading.read_options(column, segment_by, date_format, sheet, filters, metric)
     if segment:
         options = replace(options, segment_if_found=(segment.partition("=")[0].strip(),))
+
+    def rules(name: str) -> Rules:
+        own = settings.experiment(experiment or name).rules()
+        return replace(own, baseline=baseline or own.baseline)
+
     with (
         reading.scratch_folder() as scratch,
         closing(Database(str(scratch / "compare.db"), durable=False)) as database,
@@ -56,7 +62,7 @@ def compare(
         committer = Committer(
             database,
             settings.limits.model_copy(update={"rejects_bytes": 1}),  # nobody could list them afterwards
-            baseline_of=lambda name: baseline or settings.experiment(experiment or name).baseline,
+            rules_of=lambda _, found: {name: rules(name) for name in found},
         )
         reading.count_files(
             committer, files, options, scratch=scratch, experiment=DEFAULT_EXPERIMENT, models=model or (), again=again

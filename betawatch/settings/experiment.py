@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat
 from betawatch.durations import Duration, parse_duration
 from betawatch.settings.alerts import AlertOptions
 from betawatch.settings.table import Fraction, Options
+from stream.rules import Rules
 from stream.values import as_class
 
 
@@ -43,3 +44,12 @@ class ExperimentOptions(Options):
     floor: Fraction | None = None
     split: dict[str, PositiveFloat] | None = Field(None, min_length=2)
     alerts: AlertOptions = AlertOptions()
+
+    def rules(self) -> Rules:
+        """What these settings ask of counting."""
+        return Rules(
+            baseline=self.baseline,
+            retire_after=self.alerts.retire_after,
+            label_delay=self.label_delay,
+            default_label=self.default_label,
+        )

@@ -13,34 +13,34 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UnsetType
 
 from stream.events import Event, Fields, Origin, Reader
 from stream.values import MILLISECONDS_FROM, YEAR_ONE, BadEvent, as_time, seconds
 
 _Scalar = bool | int | float | str | None | UnsetType
+_SUMMABLE: dict[str, Any] = {
+    "model": str,
+    "correct": _Scalar,
+    "prediction": _Scalar,
+    "label": _Scalar,
+    "experiment": str | None,
+    "timestamp": float | str | None,
+    "segments": dict[str, str] | None,
+}
 
 
-class Plain(Struct, gc=False):
-    model: str
-    correct: _Scalar = UNSET
-    prediction: _Scalar = UNSET
-    label: _Scalar = UNSET
-    experiment: str | None = None
-    timestamp: float | str | None = None
-    segments: dict[str, str] | None = None
-    # An event with any of these fails to decode, which is the quickest way to decline it.
-    example_id: None = None
-    event_id: None = None
-    successes: None = None
-    failures: None = None
+def _decoder(types: dict[str, Any]) -> msgspec.json.Decoder[Any]:
+    """A row with a value in any other field fails to decode, which is the quickest way to decline it."""
+    fields = [(field.name, types.get(field.name), field.default) for field in msgspec.structs.fields(Fields)]
+    return msgspec.json.Decoder(msgspec.defstruct("Row", [fields[0][:2], *fields[1:]], gc=False))
 
 
-DECODER = msgspec.json.Decoder(Plain)
+DECODER = _decoder(_SUMMABLE)
 
 
 def summed(
-    rows: Sequence[Plain], default_times: float | Sequence[float], reader: Reader, origin: Origin
+    rows: Sequence[Fields], default_times: float | Sequence[float], reader: Reader, origin: Origin
 ) -> list[Event] | None:
     """One event for each kind of row, in order of first appearance; None if some row needs a closer look."""
     try:
