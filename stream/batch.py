@@ -9,6 +9,7 @@ from storage.rejects import Reject
 from stream import messages, summing
 from stream.events import Event, Fields, Origin, Reader
 from stream.limits import Limits
+from stream.summing import Times
 from stream.values import BadEvent
 
 _RUN_BYTES = 2**18  # small enough for the decoded rows to stay in the processor's cache
@@ -72,6 +73,14 @@ class Batch:
             for index, value in enumerate(values):
                 self.add_json(value, origin_of(index))
 
+    def add_summed(self, lines: bytes, times: Times, origin: Origin) -> bool:
+        """Add JSON Lines by the fast path, each with its default time; or add nothing, if that path declines.
+
+        The caller has made sure that each line begins and ends with a brace, and is within the limits of size.
+        """
+        rows = summing.decode_lines(lines) if self.summing and messages.is_shallow(lines, self.limits.depth) else []
+        return len(rows) == len(times) and self._add_summed(rows, times, origin) > 0
+
     def add_fields(self, sent: dict[str, Any], origin: Origin, raw: bytes | None = None) -> None:
         """Add an event that its source has parsed. If rejected, it is stored as `raw`, or else as JSON."""
         try:
@@ -115,12 +124,9 @@ class Batch:
         # One line is quicker through the other path.
         if not self.summing or b"\n" not in run:
             return 0
-        try:
-            rows = summing.DECODER.decode_lines(run)
-        except messages.UNDECODABLE:
-            return 0
+        rows = summing.decode_lines(run)
         # The decoder also takes two objects on a line, or one over two lines. The other path does not.
-        if len(rows) != messages.object_lines(run):
+        if not rows or len(rows) != messages.object_lines(run):
             return 0
         return self._add_summed(rows, origin.time, origin)
 
@@ -136,7 +142,7 @@ class Batch:
             joined = b"\n".join(value.replace(b"\n", b"") for value in values)
         return self._add_summed(rows, times, origin) if messages.is_shallow(joined, self.limits.depth) else 0
 
-    def _add_summed(self, rows: list[Fields], times: float | Sequence[float], origin: Origin) -> int:
+    def _add_summed(self, rows: list[Fields], times: float | Times, origin: Origin) -> int:
         events = summing.summed(rows, times, self._reader, origin)
         if events is None:
             return 0

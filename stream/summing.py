@@ -14,10 +14,13 @@ from typing import Any
 import msgspec
 import numpy as np
 from msgspec import UnsetType
+from numpy.typing import NDArray
 
 from stream.events import Event, Fields, Origin, Reader
+from stream.messages import UNDECODABLE
 from stream.values import MILLISECONDS_FROM, YEAR_ONE, BadEvent, as_time, seconds
 
+Times = Sequence[float] | NDArray[np.float64]
 _Scalar = bool | int | float | str | None | UnsetType
 _SUMMABLE: dict[str, Any] = {
     "model": str,
@@ -39,9 +42,15 @@ def _decoder(types: dict[str, Any]) -> msgspec.json.Decoder[Any]:
 DECODER = _decoder(_SUMMABLE)
 
 
-def summed(
-    rows: Sequence[Fields], default_times: float | Sequence[float], reader: Reader, origin: Origin
-) -> list[Event] | None:
+def decode_lines(lines: bytes) -> list[Fields]:
+    """The rows, or none if any cannot be summed."""
+    try:
+        return DECODER.decode_lines(lines)
+    except UNDECODABLE:
+        return []
+
+
+def summed(rows: Sequence[Fields], default_times: float | Times, reader: Reader, origin: Origin) -> list[Event] | None:
     """One event for each kind of row, in order of first appearance; None if some row needs a closer look."""
     try:
         minutes = _minutes([row.timestamp for row in rows], default_times, reader.latest)
@@ -71,7 +80,7 @@ def summed(
     return events
 
 
-def _minutes(sent: list[Any], defaults: float | Sequence[float], latest: float) -> Iterable[int | None] | None:
+def _minutes(sent: list[Any], defaults: float | Times, latest: float) -> Iterable[int | None] | None:
     """Each row's minute, counted from 1970, or None for its origin's time. None alone if a time is out of range."""
     kinds = set(map(type, sent))
     if kinds == {NoneType}:
