@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from collections.abc import Collection
 from importlib import import_module
 from typing import Annotated
 
@@ -11,27 +12,32 @@ import typer
 from betawatch.errors import BadInput
 from storage.errors import Fenced, StorageError
 
-# Each has a module of its name, with a function of its name or a group called `app`.
-COMMANDS = (
-    "demo",
-    "serve",
-    "compare",
-    "ingest",
-    "report",
-    "gate",
-    "explain",
-    "plan",
-    "alerts",
-    "rejects",
-    "experiments",
-    "db",
-)
+# Each has a module of its name, with a function of its name or a group called `app`. The summaries stand here so that
+# listing the commands loads none of them.
+COMMANDS = {
+    "demo": "Run the whole service on simulated traffic.",
+    "serve": "Count events, and keep publishing results and alerts.",
+    "compare": "Compare the models in files, with no database.",
+    "ingest": "Count files into the database.",
+    "report": "Show an experiment's result.",
+    "gate": "May a challenger be promoted?",
+    "explain": "Show where a model fails, and since when.",
+    "plan": "Estimate how many labels a verdict needs.",
+    "alerts": "List alerts, and test their receivers.",
+    "rejects": "Events that were set aside, with the reasons.",
+    "experiments": "List and delete experiments.",
+    "db": "Upgrade, verify and prune the database.",
+}
 
 
-def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
+def build(names: Collection[str] = tuple(COMMANDS)) -> typer.Typer:
+    """Only the commands in `names` can be run. The others are merely listed."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_betawatch)
-    for name in names:
+    for name, summary in COMMANDS.items():
+        if name not in names:
+            app.command(name, help=summary)(lambda: None)
+            continue
         module = import_module(f"betawatch.cli.{name}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name, no_args_is_help=True)
@@ -41,15 +47,15 @@ def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
-    from betawatch.cli.terminal import printable
-
     # A batch makes many small objects and no cycles; by default the collector would walk them again and again.
     gc.set_threshold(100_000, 20, 20)
     # Loading only the command that was asked for keeps the web stack and Kafka out of a `compare`.
-    asked = tuple(name for name in COMMANDS if sys.argv[1:2] == [name])
+    asked = [word for word in sys.argv[1:] if not word.startswith("-")][:1]
     try:
-        build(asked or COMMANDS)(prog_name="betawatch")
+        build(asked)(prog_name="betawatch")
     except (BadInput, StorageError, Fenced) as error:
+        from betawatch.formats import printable
+
         print("betawatch:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         sys.exit(2)
     except BrokenPipeError:

@@ -16,7 +16,7 @@ from betawatch import Beta, Dirichlet, NaiveBayes
 def test_the_package_exports_six_names_and_loads_no_service_code():
     exported = {"prob_greater", "prob_greater_paired", "Beta", "Dirichlet", "NaiveBayes", "__version__"}
     assert set(betawatch.__all__) == exported
-    script = "import sys, betawatch; print(*sys.modules)"
+    script = "import sys, betawatch; assert 'numpy' not in sys.modules; betawatch.Beta; print(*sys.modules)"
     loaded = set(subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split())
     assert "betawatch.stats.beta" in loaded
     assert not loaded & {"kafka", "sqlalchemy", "fastapi", "uvicorn", "stream", "storage", "scipy.stats"}
