@@ -75,6 +75,11 @@ def test_a_misspelt_variable_is_named_but_those_of_kubernetes_are_not_ours(monke
         load_settings()
 
 
+@pytest.mark.parametrize("name", ["v1→v2", "modèle"])
+def test_a_short_utf8_file_is_not_taken_for_another_encoding(load, name):
+    assert load(f'[defaults]\nbaseline = "{name}"\n', encoding="utf-8").defaults.baseline == name
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_loads_as_windows_saves_it(load, encoding):
     assert (

@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 from betawatch.errors import BadInput
 from betawatch.settings import Settings
 from betawatch.settings.table import describe, merged
+from stream.text import decoded
 from stream.values import composed
 
 _PREFIX = "BETAWATCH_"
@@ -35,13 +36,10 @@ def load_settings(path: Path | None = None, flags: Mapping[str, Any] | None = No
 
 
 def _read_file(path: Path) -> dict[str, Any]:
-    from charset_normalizer import from_bytes
-
     try:
-        text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-        if text is None:
-            raise BadInput(f"{path} is not text; save it as UTF-8")
-        return tomllib.loads(composed(str(text)))
+        return tomllib.loads(composed("".join(decoded([path.read_bytes()]))))
+    except UnicodeError:
+        raise BadInput(f"{path} is not text; save it as UTF-8") from None
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from None
     except tomllib.TOMLDecodeError as error:

@@ -125,7 +125,7 @@ def without_endless_line(blocks: Iterable[bytes], limits: Limits) -> Iterator[by
     for block in blocks:
         unbroken = 0 if b"\n" in block or b"\r" in block or b"}" in block else unbroken + len(block)
         if unbroken > limits.message_bytes:
-            raise too_long("a line", limits)
+            raise too_long("a line", limits.message_bytes)
         yield block
 
 
@@ -137,5 +137,5 @@ def check_inflation(packed: int, unpacked: int, limits: Limits) -> None:
         )
 
 
-def too_long(what: str, limits: Limits) -> FileError:
-    return FileError(f"{what} is longer than the limit of {limits.message_bytes:,} bytes (limits.message_bytes)")
+def too_long(what: str, limit: float) -> FileError:
+    return FileError(f"{what} is longer than the limit of {limit:,} bytes (limits.message_bytes)")

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import math
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
@@ -35,17 +36,16 @@ def is_archived_log(members: Iterable[str]) -> bool:
 
 
 def read_json_log(content: Content, encoding: str, options: ReadOptions) -> Source:
-    def values(prefix: str) -> Iterator[Any]:
-        return json_values(utf8_blocks(content, encoding), prefix, content.limits)
-
-    return _source(next(values("eval"), None), partial(values, "samples.item"), options)
+    log = next(json_values(utf8_blocks(content, encoding), math.inf))
+    return _source(log["eval"], lambda: iter(log.get("samples") or ()), options)
 
 
 def read_archived_log(path: Path, options: ReadOptions, limits: Limits) -> Source:
     def values(names: Iterable[str], prefix: str) -> Iterator[Any]:
         with open_zip(path) as archive:
             for name in names:
-                yield from json_values(_member(archive, name, limits), prefix, limits)
+                for value in json_values(_member(archive, name, limits), math.inf, in_array=prefix == "item"):
+                    yield _object(value).get("eval") if prefix == "eval" else value
 
     with open_zip(path) as archive:
         members = dict.fromkeys(archive.namelist())

@@ -5,26 +5,25 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property, partial
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
-from stream.files.content import BlockReader, Content, too_long
+from stream.files.content import Content, too_long
 from stream.files.options import FileError, listed
 from stream.files.table import SAMPLE_ROWS, Piece, Row, Table, Unusable, as_text, in_pieces
 from stream.files.text import line_blocks, utf8_blocks
-from stream.limits import Limits
 from stream.messages import UNDECODABLE, object_lines
+from stream.text import decoded
 
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
-_NOT_A_NUMBER = re.compile(rb"([:,\[]\s*)(?:NaN|-?Infinity)(?=\s*(?:[,}\]]|$))")
+_DOCUMENTS = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda name: None)
 _OBJECT_LINE = re.compile(rb"^\{.*\}[ \t\r]*$", re.MULTILINE)
 _START = re.compile(rb"\{\s*[\"}']|\[\s*[\[{\]]")
 _NESTING = 3
-_DEPTH = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
-_DEEPEST = 200
 _LATE_FIELDS = ("model", "correct", "prediction", "label")
 
 
@@ -111,9 +110,10 @@ def read_records(content: Content, encoding: str, head: bytes) -> Records:
     def blocks() -> Iterator[bytes]:
         text = utf8_blocks(content, encoding)
         if head.startswith(b"["):
-            records = json_values(text, "item", content.limits)
+            records = json_values(text, content.limits.message_bytes, in_array=True)
         else:
-            records = (record for value in json_values(text, "", content.limits) for record in _records_in(value))
+            values = json_values(text, content.limits.message_bytes)
+            records = (record for value in values for record in _records_in(value))
         return (_ENCODER.encode_lines(piece.rows) for piece in in_pieces(records, 100))
 
     return Records("JSON", "record", blocks)
@@ -133,48 +133,30 @@ def parse_record(line: bytes) -> dict[str, Any]:
     return record
 
 
-def json_values(blocks: Iterable[bytes], prefix: str, limits: Limits) -> Iterator[Any]:
-    """The values at an ijson prefix, holding one at a time."""
-    import ijson
-
-    unspent = read = count = 0
-
-    def fed() -> Iterator[bytes]:
-        nonlocal unspent, read
-        for block in _without_nan(blocks):
-            unspent, read = unspent + len(block), read + len(block)
-            if unspent > limits.message_bytes:
-                raise too_long(f"JSON value {count + 1:,}", limits)
-            yield block
-
-    def shallow(events: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
-        depth = 0
-        for event in events:
-            depth += _DEPTH.get(event[0], 0)
-            if depth > _DEEPEST:
-                raise FileError(f"JSON value {count + 1:,} is nested deeper than the limit of {_DEEPEST}")
-            yield event
-
-    try:
-        events = shallow(ijson.basic_parse(BlockReader(fed()), multiple_values=True))
-        for value in ijson.items(ijson.parse(events), prefix):
-            unspent, count = 0, count + 1
+def json_values(blocks: Iterable[bytes], limit: float, *, in_array: bool = False) -> Iterator[Any]:
+    """The values that follow each other in a text or in its array, holding one at a time. NaN is null."""
+    parts, text, at, count = decoded(blocks, "utf-8", "surrogateescape"), "", 0, 0
+    gap, last = re.compile(r"[\s,\[\]]*" if in_array else r"\s*").match, ""
+    while True:
+        start = cast(re.Match[str], gap(text, at)).end()
+        try:
+            value, at = _DOCUMENTS.raw_decode(text, start)
+        except RecursionError:
+            raise FileError(f"JSON value {count + 1:,} is nested deeper than the limit of Python's parser") from None
+        except (ValueError, ArithmeticError) as error:
+            if len(text) - start > limit:
+                raise too_long(f"JSON value {count + 1:,}", limit) from None
+            # Reading as much again keeps the time linear, however long one value is.
+            if more := "".join(islice(parts, 1 + (len(text) - start) // 2**16)):
+                text, at, last = text[at:] + more, 0, more.rstrip()[-1:] or last
+            elif start == len(text) and (last == "]" or not in_array):
+                return
+            else:
+                cause = getattr(error, "msg", error)
+                raise FileError(f"its JSON is cut off or corrupt after {count:,} whole records ({cause})") from None
+        else:
+            count += 1
             yield value
-    except (ijson.JSONError, UnicodeError, ArithmeticError) as error:
-        cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
-        place = f"after {count:,} whole records, within its first {read:,} bytes"
-        raise FileError(f"its JSON is cut off or corrupt {place} ({cause.splitlines()[0].strip()})") from None
-
-
-def _without_nan(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """Python writes NaN, which is not JSON. Blocks are cut at commas, so that none ends inside the word."""
-    rest = b""
-    for block in blocks:
-        text = rest + block
-        end = max(text.rfind(b","), 0) or len(text)
-        text, rest = text[:end], text[end:]
-        yield _NOT_A_NUMBER.sub(rb"\1null", text) if b"NaN" in text or b"Infinity" in text else text
-    yield _NOT_A_NUMBER.sub(rb"\1null", rest)
 
 
 def _is_one_record(first: bytes, content: Content, encoding: str) -> bool:

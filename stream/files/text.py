@@ -53,6 +53,6 @@ def line_blocks(content: Content, encoding: str) -> Iterator[bytes]:
         begun.append(text[end:])
         size += len(text) - end
         if size > content.limits.message_bytes:
-            raise too_long(f"line {lines + 1:,}", content.limits)
+            raise too_long(f"line {lines + 1:,}", content.limits.message_bytes)
     if size:
         yield b"".join(begun)

@@ -76,6 +76,11 @@ def test_every_form_gives_the_clean_result(form, compare, write):
     assert run.err.count("\n") == 1
 
 
+def test_text_that_spells_nan_is_never_rewritten(compare, write):
+    record = {"model": "a", "prediction": "[1, NaN]", "label": "[1, null]", "loss": float("nan")}
+    assert compare(write(json.dumps([record, record | {"label": "[1, NaN]"}]))).counts == {"a": (1, 2)}
+
+
 def test_stdin_is_read_like_a_file(compare):
     assert compare("-", stdin=gzip.compress(FORMS["xlsx"])).counts == CLEAN
 
@@ -252,7 +257,7 @@ def test_day_and_month_are_never_guessed(compare, write):
         (FORMS["xlsx"][:2000], [], "zip data is cut off"),
         (b"\xd0\xcf\x11\xe0 old", [], "save it as xlsx"),
         (b"model,correct\n\x81\x8d,1\n", [], "save it as UTF-8"),
-        ("[" * 100_000, [], "nested deeper than the limit"),
+        ('[{"a":' * 100_000, [], "nested deeper than the limit"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 50 else "",
 )
