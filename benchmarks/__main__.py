@@ -6,7 +6,7 @@ import os
 import platform
 from pathlib import Path
 
-from benchmarks import load, throughput
+from benchmarks import client, load, throughput
 from benchmarks.lab import Lab
 
 BENCHMARKS = {
@@ -21,6 +21,7 @@ BENCHMARKS = {
         load.experiments,
         load.latency,
         load.consumers,
+        client.client,
     )
 }
 

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from betawatch.client.client import Client
     from betawatch.stats.beta import Beta
     from betawatch.stats.dirichlet import Dirichlet
     from betawatch.stats.independent import prob_greater
@@ -15,9 +16,10 @@ if TYPE_CHECKING:
 
     __version__: str
 
-__all__ = ["Beta", "Dirichlet", "NaiveBayes", "__version__", "prob_greater", "prob_greater_paired"]
+__all__ = ["Beta", "Client", "Dirichlet", "NaiveBayes", "__version__", "prob_greater", "prob_greater_paired"]
 _MODULES = {
     "Beta": "stats.beta",
+    "Client": "client.client",
     "Dirichlet": "stats.dirichlet",
     "NaiveBayes": "stats.naive_bayes",
     "prob_greater": "stats.independent",

@@ -1,0 +1,128 @@
+"""`betawatch.Client`."""
+
+import os
+import time
+from contextlib import closing
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import msgspec
+
+from betawatch.client.sender import Flushed, Sender
+from betawatch.client.transport import Transport, Unavailable
+from betawatch.errors import BadInput
+
+if TYPE_CHECKING:
+    from betawatch.results.document import Result
+    from betawatch.results.gate import GateDecision
+
+T = TypeVar("T")
+
+
+class Client:
+    """Logs events to a running service in the background, and asks it for results.
+
+    Threads may share one, and it may cross a fork or be pickled: each process sends the events that it logged.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        buffer_bytes: int = 64 * 2**20,
+        interval: float = 1.0,
+        timeout: float = 30.0,
+    ) -> None:
+        """`url` and `token` default to BETAWATCH_URL and BETAWATCH_TOKEN. Nothing is sent yet. Raises `ValueError`.
+
+        Events wait for at most `interval` seconds, in a buffer of `buffer_bytes`. `timeout` is the seconds that a
+        request, a flush or the end of the process may wait.
+        """
+        if not (url := url or os.environ.get("BETAWATCH_URL")):
+            raise BadInput("give the service's url, or set BETAWATCH_URL")
+        for name, value in {"buffer_bytes": buffer_bytes, "interval": interval, "timeout": timeout}.items():
+            if not 0 < value <= (float("inf") if name == "buffer_bytes" else 86400):
+                raise BadInput(f"{name} must be above 0{'' if name == 'buffer_bytes' else ', and at most a day'}")
+        self._token = os.environ.get("BETAWATCH_TOKEN") if token is None else token
+        with closing(Transport(url, self._token)) as checked:
+            self._url = checked.url
+        self._buffer_bytes, self._interval, self._timeout = buffer_bytes, interval, timeout
+        self._senders: dict[int, Sender] = {}  # by process
+
+    def log(self, **event: Any) -> None:
+        """Queue one event, with the time of this call unless it has a `timestamp`. It never waits and never raises."""
+        sender = self._senders.get(os.getpid()) or self._own_sender()
+        try:
+            # Left blank, it would be the time of arrival, which a retry can make hours later.
+            if (given := event.get("timestamp")) is None or given == "" or given != given:
+                event["timestamp"] = time.time()
+            line = _ENCODER.encode(event)
+        except Exception as error:
+            sender.reject(event, f"the event cannot be written as JSON: {error}")
+        else:
+            sender.add(line)
+
+    def flush(self, timeout: float | None = None) -> Flushed:
+        """Wait until all that this process has logged is committed, and say what became of it since the last flush."""
+        return self._own_sender().flush(self._timeout if timeout is None else timeout)
+
+    def close(self) -> Flushed:
+        """Flush, and end the background thread."""
+        return self._own_sender().close()
+
+    def result(self, experiment: str = "default", **parameters: str | float) -> "Result":
+        """The experiment's result, with the parameters of `GET /v1/comparisons`.
+
+        Raises `ValueError` if the service refuses the question, and `ConnectionError` while it is away.
+        """
+        from betawatch.results.document import Result
+
+        return self._ask("/v1/comparisons", Result, experiment=experiment, **parameters)
+
+    def gate(self, experiment: str, challenger: str, **parameters: str) -> "GateDecision":
+        """May the challenger be promoted? It takes the parameters of `GET /v1/gate`, and waits if the service is away.
+
+        Raises `ValueError` if the service refuses the token.
+        """
+        from betawatch.results.gate import GateDecision
+
+        try:
+            return self._ask("/v1/gate", GateDecision, experiment=experiment, challenger=challenger, **parameters)
+        except Unavailable as away:
+            return GateDecision("wait", f"The service cannot be asked just now: {away}")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_senders": {}}
+
+    def __repr__(self) -> str:
+        return f"Client({self._url!r})"
+
+    def _own_sender(self) -> Sender:
+        """A child leaves its parent's buffer, lock and connection alone, in whatever state the fork caught them."""
+        fresh = Sender(self._url, self._token, self._buffer_bytes, self._interval, self._timeout)
+        return self._senders.setdefault(os.getpid(), fresh)
+
+    def _ask(self, path: str, answer: type[T], **parameters: Any) -> T:
+        with closing(Transport(self._url, self._token, timeout=self._timeout)) as transport:
+            return transport.request("GET", path, answer, params=parameters)
+
+
+def _plain(value: Any) -> Any:
+    """What models and data frames give in place of Python's own values: NumPy's scalars, tensors, pandas' times."""
+    if isinstance(value, datetime):
+        return value.isoformat()
+    if hasattr(value, "dtype") and str(value.dtype).startswith("datetime64"):
+        return str(value)  # `item` would give nanoseconds
+    if hasattr(value, "item"):
+        return value.item()
+    raise TypeError(f"it holds a value of type {type(value).__name__}")
+
+
+_ENCODER = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number")
