@@ -16,7 +16,7 @@ from benchmarks import workloads
 from benchmarks.lab import DATABASES, cpu_seconds, heading, peak_megabytes, rate_between, reach, row, seconds
 from benchmarks.throughput import commit, report
 from betawatch.alerts.watcher import Watcher
-from betawatch.experiments import checkpointing
+from betawatch.service import checkpointing
 from betawatch.service.publisher import Publisher
 
 BACKENDS = "SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND backend_type <> 'autovacuum worker'"
