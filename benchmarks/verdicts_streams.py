@@ -42,9 +42,9 @@ def watch_independent(stream):
 def watch_inside_minutes(stream, looks_a_minute=10):
     """Take the rows as parts of minutes, and decide after each one with the unfinished minute as a block."""
     so_far = stream.reshape(-1, looks_a_minute, 4).cumsum(axis=1)
-    parts = np.reshape(increments(so_far.reshape(-1, 4)).parts(), (3, -1, looks_a_minute))
+    parts = np.reshape(increments(so_far.reshape(-1, 4)).parts(), (4, -1, looks_a_minute))
     finished = parts[:, :, -1:].cumsum(axis=1) - parts[:, :, -1:]
-    return decide(Matched(*(finished + parts).reshape(3, -1)), alpha=ALPHA, tolerance=TOLERANCE)
+    return decide(Matched(*(finished + parts).reshape(4, -1)), alpha=ALPHA, tolerance=TOLERANCE)
 
 
 def paired_stream(random, disagreement, difference=0.0, events=100, looks=LOOKS):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from betawatch.stats.blocks import Blocks
+from betawatch.stats.blocks import Blocks, block_sizes
 from betawatch.stats.split_drift import SplitDrift
 from storage import checkpoints, counts, names
 from storage.buckets import DAY, EARLIEST, HOUR, LATEST, MINUTE, OVERALL, Span, ceiling, floor
@@ -16,6 +16,7 @@ from storage.counts import NO_ROWS, Series
 from storage.database import Connection, Database
 from storage.names import Experiment
 
+_FORMAT = 2  # of a checkpoint. Those of another format are never read, and are dropped at the next renewal.
 _UNSEEN = -1  # stands for any challenger that has no events yet
 
 
@@ -44,7 +45,7 @@ class Wanted(NamedTuple):
 
     @property
     def scope(self) -> str:
-        return f"{'overall' if self.segments == (OVERALL,) else 'segments'}:{self.baseline}"
+        return f"{_FORMAT}:{'overall' if self.segments == (OVERALL,) else 'segments'}:{self.baseline}"
 
     @property
     def hours_from(self) -> int:
@@ -99,7 +100,7 @@ def renew_checkpoints(database: Database, baselines: Mapping[Experiment, int], n
         dropped = [
             key
             for key in checkpoints.usable_checkpoints(snapshot, tickets)
-            if key[:2] in scopes and key[2] not in edges
+            if (key[:2] in scopes and key[2] not in edges) or not key[1].startswith(f"{_FORMAT}:")
         ]
     with database.write() as transaction:
         checkpoints.finish_renewal(transaction, tickets, added, dropped)
@@ -156,20 +157,52 @@ def _advance(
         later = [] if final and width != DAY else [_UNSEEN]
         for i in members:
             one = steps[i][0]
-            for segment in segments:
-                if rows := series.get((one.experiment.id, segment)):
-                    states[i][segment] = _extended(states[i][segment], rows, one.baseline, width, later)
+            found = {segment: rows for segment in segments if (rows := series.get((one.experiment.id, segment)))}
+            unsteady = _unsteady(snapshot, one, width, span) if found and width != MINUTE else {}
+            for segment, rows in found.items():
+                states[i][segment] = _extended(states[i][segment], rows, one.baseline, width, later, unsteady)
     return states
 
 
-def _extended(matches: Matches, rows: Mapping[int, Series], baseline: int, width: int, later: list[int]) -> Matches:
+def _unsteady(snapshot: Connection, wanted: Wanted, width: int, span: Span) -> dict[int, list[int]]:
+    """By challenger, the buckets inside which its share of the traffic moved, as the finer overall buckets show.
+
+    A segment has nothing finer, so there such a bucket would compare the models over different times.
+    """
+    experiment, finer = wanted.experiment.id, MINUTE if width == HOUR else HOUR
+    series = counts.model_series(snapshot, [experiment], [OVERALL], finer, span)[experiment, OVERALL]
+    found = {}
+    for challenger in series.keys() - {wanted.baseline}:
+        times, joined = align(series.get(wanted.baseline, NO_ROWS), series[challenger])
+        starts, firsts = np.unique(times // width * width, return_index=True)
+        events = np.split(np.column_stack([joined[:, :2].sum(axis=1), joined[:, 2:].sum(axis=1)]), firsts[1:])
+        found[challenger] = [
+            start
+            for start, own in zip(starts.tolist(), events, strict=False)
+            # By blocks, since two models that report their sums in different minutes have not moved.
+            if len(own) > 1 and own.any(axis=0).all() and SplitDrift().extend(*block_sizes(*own.T)).moved
+        ]
+    return found
+
+
+def _extended(
+    matches: Matches,
+    rows: Mapping[int, Series],
+    baseline: int,
+    width: int,
+    later: list[int],
+    unsteady: Mapping[int, list[int]],
+) -> Matches:
     extended = Matches()
     for challenger in _others(baseline, matches.keys() - {_UNSEEN}, rows, later):
         old = matches[challenger]
         times, joined = align(rows.get(baseline, NO_ROWS), rows.get(challenger, NO_ROWS))
         events = joined[:, 0] + joined[:, 1], joined[:, 2] + joined[:, 3]
+        steady = ~np.isin(times, unsteady[challenger]) if unsteady.get(challenger) else slice(None)
         extended[challenger] = (
-            Match(old.blocks.extend(times, joined, width), old.split.extend(*events)) if len(times) else old
+            Match(old.blocks.extend(times[steady], joined[steady], width), old.split.extend(*events))
+            if len(times)
+            else old
         )
     return extended
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from math import log
 
 import numpy as np
@@ -11,7 +10,7 @@ from betawatch.experiments.contests import Contest
 from betawatch.experiments.matching import align
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.tallies import settled_until
-from betawatch.stats.blocks import Blocks, block_increments
+from betawatch.stats.blocks import block_increments, increments_by_period
 from betawatch.stats.evidence import Evidence, Matched, Paired
 from betawatch.stats.verdict import RECENT_HOURS, log_recently_worse
 from storage import counts
@@ -102,10 +101,8 @@ def _matched_hours(snapshot: Connection, subject: Subject, challenger: int, span
     times, joined = align(minutes.get(subject.baseline or UNSEEN_MODEL, NO_ROWS), minutes.get(challenger, NO_ROWS))
     own = times[joined[:, 2:].any(axis=1)]
     hours = np.unique(own // HOUR * HOUR)
+    if not own.size:
+        return hours, Matched(*np.zeros((4, 0)))
     # The first block opens with the challenger, or it would take in the baseline's minutes alone before that.
-    edges = times.searchsorted(np.append(own[:1], hours + HOUR))
-    blocks, running = Blocks(), [(0.0, 0.0, 0.0)]
-    for first, last in pairwise(edges):
-        blocks = blocks.extend(times[first:last], joined[first:last], MINUTE)
-        running.append((blocks.s, blocks.h, blocks.v))
-    return hours, Matched(*np.diff(running, axis=0).T)
+    inside = (times >= own[0]) & (times < hours[-1] + HOUR)
+    return hours, increments_by_period(times[inside], joined[inside], MINUTE, hours)

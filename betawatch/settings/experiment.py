@@ -30,7 +30,7 @@ class ExperimentOptions(Options):
     level: Fraction = 0.95
     tolerance: float = Field(0.01, ge=0, lt=1)
     relative_tolerance: Fraction | None = None
-    expected_difference: PositiveFloat | None = None
+    expected_difference: float | None = Field(None, ge=0)
     expected_accuracy: Fraction | None = None
     alpha: Fraction = 0.05
     min_events: int = Field(30, ge=1)

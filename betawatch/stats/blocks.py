@@ -1,11 +1,13 @@
 """Matched blocks: compare two models only over the same stretch of time, so that a moving split cannot mislead.
 
-Consecutive buckets join until each model has 10 events. With p a model's accuracy on its n events in the block:
+Consecutive buckets join until each model has 10 outcomes. Think of the block as h groups, each with one difference of
+means, and average over all the ways of forming the groups. With m2 and m3 the central moments of a model's n outcomes:
 
-    delta = p(challenger) - p(baseline)
+    delta = mean(challenger) - mean(baseline)
     h = min(n(baseline), n(challenger)), or 10 if the block spans more than an hour
-    for each model:  g = floor(n / h),  v = p (1 - p) (n - g) / (g (n - 1))
-    the block adds  h delta  to s,  h  to h,  and  h (delta^2 + v(baseline) + v(challenger))  to v
+    for each model:  g = floor(n / h),  r = (n - g h) / h,  u(k) = (1 - r) / g^k + r / (g + 1)^k
+                     v = m2 (n u1 - 1) / (n - 1),  t = m3 (n^2 u2 - 3 n u1 + 2) / ((n - 1) (n - 2))
+    s += h delta,  h += h,  v += h (delta^2 + vA + vB),  c += h (delta^3 + 3 delta (vA + vB) + tB - tA)
 
 If the last bucket has 10 events of each model, that bucket alone is the block. Otherwise, if the block spans more than
 an hour and one model's events all came before the other's, it adds nothing. Where a block ends and what it weighs
@@ -30,37 +32,30 @@ class Blocks:
 
     >>> blocks = Blocks().extend([0], [[8550, 950, 470, 30]], width=60)
     >>> round(blocks.matched.log_e(0), 6)
-    2.362999
+    3.071629
     """
 
-    s: float = 0.0
-    h: float = 0.0
-    v: float = 0.0
-    baseline_right: int = 0
-    baseline_wrong: int = 0
-    challenger_right: int = 0
-    challenger_wrong: int = 0
-    # The starts of the open block's first and last buckets that hold each model; 0 while it has none.
-    baseline_first: int = 0
-    baseline_last: int = 0
-    challenger_first: int = 0
-    challenger_last: int = 0
+    closed: tuple[float, ...] = (0.0,) * 4  # s, h, v and c
+    open_sums: tuple[float, ...] = (0.0,) * 8
+    # The starts of the open block's first and last buckets that hold the baseline, then the challenger; 0 for none.
+    open_times: tuple[int, ...] = (0,) * 4
 
     @property
     def matched(self) -> Matched:
         """The evidence of the closed blocks."""
-        return Matched(self.s, self.h, self.v)
+        return Matched(*self.closed)
 
     def extend(self, times: ArrayLike, counts: ArrayLike, width: int) -> "Blocks":
         """Add later buckets. Any split of the buckets into calls gives the same result, to the last bit.
 
         `times` are ascending bucket starts in Unix seconds, and `width` is a bucket's length in seconds. Each row of
-        `counts` is baseline right, baseline wrong, challenger right, challenger wrong.
+        `counts` is the baseline's n and sums of x, x^2 and x^3, then the challenger's; or, for right-or-wrong, baseline
+        right, baseline wrong, challenger right, challenger wrong.
         """
-        closed, still_open = _cut(self, times, counts, width)
+        closed, _, still_open = _cut(self, times, counts, width)
         # cumsum adds in order, where sum would group the terms by how many there are.
-        s, h, v = np.cumsum(np.column_stack([self.matched.parts(), closed.parts()]), axis=1)[:, -1].tolist()
-        return replace(still_open, s=s, h=h, v=v)
+        sums = np.cumsum(np.column_stack([self.closed, closed.parts()]), axis=1)[:, -1]
+        return replace(still_open, closed=tuple(sums.tolist()))
 
 
 def block_increments(times: ArrayLike, counts: ArrayLike, width: int) -> Matched:
@@ -72,31 +67,57 @@ def block_increments(times: ArrayLike, counts: ArrayLike, width: int) -> Matched
     return _cut(Blocks(), times, counts, width)[0]
 
 
-def _cut(before: Blocks, times: ArrayLike, counts: ArrayLike, width: int) -> tuple[Matched, Blocks]:
-    """The blocks that these buckets close, and the block that they leave open."""
-    starts, new = np.asarray(times, dtype=np.int64), np.asarray(counts, dtype=np.int64).reshape(-1, 4)
+def increments_by_period(times: ArrayLike, counts: ArrayLike, width: int, starts: Values) -> Matched:
+    """What the blocks that close in each period add. The periods begin at `starts`, and hold all the `times`."""
+    closed, ends, _ = _cut(Blocks(), times, counts, width)
+    periods = starts.searchsorted(ends, "right") - 1
+    return Matched(*(np.bincount(periods, part, starts.size) for part in closed.parts()))
+
+
+def block_sizes(baseline: Values, challenger: Values) -> tuple[Values, Values]:
+    """From each model's outcomes in each bucket to its outcomes in each block, the open one included.
+
+    >>> block_sizes(np.array([30, 0, 5]), np.array([0, 20, 1]))
+    (array([30,  5]), array([20,  1]))
+    """
+    seen = np.append(0, baseline).cumsum(), np.append(0, challenger).cumsum()
+    edges = np.unique(_edges(*seen))
+    return np.diff(seen[0][edges]), np.diff(seen[1][edges])
+
+
+def _cut(before: Blocks, times: ArrayLike, counts: ArrayLike, width: int) -> tuple[Matched, Values, Blocks]:
+    """The blocks that these buckets close, the time of the last bucket of each, and the block that is left open."""
+    starts, new = np.asarray(times, dtype=np.int64), _as_sums(counts)
     if starts.shape != (len(new),) or (starts[1:] < starts[:-1]).any():
         raise ValueError("times must be ascending, one for each row of counts")
-    # The open block goes in as bucket 0. It lacks events of one model, so it closes nothing by itself.
-    carried = [before.baseline_right, before.baseline_wrong, before.challenger_right, before.challenger_wrong]
-    rows = np.concatenate([[[0, 0, 0, 0], carried], new])
-    totals = rows.cumsum(axis=0)
-    seen = totals[:, 0] + totals[:, 1], totals[:, 2] + totals[:, 3]
+    # The open block goes in as a first bucket. It lacks events of one model, so it closes nothing by itself.
+    rows = np.concatenate([[np.zeros(8), before.open_sums], new, [np.zeros(8)]])
+    seen = rows[:-1, [0, 4]].astype(np.int64).cumsum(axis=0).T
     edges = _edges(*seen)
 
     # One entry a block from here on, the open one last.
-    sums = totals[edges[1:]] - totals[edges[:-1]]
-    first_a, last_a = _extent(seen[0], edges, starts, before.baseline_first, before.baseline_last)
-    first_b, last_b = _extent(seen[1], edges, starts, before.challenger_first, before.challenger_last)
-    still_open = Blocks(0.0, 0.0, 0.0, *sums[-1].tolist(), *(int(t[-1]) for t in (first_a, last_a, first_b, last_b)))
+    sums = np.add.reduceat(rows, edges[:-1] + 1)
+    first_a, last_a = _extent(seen[0], edges, starts, *before.open_times[:2])
+    first_b, last_b = _extent(seen[1], edges, starts, *before.open_times[2:])
+    open_times = tuple(int(time[-1]) for time in (first_a, last_a, first_b, last_b))
 
-    long = (np.maximum(last_a, last_b) - np.minimum(first_a, first_b) + width > _HOUR)[:-1]
+    ends = np.maximum(last_a, last_b)[:-1]
+    long = ends - np.minimum(first_a, first_b)[:-1] + width > _HOUR
     overlap = (np.maximum(first_a, first_b) <= np.minimum(last_a, last_b))[:-1]
     closing = rows[edges[1:-1]]
-    alone = np.minimum(closing[:, 0] + closing[:, 1], closing[:, 2] + closing[:, 3]) >= BLOCK_EVENTS
+    alone = np.minimum(closing[:, 0], closing[:, 4]) >= BLOCK_EVENTS
     used = overlap | ~long
     capped = np.where(alone, width > _HOUR, long)
-    return _increments(np.where(alone[:, None], closing, sums[:-1])[used], capped[used]), still_open
+    closed = _increments(np.where(alone[:, None], closing, sums[:-1])[used], capped[used])
+    return closed, ends[used], Blocks(open_sums=tuple(sums[-1].tolist()), open_times=open_times)
+
+
+def _as_sums(counts: ArrayLike) -> Values:
+    rows = np.asarray(counts, dtype=np.float64)
+    if rows.shape[-1] == 8:
+        return rows
+    right, wrong = rows.reshape(-1, 2).T
+    return np.column_stack([right + wrong, right, right, right]).reshape(-1, 8)
 
 
 def _edges(seen_a: NDArray[np.int64], seen_b: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -118,11 +139,15 @@ def _extent(seen: Values, edges: Values, starts: Values, first: int, last: int) 
     return firsts, lasts
 
 
-def _increments(counts: Values, capped: Values) -> Matched:
-    right = counts[:, 0::2].T
-    n = (right + counts[:, 1::2].T).astype(np.float64)
+def _increments(sums: Values, capped: Values) -> Matched:
+    n = sums[:, [0, 4]].T
+    mean, square, cube = (sums[:, [k, k + 4]].T / n for k in (1, 2, 3))
+    m2, m3 = np.maximum(square - mean * mean, 0.0), cube - 3 * mean * square + 2 * mean * mean * mean
     h = np.where(capped, BLOCK_EVENTS, np.minimum(n[0], n[1]))
-    p, group = right / n, n // h
-    spread = p * (1 - p) * (n - group) / (group * (n - 1))
-    delta = p[1] - p[0]
-    return Matched(h * delta, h, h * (delta * delta + spread[0] + spread[1]))
+    g = n // h
+    r = (n - g * h) / h
+    u1, u2 = (1 - r) / g + r / (g + 1), (1 - r) / (g * g) + r / ((g + 1) * (g + 1))
+    v = (m2 * (n * u1 - 1) / (n - 1)).sum(axis=0)
+    t = m3 * (n * n * u2 - 3 * n * u1 + 2) / ((n - 1) * (n - 2))
+    delta = mean[1] - mean[0]
+    return Matched(h * delta, h, h * (delta * delta + v), h * (delta * delta * delta + 3 * delta * v + t[1] - t[0]))

@@ -1,7 +1,7 @@
 """E-values: evidence that may be watched without pause.
 
 While a claim is false, the chance that its e-value ever reaches 1/alpha is at most alpha (Ville's inequality).
-Each e-value here is the mean wealth of 13 bets on the claim, of sizes theta = 0 and 2, 1, 1/2, ..., 2^-10.
+Each e-value here is the mean wealth of several bets on the claim.
 All take raw counts, with no prior, broadcast over arrays, and return natural logarithms.
 """
 
@@ -12,23 +12,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from betawatch.stats.arrays import Values, clip, floats, fraction, log_sum, plain
+from betawatch.stats.bets import THETAS, USUAL, Bets
 from betawatch.stats.roots import solve
 
-_THETAS = np.array([0.0, *(2.0 ** -np.arange(-1, 11))])
-_GROWTHS = np.expm1(_THETAS)
-_STAKES = np.tanh(_THETAS / 2)
-_PENALTIES = _STAKES + np.log1p(-_STAKES)
-_LOG_BETS = float(np.log(_THETAS.size))
+_GROWTHS = np.expm1(THETAS)
 # At d = -1 the paired stake is infinite.
 _LOWEST = -1 + 1e-12
 
 
 def _per_bet(value: ArrayLike) -> Values:
     return floats(value)[..., None]
-
-
-def _log_mean(log_wealth: Values) -> Values:
-    return plain(log_sum(log_wealth) - _LOG_BETS)
 
 
 def log_rate_above(successes: ArrayLike, failures: ArrayLike, rate: ArrayLike) -> Values:
@@ -39,13 +32,13 @@ def log_rate_above(successes: ArrayLike, failures: ArrayLike, rate: ArrayLike) -
     >>> round(log_rate_above(950, 50, 0.93), 6)
     1.530144
     """
-    return _log_mean(log_rate_wealth(successes, failures, rate))
+    return plain(log_sum(log_rate_wealth(successes, failures, rate)) - np.log(THETAS.size))
 
 
 def log_rate_wealth(successes: ArrayLike, failures: ArrayLike, rate: ArrayLike) -> Values:
     """The log of each bet's term in `log_rate_above`, on a new last axis."""
     s, f = _per_bet(successes), _per_bet(failures)
-    return _THETAS * s - (s + f) * np.log1p(_per_bet(rate) * _GROWTHS)
+    return THETAS * s - (s + f) * np.log1p(_per_bet(rate) * _GROWTHS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,24 +52,24 @@ class Paired:
     ties: Values
     """Examples that both got right, or both wrong."""
 
-    def log_e(self, d: ArrayLike) -> Values:
-        """Evidence that the challenger's accuracy less the baseline's is above d. With L = tanh(theta/2) / (1 + d):
+    def log_e(self, d: ArrayLike, bets: Bets = USUAL) -> Values:
+        """Evidence that the challenger's accuracy less the baseline's is above d. With L = stake / (1 + d):
 
-            E = mean over theta of (1 + L (1 - d))^challenger_only (1 - L d)^ties (1 - L (1 + d))^baseline_only
+            E = mean over bets of (1 + L (1 - d))^challenger_only (1 - L d)^ties (1 - L (1 + d))^baseline_only
 
         >>> round(Paired(20, 45, 935).log_e(0), 6)
-        2.76512
+        3.293012
         """
-        return _log_mean(self.log_wealth(d))
+        return bets.log_e(self.log_wealth(d, bets))
 
-    def log_wealth(self, d: ArrayLike) -> Values:
+    def log_wealth(self, d: ArrayLike, bets: Bets = USUAL) -> Values:
         """The log of each bet's term in `log_e`, on a new last axis."""
         margin = clip(_per_bet(d), _LOWEST, 1.0)
-        stake = _STAKES / (1 + margin)
+        stake = bets.stakes / (1 + margin)
         return (
             _per_bet(self.challenger_only) * np.log1p(stake * (1 - margin))
             + _per_bet(self.ties) * np.log1p(-stake * margin)
-            + _per_bet(self.baseline_only) * np.log1p(-_STAKES)
+            + _per_bet(self.baseline_only) * np.log1p(-bets.stakes)
         )
 
     def swapped(self) -> "Paired":
@@ -95,39 +88,51 @@ class Paired:
         """The sum of the examples' squared differences."""
         return floats(self.baseline_only) + self.challenger_only
 
-    def parts(self) -> tuple[Values, Values, Values]:
+    def parts(self) -> tuple[Values, ...]:
         """The fields, which add over time."""
         return self.baseline_only, self.challenger_only, self.ties
 
 
 @dataclass(frozen=True, slots=True)
 class Matched:
-    """Sums over blocks of time in which both models ran (see `blocks`). Numbers, or arrays of one shape."""
+    """Sums over differences in [-1, 1], challenger less baseline. Numbers, or arrays of one shape.
+
+    The differences are those of shared examples, or of outcomes that were matched in time (see `blocks`).
+    """
 
     s: Values
-    """The sum of each block's weight times its difference in accuracy, challenger less baseline."""
+    """The sum of the differences."""
     h: Values
-    """The sum of the blocks' weights: how many matched pairs of events they are worth."""
+    """How many there are."""
     v: Values
-    """The sum of each block's weight times the mean squared difference of such a pair."""
+    """The sum of their squares."""
+    c: Values
+    """The sum of their cubes."""
 
-    def log_e(self, d: ArrayLike) -> Values:
-        """Evidence that the challenger's accuracy less the baseline's is above d. With L = tanh(theta/2):
+    def log_e(self, d: ArrayLike, bets: Bets = USUAL) -> Values:
+        """Evidence that the challenger's mean less the baseline's is above d. With L a bet's stake:
 
-            E = mean over theta of exp(L (s - d h) + (L + log(1 - L)) v)
+            E = mean over bets of exp(L (s - d h) + log(1 - L^2) v / 2 + (atanh(L) - L) c)
 
-        >>> round(Matched(s=50, h=1000, v=180).log_e(0), 4)
-        3.5608
+        For one difference x and d = 0 that term is at most 1 + L x, with equality at -1, 0 and 1.
+
+        >>> round(Matched(s=7.75, h=100, v=5.5625, c=1.140625).log_e(0), 6)
+        1.755115
         """
-        return _log_mean(self.log_wealth(d))
+        return bets.log_e(self.log_wealth(d, bets))
 
-    def log_wealth(self, d: ArrayLike) -> Values:
+    def log_wealth(self, d: ArrayLike, bets: Bets = USUAL) -> Values:
         """The log of each bet's term in `log_e`, on a new last axis."""
-        return _STAKES * _per_bet(self.s - floats(d) * self.h) + _PENALTIES * _per_bet(self.v)
+        stake = bets.stakes
+        return (
+            stake * _per_bet(self.s - floats(d) * self.h)
+            + np.log1p(-stake * stake) / 2 * _per_bet(self.v)
+            + (np.arctanh(stake) - stake) * _per_bet(self.c)
+        )
 
     def swapped(self) -> "Matched":
         """The same blocks with the models' roles exchanged."""
-        return Matched(-self.s, self.h, self.v)
+        return Matched(-self.s, self.h, self.v, -self.c)
 
     def estimate(self) -> Values:
         """The weighted mean difference s / h, challenger less baseline; 0 with no data."""
@@ -141,9 +146,9 @@ class Matched:
         """The sum of the pairs' squared differences."""
         return floats(self.v)
 
-    def parts(self) -> tuple[Values, Values, Values]:
+    def parts(self) -> tuple[Values, ...]:
         """The fields, which add over time."""
-        return self.s, self.h, self.v
+        return self.s, self.h, self.v, self.c
 
 
 Evidence: TypeAlias = Paired | Matched
@@ -153,25 +158,30 @@ def _ratio(total: Values, weight: Values) -> Values:
     return plain(total / np.where(weight > 0, weight, 1.0))
 
 
-def always_valid_interval(evidence: Evidence, alpha: ArrayLike) -> tuple[Values, Values]:
+def always_valid_interval(evidence: Evidence, alpha: ArrayLike, bets: Bets = USUAL) -> tuple[Values, Values]:
     """An interval for the difference that, with chance 1 - alpha, holds the truth at every look.
 
     It runs from the largest d with E(d) >= 2/alpha to the same point with the models swapped, within [-1, 1].
 
-    >>> [round(end, 4) for end in always_valid_interval(Paired(20, 45, 935), 0.05)]
-    [-0.0026, 0.0554]
+    >>> [round(end, 3) for end in always_valid_interval(Paired(20, 45, 935), 0.05)]
+    [-0.001, 0.053]
     """
     kind = type(evidence)
     *parts, log_threshold = np.broadcast_arrays(*map(floats, evidence.parts()), np.log(2 / fraction("alpha", alpha)))
     both = kind(*np.stack([parts, kind(*parts).swapped().parts()], axis=1))
+    shape, size = both.weight().shape, bets.stakes.shape[-1]
+    stakes, log_weights = (np.broadcast_to(own, (*shape, size)).reshape(-1, size) for own in bets)
+    least = log_weights[:, 0]
 
-    # The bet of size 0 keeps E above 1/13, and from there log E grows like a square: its root is nearly straight.
-    def score(d: Values, target: Values, *rows: Values) -> Values:
-        return np.sqrt(2 * np.maximum(kind(*rows).log_e(d) + _LOG_BETS, 0.0)) - target
+    # The bet of size 0 keeps E above its weight, and from there log E grows like a square: its root is nearly straight.
+    def score(d: Values, target: Values, row: Values, *sums: Values) -> Values:
+        log_e = kind(*sums).log_e(d, Bets(stakes[row], log_weights[row]))
+        return np.sqrt(2 * np.maximum(log_e - least[row], 0.0)) - target
 
-    target = np.broadcast_to(np.sqrt(2 * (log_threshold + _LOG_BETS)), both.weight().shape)
-    bounded = score(-1.0, target, *both.parts()) > 0
-    some, ends = kind(*(part[bounded] for part in both.parts())), np.full(bounded.shape, -1.0)
-    estimate, error = some.estimate(), np.sqrt(some.squares() + 2) / some.weight()
-    ends[bounded] = solve(score, estimate - target[bounded] * error, error, estimate, target[bounded], *some.parts())
+    rows = np.arange(least.size).reshape(shape)
+    target = np.sqrt(2 * (log_threshold - least[rows]))
+    bounded = score(-1.0, target, rows, *both.parts()) > 0
+    some, ends = kind(*(part[bounded] for part in both.parts())), np.full(shape, -1.0)
+    estimate, error, target = some.estimate(), np.sqrt(some.squares() + 2) / some.weight(), target[bounded]
+    ends[bounded] = solve(score, estimate - target * error, error, estimate, target, rows[bounded], *some.parts())
     return plain(ends[0]), plain(-ends[1])

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from betawatch.stats.arrays import Floats, floats, fraction, log_sum, non_negative
+from betawatch.stats.bets import Bets, choose_bets
 from betawatch.stats.evidence import Evidence
 
 RECENT_HOURS = 1000
@@ -25,13 +26,14 @@ class Decision:
     log_better: Floats
     log_worse: Floats
     log_non_inferior: Floats
+    log_non_superior: Floats
     log_threshold: Floats
     """log(1/alpha), which each log e-value is held against."""
     estimate: Floats
     """The estimated difference, challenger less baseline."""
 
 
-def decide(evidence: Evidence, *, alpha: ArrayLike, tolerance: ArrayLike) -> Decision:
+def decide(evidence: Evidence, *, alpha: ArrayLike, tolerance: ArrayLike, bets: Bets | None = None) -> Decision:
     """Hold each claim's e-value against 1/alpha.
 
     `better` and `worse` are E(0) in either direction, and outrank `equivalent`, which is E(-tolerance) in both.
@@ -41,11 +43,12 @@ def decide(evidence: Evidence, *, alpha: ArrayLike, tolerance: ArrayLike) -> Dec
     'better'
     """
     margin, mirror = -non_negative("tolerance", tolerance), evidence.swapped()
+    bets = bets or choose_bets(tolerance)
     log_better, log_worse, log_non_inferior, log_non_superior, threshold, estimate = np.broadcast_arrays(
-        evidence.log_e(0.0),
-        mirror.log_e(0.0),
-        evidence.log_e(margin),
-        mirror.log_e(margin),
+        evidence.log_e(0.0, bets),
+        mirror.log_e(0.0, bets),
+        evidence.log_e(margin, bets),
+        mirror.log_e(margin, bets),
         -np.log(fraction("alpha", alpha)),
         evidence.estimate(),
     )
@@ -58,6 +61,7 @@ def decide(evidence: Evidence, *, alpha: ArrayLike, tolerance: ArrayLike) -> Dec
         log_better=log_better,
         log_worse=log_worse,
         log_non_inferior=log_non_inferior,
+        log_non_superior=log_non_superior,
         log_threshold=threshold,
         estimate=estimate,
     )
@@ -73,7 +77,7 @@ def log_recently_worse(hourly: Evidence, tolerance: float, *, first: int = 1) ->
 
     >>> from betawatch.stats.evidence import Paired
     >>> round(log_recently_worse(Paired([10, 10, 80], [60, 60, 10], [930, 930, 910]), 0.01), 1)
-    18.4
+    17.7
     """
     if first < 1:
         raise ValueError(f"hours are numbered from 1, so first cannot be {first}")
@@ -83,4 +87,5 @@ def log_recently_worse(hourly: Evidence, tolerance: float, *, first: int = 1) ->
         return 0.0
     since = type(hourly)(*(part[:RECENT_HOURS].cumsum() for part in newest_first))
     j = first + hours - 1.0 - np.arange(min(hours, RECENT_HOURS))
-    return float(log_sum(since.swapped().log_e(non_negative("tolerance", tolerance)) - np.log(j * (j + 1))))
+    logs = since.swapped().log_e(non_negative("tolerance", tolerance), choose_bets(tolerance))
+    return float(log_sum(logs - np.log(j * (j + 1))))

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import json
+import math
 import random
 from datetime import UTC, datetime, timedelta
 
@@ -264,3 +265,35 @@ def test_expired_hours_keep_a_segments_verdict_until_an_event_among_them_arrives
     rig.send(summed("A", 1, 1, **at(0)))
     assert rig.counts(segment="country=DE") == {"A": (48 * 90 + 1, 48 * 10, 0), "B": (48 * 94, 48 * 6, 0)}
     assert (rig.comparison(segment="country=DE")["verdict"], rig.comparison()["verdict"]) == ("undecided", "better")
+
+
+def test_retired_models_share_no_error_rate_and_gain_nothing_by_it(database):
+    rig = Rig(database, defaults={"baseline": "A", "alerts": {"retired": ["named"]}})
+    rig.send(*(summed(f"old{i}", 90, 100, timestamp=NOON - (20 + i) * DAY) for i in range(4)))
+    rig.send(*(summed(model, 90, 100) for model in ("A", "B", "named")))
+    thresholds = {one["challenger"]: math.exp(one["evidence"]["log_threshold"]) for one in rig.result()["comparisons"]}
+    assert (thresholds["B"], thresholds["named"], thresholds["old0"]) == pytest.approx((20, 120, 120))
+
+
+def test_a_split_that_moves_inside_an_hour_condemns_no_segment(database):
+    rig, place = Rig(database), {"segments": {"country": "DE"}}
+    for minute, (a, b, accuracy) in enumerate([(9500, 500, 0.95), (5000, 5000, 0.8)]):
+        when = {"timestamp": NOON - HOUR + 1800 * minute, **place}
+        rig.send(summed("A", int(a * accuracy), a, **when), summed("B", int(b * accuracy), b, **when))
+    assert rig.comparison(segment="country=DE")["confidence"] < 1e-6
+    assert rig.comparison(segment="country=DE")["verdict"] == "undecided"
+    # Two models that report their sums in different minutes have not moved.
+    rig.send(summed("A", 900, 1000, timestamp=NOON, **place), summed("B", 700, 1000, timestamp=NOON + 60, **place))
+    assert rig.comparison(segment="country=DE")["verdict"] == "worse"
+
+
+def test_a_declared_effect_takes_its_variance_from_the_settings_or_from_before_the_test(database):
+    def log_better(**settings):
+        return Rig(database, defaults=settings).comparison()["evidence"]["log_better"]
+
+    rig = Rig(database)
+    rig.send(summed("A", 9000, 10_000), summed("B", 9100, 10_000))
+    plain, declared = log_better(), log_better(expected_difference=0.01, expected_accuracy=0.9)
+    assert log_better(expected_difference=0.01) == plain < declared - 0.5
+    rig.send(summed("A", 8999, 9998, timestamp=NOON - DAY))
+    assert log_better(expected_difference=0.01) == pytest.approx(declared)

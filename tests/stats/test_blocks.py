@@ -1,10 +1,10 @@
-import json
-from dataclasses import astuple
+from itertools import combinations
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import msgpack
 
 from betawatch.stats.blocks import Blocks, block_increments
 
@@ -20,7 +20,7 @@ def arrays(rows, width):
 
 
 def one_bucket_at_a_time(times, counts, width):
-    sums, block = np.zeros(3), []
+    sums, block = np.zeros(2), []
     for time, row in zip(times, counts, strict=True):
         block += [(time, row)] if row.any() else []
         total = sum((row for _, row in block), np.zeros(4)).reshape(2, 2)
@@ -34,8 +34,7 @@ def one_bucket_at_a_time(times, counts, width):
             continue
         n = total.sum(axis=1)
         p, h = total[:, 0] / n, 10 if long else n.min()
-        v = sum(p * (1 - p) * (n - n // h) / (n // h * (n - 1)))
-        sums += [h * (p[1] - p[0]), h, h * ((p[1] - p[0]) ** 2 + v)]
+        sums += [h * (p[1] - p[0]), h]
     return sums
 
 
@@ -43,8 +42,17 @@ def one_bucket_at_a_time(times, counts, width):
 def test_sums_match_a_plain_loop(rows, width):
     times, counts = arrays(rows, width)
     expected = pytest.approx(one_bucket_at_a_time(times, counts, width), abs=1e-9)
-    assert Blocks().extend(times, counts, width).matched.parts() == expected
-    assert np.sum(block_increments(times, counts, width).parts(), axis=1) == expected
+    assert Blocks().extend(times, counts, width).matched.parts()[:2] == expected
+    assert np.sum(block_increments(times, counts, width).parts()[:2], axis=1) == expected
+
+
+def test_squares_and_cubes_are_averages_over_every_way_of_forming_the_groups():
+    a, b = np.random.default_rng(0).random(23) ** 3, np.random.default_rng(1).random(10)
+    # Ten groups: seven hold two of the baseline's outcomes, three hold three, and each holds one of the challenger's.
+    differences = {size: np.subtract.outer(b, np.mean(list(combinations(a, size)), axis=1)) for size in (2, 3)}
+    s, v, c = (7 * (differences[2] ** k).mean() + 3 * (differences[3] ** k).mean() for k in (1, 2, 3))
+    row = [(own**k).sum() for own in (a, b) for k in range(4)]
+    assert Blocks().extend([0], [row], 60).matched.parts() == pytest.approx((s, 10, v, c))
 
 
 @given(buckets, widths, st.lists(st.integers(0, 30), max_size=4))
@@ -52,7 +60,7 @@ def test_any_split_through_stored_checkpoints_equals_one_call(rows, width, cuts)
     times, counts = arrays(rows, width)
     blocks = Blocks()
     for part in zip(np.split(times, sorted(cuts)), np.split(counts, sorted(cuts)), strict=True):
-        blocks = Blocks(*json.loads(json.dumps(astuple(blocks.extend(*part, width)))))
+        blocks = msgpack.decode(msgpack.encode(blocks.extend(*part, width)), type=Blocks)
     assert blocks == Blocks().extend(times, counts, width)
 
 
@@ -65,7 +73,7 @@ def test_models_on_alternate_days_are_never_compared(width):
 
 def test_slow_models_are_compared_without_ever_sharing_a_minute():
     counts = [[1, 0, 0, 0], [0, 0, 0, 1]] * 20
-    assert Blocks().extend(600 * np.arange(40), counts, 60).matched.parts() == (-20, 20, 20)
+    assert Blocks().extend(600 * np.arange(40), counts, 60).matched.parts() == (-20, 20, 20, -20)
 
 
 def test_a_baseline_that_ran_alone_does_not_spoil_the_first_shared_minute():
@@ -76,7 +84,7 @@ def test_a_baseline_that_ran_alone_does_not_spoil_the_first_shared_minute():
 
 def test_a_baseline_that_ran_alone_within_the_same_hour_plays_no_part_either():
     blocks = Blocks().extend([0, 3000], [[45_000, 5000, 0, 0], [500, 500, 500, 500]], 60)
-    assert (blocks.s, blocks.h) == (0, 1000)
+    assert blocks.matched.parts()[:2] == (0, 1000)
 
 
 def test_times_out_of_order_are_refused():

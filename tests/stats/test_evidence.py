@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from betawatch.stats.bets import choose_bets
 from betawatch.stats.blocks import Blocks
 from betawatch.stats.evidence import Matched, Paired, always_valid_interval, log_rate_above
 from betawatch.stats.verdict import decide, log_recently_worse
@@ -10,6 +11,7 @@ from betawatch.stats.verdict import decide, log_recently_worse
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 STAKES = [0] + [math.tanh(2.0**-k / 2) for k in range(-1, 11)]
+WEIGHTS = np.array([1, 4, 10, 17, 21, 21, 13, 6, 3, 2, 1, 0.5, 0.5]) / 100
 
 
 def matched(*days):
@@ -23,17 +25,56 @@ def verdict(evidence):
 
 def test_e_values_match_their_published_test_values():
     assert log_rate_above(950, 50, 0.93) == pytest.approx(1.530144, abs=1e-6)
-    assert Paired(20, 45, 935).log_e(0) == pytest.approx(2.765120, abs=1e-6)
-    assert matched([8550, 950, 470, 30]).log_e(0) == pytest.approx(2.362999, abs=1e-6)
+    assert Paired(20, 45, 935).log_e(0) == pytest.approx(3.293012, abs=1e-6)
+    assert Matched(25, 1000, 65, 25).log_e(0) == pytest.approx(3.293012, abs=1e-6)
+    canary = matched([8550, 950, 470, 30])
+    assert canary.log_e(-0.01) == pytest.approx(4.941828, abs=1e-6)
+    assert decide(canary, alpha=0.05, tolerance=0.001).log_better == pytest.approx(1.883406, abs=1e-6)
+
+
+def sums(values, counts):
+    return [np.dot(counts, np.power(values, k)) for k in range(4)]
+
+
+GRADES = [0, 0.25, 0.5, 0.75, 1]
+
+
+@pytest.mark.parametrize(
+    ("block", "expected"),
+    [
+        ([8550, 950, 470, 30], (20, 500, 31.363933, -21.017171, 3.071629)),
+        ([40, 13, 45, 2], (9.528302, 47, 11.981132, 8.751505, 2.056713)),
+        (sums(GRADES, [3, 5, 17, 35, 40]) + sums(GRADES, [1, 2, 7, 20, 50]), (8.2, 80, 8.989444, 2.378144, 1.516696)),
+        (sums([1, 0.5, 0], [6, 3, 1]) + sums([1, 0.75], [10, 2]), (2.083333, 10, 1.636364, 1.204782, 0.345553)),
+    ],
+)
+def test_one_block_gives_its_published_test_values(block, expected):
+    assert (*matched(block).parts(), matched(block).log_e(0)) == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("d", [-0.01, 0, 0.02])
 def test_e_values_match_their_formulas_at_any_margin(d):
     bets = [stake / (1 + d) for stake in STAKES]
-    paired = sum((1 + b * (1 - d)) ** 45 * (1 - b * d) ** 935 * (1 - b * (1 + d)) ** 20 for b in bets) / 13
-    blocks = sum(math.exp(b * (50 - d * 1000) + (b + math.log(1 - b)) * 180) for b in STAKES) / 13
-    assert Paired(20, 45, 935).log_e(d) == pytest.approx(math.log(paired))
-    assert Matched(50, 1000, 180).log_e(d) == pytest.approx(math.log(blocks))
+    paired = [(1 + b * (1 - d)) ** 45 * (1 - b * d) ** 935 * (1 - b * (1 + d)) ** 20 for b in bets]
+    blocks = [math.exp(b * (50 - d * 1000) + math.log(1 - b * b) * 90 + (math.atanh(b) - b) * 7) for b in STAKES]
+    assert Paired(20, 45, 935).log_e(d) == pytest.approx(math.log(np.dot(WEIGHTS, paired)))
+    assert Matched(50, 1000, 180, 7).log_e(d) == pytest.approx(math.log(np.dot(WEIGHTS, blocks)))
+
+
+def test_no_bet_on_one_difference_wins_more_than_its_stake_times_that_difference():
+    x = np.linspace(-1, 1, 401)
+    assert (np.exp(Matched(x, 1, x**2, x**3).log_wealth(0)) <= 1 + np.outer(x, STAKES) + 1e-12).all()
+
+
+def test_a_declared_bet_takes_four_fifths_of_the_weight_whatever_is_judged_beside_it():
+    evidence, stake = Paired(20, 45, 935), 0.3
+    expected = 0.2 * math.exp(3.293012) + 0.8 * (1 + stake) ** 45 * (1 - stake) ** 20
+    bets = choose_bets([0.01, 0.01, 0.001], [stake, 0, 0])
+    alone = evidence.log_e(0, choose_bets(0.001))
+    assert evidence.log_e(0, bets) == pytest.approx([math.log(expected), 3.293012, alone], abs=1e-6)
+    assert np.exp(bets.log_weights).sum(axis=1) == pytest.approx(1)
+    low, _ = always_valid_interval(Paired(*np.tile([[20], [45], [935]], 3)), 0.05, bets)
+    assert evidence.log_e(low, bets) == pytest.approx(math.log(40), abs=1e-5)
 
 
 @pytest.mark.parametrize("d", [-0.1, 0, 0.1])
@@ -46,7 +87,7 @@ def test_one_paired_example_is_a_fair_bet_on_the_boundary(d):
     "evidence",
     [
         Paired(*np.transpose([[20, 45, 935], [0, 0, 101], [3, 9, 20], [4e9, 4.1e9, 1e12]])),
-        Matched(*np.transpose([[50, 1000, 180], [0, 100, 0], [-3e6, 1e10, 2e9]])),
+        Matched(*np.transpose([[50, 1000, 180, 50], [0, 100, 0, 0], [-3e6, 1e10, 2e9, -1e8]])),
     ],
 )
 def test_always_valid_interval_ends_where_the_evidence_meets_the_threshold(evidence):
@@ -57,7 +98,7 @@ def test_always_valid_interval_ends_where_the_evidence_meets_the_threshold(evide
         assert (side.log_e(end + 1e-8) < math.log(40)).all()
 
 
-@pytest.mark.parametrize("evidence", [Paired(0, 0, 0), Matched(0, 0, 0)])
+@pytest.mark.parametrize("evidence", [Paired(0, 0, 0), Matched(0, 0, 0, 0)])
 def test_no_data_shows_nothing(evidence):
     assert always_valid_interval(evidence, 0.05) == (-1, 1)
     decision = verdict(evidence)
@@ -89,7 +130,7 @@ def test_a_split_that_moves_does_not_condemn_an_equal_model():
 
 
 def test_alpha_and_tolerance_broadcast():
-    decision = decide(Paired(20, 45, 935), alpha=[[0.1], [0.001]], tolerance=[0, 0.1])
+    decision = decide(Paired(20, 45, 935), alpha=[[0.1], [0.0001]], tolerance=[0.01, 0.1])
     assert decision.verdict.tolist() == [["better", "better"], ["undecided", "equivalent"]]
     assert decision.estimate.shape == decision.log_threshold.shape == (2, 2)
 
