@@ -7,3 +7,7 @@ class BadInput(ValueError):
 
 class UnknownName(BadInput):
     """No such experiment, model or segment."""
+
+
+class Declined(BadInput):
+    """The request is well formed, but the gate or the experiment's state is against it. Status 1, or 409."""

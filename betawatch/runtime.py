@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from betawatch.experiments.layers import read_options
 from betawatch.settings import Settings
 from storage.database import Connection, Database
 from stream.commit import Committer
@@ -12,7 +13,7 @@ from stream.rules import Rules
 
 @dataclass
 class Runtime:
-    settings: Settings
+    settings: Settings  # SIGHUP replaces them, so read them anew for each piece of work
     database: Database
     clock: Callable[[], float] = time.time
     # By the name of each part that this process runs: why it cannot work just now, or None.
@@ -27,7 +28,10 @@ class Runtime:
         )
 
     def rules_of(self, transaction: Connection, experiments: Collection[str]) -> dict[str, Rules]:
-        return {name: self.settings.experiment(name).rules() for name in experiments}
+        return {
+            name: replace(options.rules(), retired=frozenset(options.alerts.retired))
+            for name, options in read_options(transaction, experiments, self.settings).items()
+        }
 
     def _committed(self, seconds: float) -> None:
         for observe in self.commit_observers:

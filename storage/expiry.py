@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Table, and_, case, delete, select, tuple_, update
 
-from storage import published, tables
+from storage import decisions, published, tables
 from storage.buckets import DAY, HOUR, MINUTE, OVERALL
 from storage.counters import REJECT_BYTES, TOTAL, add_to_counters
 from storage.database import Connection
@@ -107,6 +107,7 @@ def mark_deleted(transaction: Connection, experiment: Experiment, now: float) ->
     owned = tables.positions.c.experiment_hash == tables.digest(experiment.name)
     transaction.execute(delete(tables.positions).where(owned))
     transaction.execute(update(experiments).filter_by(id=experiment.id).values(name_hash=None))
+    decisions.write_layer(transaction, decisions.DECIDED, {experiment.name: None})
     published.withdraw(transaction, experiment.name, now)
 
 
@@ -115,7 +116,7 @@ def purge_deleted(transaction: Connection) -> int:
     deleted = transaction.execute(select(experiments.c.id).where(experiments.c.name_hash.is_(None)).limit(1)).scalar()
     if deleted is None:
         return 0
-    for table in (examples, *COUNT_TABLES, tables.checkpoints, tables.names):
+    for table in (examples, *COUNT_TABLES, tables.checkpoints, decisions.decisions, tables.names):
         if dropped := _drop(transaction, table, table.c.experiment_id == deleted):
             return dropped
     return _drop(transaction, experiments, experiments.c.id == deleted)

@@ -7,25 +7,28 @@ from importlib import import_module
 from urllib.parse import urlencode
 
 from betawatch.alerts.kind import Finding, Kind, Look, Scope, Target
-from betawatch.settings import Settings
 from betawatch.settings.alerts import KINDS
+from betawatch.settings.experiment import ExperimentOptions
 from storage.alerts import SERVICE, Alert
 
 CHECKS: dict[str, Kind] = {name: import_module(f"betawatch.alerts.kinds.{name}").KIND for name in KINDS}
+_NEW_BASELINE = "The experiment has another baseline now."
 
 
 def target_of(alert: Alert) -> Target:
     return Target(alert.owner, alert.model, alert.segment, alert.baseline, alert.about)
 
 
-def withdrawal(alert: Alert, settings: Settings, *, deleted: bool) -> str | None:
-    """Why an alert is void whatever the counts say."""
-    options = (settings.defaults if alert.experiment is None else settings.experiment(alert.experiment)).alerts
-    if deleted:
+def withdrawal(alert: Alert, settings: ExperimentOptions | None) -> str | None:
+    """Why an alert is void whatever the counts say. A deleted experiment has no settings."""
+    if settings is None:
         return "The experiment was deleted."
+    options = settings.alerts
     if alert.kind in options.off or alert.kind not in CHECKS or (alert.segment and not options.max_segments):
         return "This kind of alert was switched off."
-    return None
+    if alert.baseline and settings.baseline not in (None, alert.baseline):
+        return _NEW_BASELINE
+    return _retirement(alert) if alert.model in options.retired else None
 
 
 def changes_of(look: Look, scope: Scope, name: str, firing: Sequence[Alert]) -> Iterator[Alert]:
@@ -54,10 +57,14 @@ def _cause(look: Look, alert: Alert) -> str | None:
     for subject in look.subjects:
         if subject.experiment.id == alert.owner:
             if alert.baseline and subject.number(alert.baseline) != subject.baseline:
-                return "The experiment has another baseline now."
+                return _NEW_BASELINE
             if {alert.model, alert.baseline} - {None, *look.watched[alert.owner].values()}:
-                return "The model is retired." if alert.baseline is None else "One of the two models is retired."
+                return _retirement(alert)
     return None
+
+
+def _retirement(alert: Alert) -> str:
+    return "The model is retired." if alert.baseline is None else "One of the two models is retired."
 
 
 def _fired(look: Look, kind: str, finding: Finding, experiment: str | None) -> Alert:

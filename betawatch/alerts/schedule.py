@@ -5,12 +5,13 @@ from itertools import count
 from typing import NamedTuple
 
 from betawatch.alerts.kind import Scope
-from betawatch.settings import Settings
+from betawatch.settings.experiment import ExperimentOptions
 from storage.buckets import HOUR, MINUTE
 from storage.names import Experiment
 
 SEGMENTS_A_LOOK = 32
 _PULSE = 30
+Options = Mapping[str, ExperimentOptions]  # by experiment
 
 
 class Job(NamedTuple):
@@ -36,21 +37,21 @@ class Schedule:
         self._turns = count()
 
     def in_bulk(
-        self, scope: Scope, experiments: Iterable[Experiment], settings: Settings, now: float, size: int
+        self, scope: Scope, experiments: Iterable[Experiment], options: Options, now: float, size: int
     ) -> list[Job]:
-        due = [job.experiments[0] for job in self._due(((scope, one, 0) for one in experiments), settings, now)]
+        due = [job.experiments[0] for job in self._due(((scope, one, 0) for one in experiments), options, now)]
         return [Job(scope, tuple(due[start : start + size])) for start in range(0, len(due), size)]
 
     def one_by_one(
-        self, experiments: Collection[Experiment], segments: Mapping[int, int], settings: Settings, now: float
+        self, experiments: Collection[Experiment], segments: Mapping[int, int], options: Options, now: float
     ) -> list[Job]:
         wanted = [(Scope.HISTORY, one, 0) for one in experiments]
         for one in experiments:
-            if settings.experiment(one.name).alerts.max_segments:
+            if options[one.name].alerts.max_segments:
                 wanted += [
                     (Scope.SEGMENTS, one, part) for part in range(-(-segments.get(one.id, 0) // SEGMENTS_A_LOOK))
                 ]
-        return self._due(wanted, settings, now)
+        return self._due(wanted, options, now)
 
     def done(self, job: Job, versions: Mapping[int, int], now: float) -> None:
         for experiment in job.experiments:
@@ -59,7 +60,7 @@ class Schedule:
     def keep_only(self, experiments: Collection[int]) -> None:
         self._last = {key: last for key, last in self._last.items() if key[1] in experiments}
 
-    def _due(self, wanted: Iterable[tuple[Scope, Experiment, int]], settings: Settings, now: float) -> list[Job]:
+    def _due(self, wanted: Iterable[tuple[Scope, Experiment, int]], options: Options, now: float) -> list[Job]:
         due = []
         for scope, experiment, part in wanted:
             last = self._last.get((scope, experiment.id, part), _NEVER)
@@ -67,7 +68,7 @@ class Schedule:
                 changed, period = last is _NEVER, _PULSE
             else:
                 # With no new event, time still closes buckets, ends `label_delay`, and retires models.
-                settling = last.time < experiment.updated + settings.experiment(experiment.name).label_delay + HOUR
+                settling = last.time < experiment.updated + options[experiment.name].label_delay + HOUR
                 changed, period = last.version != experiment.version, MINUTE if settling else HOUR
             if changed or now // period != last.time // period:
                 due.append((last.turn, Job(scope, (experiment.id,), part)))

@@ -8,7 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from betawatch.alerts.changes import CHECKS, changes_of, withdrawal
 from betawatch.alerts.delivery.outbox import expire_messages, queue_messages
 from betawatch.alerts.kind import Look, Scope
-from betawatch.alerts.schedule import SEGMENTS_A_LOOK, Job, Schedule
+from betawatch.alerts.schedule import SEGMENTS_A_LOOK, Job, Options, Schedule
+from betawatch.experiments.layers import read_options
 from betawatch.experiments.subjects import read_segments, read_subjects
 from betawatch.formats import printable
 from betawatch.runtime import Runtime
@@ -45,14 +46,15 @@ class Watcher:
             self._schedule = Schedule()
         if lease != self._lease or now - self._ticked > 3 * settings.interval + MINUTE:
             self._watching_since = now
-        experiments = self._survey()
+        experiments, options = self._survey()
         self._lease, self._ticked = lease, now
         versions = {experiment.id: experiment.version for experiment in experiments}
+        by_owner = {SERVICE: settings.defaults} | {one.id: options[one.name] for one in experiments}
         void = [
             alert._replace(resolved=now, resolution=reason)
             for owner, own in self._firing.items()
             for alert in own.values()
-            if (reason := withdrawal(alert, settings, deleted=owner != SERVICE and owner not in versions))
+            if (reason := withdrawal(alert, by_owner.get(owner)))
         ]
         self._commit(lease, void, {})
         if now - self._tidied >= HOUR:
@@ -62,9 +64,9 @@ class Watcher:
         # Each class may work until its share of the budget is gone, and leaves the rest to the next.
         for share, jobs in (
             (0.0, [Job(Scope.SERVICE)]),
-            (0.6, schedule.in_bulk(Scope.TOTALS, experiments, settings, now, _BULK)),
-            (0.75, schedule.in_bulk(Scope.PULSE, experiments, settings, now, 2 * _BULK)),
-            (1.0, schedule.one_by_one(experiments, segments, settings, now)),
+            (0.6, schedule.in_bulk(Scope.TOTALS, experiments, options, now, _BULK)),
+            (0.75, schedule.in_bulk(Scope.PULSE, experiments, options, now, 2 * _BULK)),
+            (1.0, schedule.one_by_one(experiments, segments, options, now)),
         ):
             for job in jobs:
                 self._run_apart(lease, job, CHECKS)
@@ -72,19 +74,20 @@ class Watcher:
                 if time.monotonic() - started >= share * self._budget:
                     break
 
-    def _survey(self) -> list[names.Experiment]:
+    def _survey(self) -> tuple[list[names.Experiment], Options]:
         with self._runtime.database.read() as snapshot:
             experiments, known = names.all_experiments(snapshot), self._segments
             changed = {one.id for one in experiments if one.id not in known or known[one.id][0] != one.version}
             counted = activity.segment_counts(snapshot, changed)
             firing = alerts.find_alerts(snapshot, firing=True)
+            options = read_options(snapshot, [one.name for one in experiments], self._runtime.settings)
         self._segments = {
             one.id: (one.version, counted.get(one.id, 0)) if one.id in changed else known[one.id] for one in experiments
         }
         self._firing = defaultdict(dict)
         for alert in firing:
             self._firing[alert.owner][alert.id] = alert
-        return experiments
+        return experiments, options
 
     def _run_apart(self, lease: Lease, job: Job, kinds: Collection[str]) -> None:
         """Run a job such that a fault in one experiment or kind silences no other."""

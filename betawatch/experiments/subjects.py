@@ -1,9 +1,10 @@
 """Experiments as they are to be judged, and finding those, and the models and segments, that someone names."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from betawatch.errors import BadInput, UnknownName
+from betawatch.experiments.layers import read_layers
 from betawatch.formats import listed
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
@@ -25,6 +26,7 @@ class Subject:
     models: Mapping[int, str]  # by number, in order of first appearance
     baseline: int | None  # None until a model is seen; a guess unless `options.baseline` names it
     excluded: tuple[Span, ...] = ()  # periods that are left out of all figures: in order, and apart
+    cautions: tuple[tuple[str, str], ...] = ()  # the codes and messages of warnings about its settings
 
     @property
     def challengers(self) -> list[int]:
@@ -37,34 +39,45 @@ class Subject:
 def subject_of(experiment: Experiment, options: ExperimentOptions, models: Iterable[tuple[int, str]]) -> Subject:
     named = dict(models)
     if options.baseline is None:
-        return Subject(experiment, options, named, next(iter(named), None))
+        serving = [number for number, name in named.items() if name not in options.alerts.retired]
+        return Subject(experiment, options, named, next(iter(serving or named), None))
     baseline = next((number for number, name in named.items() if name == options.baseline), UNSEEN_MODEL)
     return Subject(experiment, options, {**named, baseline: options.baseline}, baseline)
 
 
 def read_subjects(snapshot: Connection, experiments: Sequence[Experiment], settings: Settings) -> list[Subject]:
     models = names.read_names(snapshot, [experiment.id for experiment in experiments], MODEL)
-    return [
-        subject_of(
-            experiment,
-            settings.experiment(experiment.name),
-            [(name.number, name.value) for name in models[experiment.id]],
+    every = read_layers(snapshot, [experiment.name for experiment in experiments], settings)
+    subjects = []
+    for experiment in experiments:
+        layers = every[experiment.name]
+        subject = subject_of(experiment, layers.options, [(name.number, name.value) for name in models[experiment.id]])
+        running = {subject.models[model] for model in subject.challengers} - set(layers.options.alerts.retired)
+        subjects.append(
+            replace(subject, excluded=tuple(layers.decided.excluded), cautions=(*layers.cautions(running),))
         )
-        for experiment in experiments
-    ]
+    return subjects
+
+
+def find_experiment(snapshot: Connection, name: str, settings: Settings) -> Experiment:
+    """Raises `UnknownName`."""
+    experiment = names.find_experiment(snapshot, composed(name))
+    if experiment is None or not settings.covers(experiment.name):
+        raise unknown(
+            "experiment", name, filter(settings.covers, (one.name for one in names.all_experiments(snapshot)))
+        )
+    return experiment
 
 
 def find_subject(snapshot: Connection, name: str, settings: Settings, baseline: str | None = None) -> Subject:
     """The named experiment, with another baseline if one is given. Raises `UnknownName`."""
-    experiment = names.find_experiment(snapshot, composed(name))
-    if experiment is None:
-        raise unknown("experiment", name, [other.name for other in names.all_experiments(snapshot)])
-    [subject] = read_subjects(snapshot, [experiment], settings)
+    [subject] = read_subjects(snapshot, [find_experiment(snapshot, name, settings)], settings)
     if baseline is None:
         return subject
     baseline = subject.models[find_model(subject, baseline)]
     seen = [(number, model) for number, model in subject.models.items() if number]
-    return subject_of(experiment, subject.options.model_copy(update={"baseline": baseline}), seen)
+    other = subject_of(subject.experiment, subject.options.model_copy(update={"baseline": baseline}), seen)
+    return replace(subject, options=other.options, models=other.models, baseline=other.baseline)
 
 
 def find_model(subject: Subject, model: str) -> int:

@@ -11,7 +11,7 @@ from betawatch.experiments.contests import read_contests
 from betawatch.experiments.subjects import Subject, find_segment, find_subject, read_segments
 from betawatch.experiments.tallies import read_tallies
 from betawatch.results import cautions, figures
-from betawatch.results.document import Result, UnmatchedLabels
+from betawatch.results.document import Caution, Result, UnmatchedLabels
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions, checked_window
 from betawatch.settings.table import describe
@@ -107,6 +107,7 @@ def read_results(snapshot: Connection, views: Sequence[View], now: float, segmen
     for i, (view, tally) in enumerate(zip(views, tallies, strict=True)):
         subject, experiment = view.subject, view.subject.experiment
         warnings = [
+            *(Caution(*caution) for caution in subject.cautions),
             *cautions.about_classes(snapshot, tally),
             *cautions.about_counts(tally, [name.key for name in pooled[experiment.id]], gaps),
             *cautions.about_verdicts(tally, judgements.get(i, [])),

@@ -8,14 +8,16 @@ from hashlib import blake2b
 import msgspec
 from msgspec.structs import replace
 
-from betawatch.experiments.subjects import read_subjects
+from betawatch.experiments.changes import record_file
+from betawatch.experiments.subjects import Subject, read_subjects
 from betawatch.results.document import Result
 from betawatch.results.reading import ALL, View, read_results, span_of
 from betawatch.results.sentences import log_line
 from betawatch.runtime import Runtime
 from betawatch.service import checkpointing
+from betawatch.settings import Settings
 from storage import leases, names, published
-from storage.buckets import MINUTE, OVERALL, floor
+from storage.buckets import LATEST, MINUTE, OVERALL, floor
 from storage.leases import Lease
 from storage.names import Experiment
 from storage.published import Publication, Row
@@ -35,26 +37,29 @@ class Publisher:
         self._runtime = runtime
         self._holder = secrets.token_hex(8)
         self.lease: Lease | None = None
-        self._published: dict[int, tuple[int, int]] = {}  # by experiment: `_state` when it was last published
+        self._recorded: Settings | None = None
+        self._published: dict[int, tuple[int, int]] = {}  # by experiment: at which version, and until when that holds
         self._renewed: dict[int, tuple[float, int]] = {}  # by experiment: when, and at which version
 
     def tick(self) -> int:
         """One round. Returns the number of new results. Raises `Fenced` if another publisher took over meanwhile."""
-        runtime, previous = self._runtime, self.lease
+        runtime, settings, previous = self._runtime, self._runtime.settings, self.lease
         with runtime.database.write() as transaction:
-            term = max(3 * runtime.settings.interval, 3.0)
+            term = max(3 * settings.interval, 3.0)
             lease = leases.acquire(transaction, LEASE, self._holder, term, runtime.clock())
             if lease and lease != previous:
                 # The output topic may be new, or the last publisher may have died while sending.
                 published.mark_all_unsent(transaction)
                 self._published.clear()
-        self.lease = lease
+            if lease and (lease != previous or settings is not self._recorded):
+                record_file(transaction, settings, runtime.clock())
+        self.lease, self._recorded = lease, settings
         if lease is None:
             return 0
         with runtime.database.read() as snapshot:
             experiments = names.all_experiments(snapshot)
         now = runtime.clock()
-        due = [one for one in experiments if self._published.get(one.id) != self._state(one, now)]
+        due = [one for one in experiments if self._is_due(one, now)]
         count = sum(self._publish_apart(lease, due[start : start + _GROUP]) for start in range(0, len(due), _GROUP))
         self._renew_checkpoints(experiments, now)
         return count
@@ -66,10 +71,10 @@ class Publisher:
             with self._runtime.database.write() as transaction:
                 lease.release(transaction)
 
-    def _state(self, experiment: Experiment, now: float) -> tuple[int, int]:
-        """What a result depends on. Windows and `label_delay` move on with the clock, traffic or not."""
-        options = self._runtime.settings.experiment(experiment.name)
-        return experiment.version, floor(now, MINUTE) if options.windows or options.label_delay else 0
+    def _is_due(self, experiment: Experiment, now: float) -> bool:
+        """A change of counts or of settings raises the version."""
+        version, holds_until = self._published.get(experiment.id, (None, 0))
+        return version != experiment.version or now >= holds_until
 
     def _publish_apart(self, lease: Lease, experiments: Sequence[Experiment]) -> int:
         """Publish a group, such that a fault in one experiment's figures does not silence the others."""
@@ -100,7 +105,7 @@ class Publisher:
             revisions = published.read_revisions(transaction, {result.experiment for result in kept})
             publications = list(_publications(kept, revisions))
             published.publish(transaction, publications, now)
-        self._published |= {subject.experiment.id: self._state(subject.experiment, now) for subject in subjects}
+        self._published |= {one.experiment.id: (one.experiment.version, _holds_until(one, now)) for one in subjects}
         for result in kept:
             if result.revision:
                 log.info("%s", log_line(result))
@@ -112,6 +117,11 @@ class Publisher:
         if due := sorted(due, key=lambda one: last[one.id][0])[:_RENEWALS]:
             self._renewed = last | {one.id: (now, one.version) for one in due}
             checkpointing.renew(self._runtime, [one.id for one in due])
+
+
+def _holds_until(subject: Subject, now: float) -> int:
+    """Windows and `label_delay` move on with the clock, traffic or not."""
+    return floor(now, MINUTE) + MINUTE if subject.options.windows or subject.options.label_delay else LATEST
 
 
 def _publications(

@@ -1,8 +1,10 @@
 """Every setting, with its default and its check."""
 
-from typing import Any
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import Any, Self
 
-from pydantic import Field, SecretStr, model_validator
+from pydantic import Field, PrivateAttr, SecretStr, model_validator
 
 from betawatch.durations import Duration
 from betawatch.settings.experiment import ExperimentOptions
@@ -30,6 +32,7 @@ class Settings(Options):
     notify: tuple[ReceiverOptions, ...] = ()
     retention: RetentionOptions = RetentionOptions()
     limits: Limits = Limits()
+    _globs: Sequence[str] | None = PrivateAttr(None)
 
     @model_validator(mode="before")
     @classmethod
@@ -41,4 +44,17 @@ class Settings(Options):
         return {**given, "experiments": filled}
 
     def experiment(self, name: str) -> ExperimentOptions:
+        """This process's layer alone. `experiments.layers` has the settings in force."""
         return self.experiments.get(name, self.defaults)
+
+    def limited_to(self, globs: Sequence[str] | None) -> Self:
+        """The settings of one request, whose token may know only of some experiments. None is all of them."""
+        limited = self.model_copy()
+        limited._globs = globs
+        return limited
+
+    def covers(self, experiment: str | None) -> bool:
+        """None stands for the whole service."""
+        if self._globs is None:
+            return True
+        return experiment is not None and any(fnmatchcase(experiment, glob) for glob in self._globs)

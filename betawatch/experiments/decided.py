@@ -1,0 +1,70 @@
+"""What people have decided about an experiment: one entry of its log, and the state that the log has led to."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+from storage.buckets import Span
+
+Action = Literal["promote", "retire", "restore", "exclude", "include", "note"]
+
+
+class Decision(Struct, kw_only=True):
+    """An entry of the log. It is stored as JSON, so fields may be added, never renamed or removed."""
+
+    action: Literal[Action, "set", "unset", "reload"]
+    model: str | None = None
+    at: str
+    by: str
+    note: str | None = None
+    baseline: str | None = None  # the one that a promotion replaced
+    forced: bool = False  # promoted although the gate did not pass
+    gate: dict[str, Any] | None = None  # its answer at a promotion
+    start: str | None = field(default=None, name="from")
+    until: str | None = None
+    changes: dict[str, Any] | None = None  # of settings, as a merge patch
+    result: dict[str, Any] | None = None  # as it stood just before a promotion or retirement
+
+
+class Decisions(Struct):
+    """An experiment's log, the oldest entry first."""
+
+    decisions: list[Decision]
+
+
+class Decided(Struct, omit_defaults=True):
+    """It is stored as JSON, so fields may be added, never renamed or removed."""
+
+    settings: dict[str, Any] = {}  # a promotion sets `baseline` here
+    retired: dict[str, bool] = {}  # False for a model that was restored, whatever a file says
+    excluded: list[Span] = []  # in order, and apart
+    # By challenger: the rules that changed after it had `min_events`, each with the value that it had until then.
+    began_under: dict[str, dict[str, Any]] = {}
+
+
+def with_span(spans: Iterable[Span], added: Span) -> list[Span]:
+    """
+    >>> with_span([Span(0, 60), Span(120, 180), Span(600, 660)], Span(60, 150))
+    [Span(start=0, end=180), Span(start=600, end=660)]
+    """
+    joined: list[Span] = []
+    for span in sorted([*spans, added]):
+        if joined and span.start <= joined[-1].end:
+            joined[-1] = Span(joined[-1].start, max(joined[-1].end, span.end))
+        else:
+            joined.append(span)
+    return joined
+
+
+def without_span(spans: Iterable[Span], removed: Span) -> list[Span]:
+    """
+    >>> without_span([Span(0, 180)], Span(60, 120))
+    [Span(start=0, end=60), Span(start=120, end=180)]
+    """
+    parts = (
+        part
+        for start, end in spans
+        for part in (Span(start, min(end, removed.start)), Span(max(start, removed.end), end))
+    )
+    return [part for part in parts if part.start < part.end]

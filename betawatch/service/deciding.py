@@ -1,0 +1,200 @@
+"""Carrying out what people decide about an experiment. Commands and routes both come here."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace as revised
+
+from betawatch.durations import iso, parse_duration
+from betawatch.errors import BadInput, Declined
+from betawatch.experiments import changes
+from betawatch.experiments.changes import checked_text
+from betawatch.experiments.decided import Action, Decided, Decision, Decisions, with_span, without_span
+from betawatch.experiments.layers import InForce, Layers, read_layers
+from betawatch.experiments.subjects import UNSEEN_MODEL, Subject, find_experiment, find_model, find_subject
+from betawatch.results.gate import decide_gate
+from betawatch.results.reading import Query, read_result
+from betawatch.runtime import Runtime
+from betawatch.settings import Settings
+from betawatch.settings.table import leaves
+from storage import decisions
+from storage.buckets import MINUTE, Span, ceiling, floor
+from storage.database import Connection
+from storage.errors import Conflict
+from stream.values import as_time, composed, shown
+
+_ATTEMPTS = 20
+_PERIODS = 100
+_TAKES = {
+    "promote": {"model", "force", "baseline", "require", "min_duration"},
+    "retire": {"model"},
+    "restore": {"model"},
+    "exclude": {"from", "until"},
+    "include": {"from", "until"},
+    "note": set(),
+}
+
+
+class Proposal(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
+    """A decision that someone asks for. `baseline`, `require` and `min_duration` are those of the gate."""
+
+    action: Action
+    model: str | None = None
+    force: bool = False
+    baseline: str | None = None  # the promotion is refused if the experiment has another by then
+    require: str | None = None
+    min_duration: str | None = None
+    start: str | float | None = msgspec.field(default=None, name="from")
+    until: str | float | None = None
+    note: str | None = None
+
+
+def read_settings(snapshot: Connection, experiment: str, settings: Settings) -> InForce:
+    name = composed(experiment)
+    if name not in settings.experiments and (decisions.FILE, name) not in decisions.read_layers(snapshot, [name]):
+        find_experiment(snapshot, name, settings)
+    return read_layers(snapshot, [name], settings)[name].in_force()
+
+
+def read_log(snapshot: Connection, experiment: str, settings: Settings) -> Decisions:
+    stored = decisions.read_decisions(snapshot, find_experiment(snapshot, experiment, settings).id)
+    return Decisions([msgspec.json.decode(entry, type=Decision) for entry in stored])
+
+
+def change_settings(runtime: Runtime, experiment: str, patch: Mapping[str, Any], by: str, note: str | None) -> InForce:
+    """Apply a JSON merge patch to the stored settings. Setting something creates the experiment."""
+    settings, note = runtime.settings, checked_text(note or "", "the note") or None
+    if not (name := checked_text(experiment, "the experiment's name", settings.limits.name_length)):
+        raise BadInput("name an experiment")
+    with runtime.database.write() as transaction:
+        now, sets = runtime.clock(), any(value is not None for _, value in leaves(patch))
+        found = (
+            changes.find_or_add(transaction, name, settings, now)
+            if sets
+            else find_experiment(transaction, name, settings)
+        )
+        old = changes.lock(transaction, found, settings)
+        decided, patch = changes.with_patch(old, patch)
+        new = replace(old, decided=decided)
+        if decided != old.decided or note:
+            entry = Decision(
+                action="set" if sets else "unset", at=iso(runtime.clock()), by=by, note=note, changes=patch
+            )
+            changes.record(transaction, found, settings, old, new, entry)
+    return new.in_force()
+
+
+def decide(runtime: Runtime, experiment: str, proposal: Proposal, by: str) -> Decision:
+    """Raises `Declined` if the gate or the experiment's state is against it, and `BadInput` for a faulty proposal."""
+    settings, entry = runtime.settings, _entry(proposal, by)
+    for attempt in range(_ATTEMPTS):
+        # The gate and the result take too long to hold up counting, so they are read first and checked under the lock.
+        with runtime.database.read() as snapshot:
+            subject = find_subject(snapshot, experiment, settings)
+            if not attempt:
+                baseline = subject.options.baseline
+            elif proposal.action == "promote" and subject.options.baseline != baseline:
+                raise Declined(f"the baseline has just become {shown(subject.options.baseline)}; ask the gate again")
+            entry = _with_grounds(snapshot, subject, settings, runtime.clock(), proposal, entry)
+        with runtime.database.write() as transaction:
+            old = changes.lock(transaction, subject.experiment, settings)
+            if entry.model and (old.options, tuple(old.decided.excluded)) != (subject.options, subject.excluded):
+                continue
+            entry.at = iso(runtime.clock())
+            new = replace(old, decided=_after(old, entry))
+            changes.record(transaction, subject.experiment, settings, old, new, entry)
+        return entry
+    raise Conflict("the experiment's settings keep changing; try again")
+
+
+def _entry(proposal: Proposal, by: str) -> Decision:
+    action = proposal.action
+    given = set(msgspec.to_builtins(proposal)) - {"action", "note"}
+    if foreign := given - _TAKES[action]:
+        raise BadInput(f"{action} takes no `{min(foreign)}`")
+    if missing := _TAKES[action] & {"model", "from", "until"} - given:
+        raise BadInput(f"{action} needs `{min(missing)}`")
+    entry = Decision(action=action, at="", by=by, note=checked_text(proposal.note or "", "the note") or None)
+    if action == "note" and not entry.note:
+        raise BadInput("a note needs some text")
+    if "from" in given:
+        try:
+            start, end = as_time(proposal.start, "from"), as_time(proposal.until, "until")
+        except ValueError as error:
+            raise BadInput(str(error)) from None
+        if start >= end:
+            raise BadInput(f"from ({iso(start)}) must be earlier than until ({iso(end)})")
+        entry.start, entry.until = iso(floor(start, MINUTE)), iso(ceiling(end, MINUTE))
+    return entry
+
+
+def _with_grounds(
+    snapshot: Connection, subject: Subject, settings: Settings, now: float, proposal: Proposal, entry: Decision
+) -> Decision:
+    """Check a decision about a model, and add what was known when it was made."""
+    if proposal.model is None:
+        return entry
+    model = subject.models[find_model(subject, proposal.model)]
+    entry = revised(entry, model=model)
+    if proposal.action == "restore":
+        return entry
+    if model == subject.options.baseline:
+        advice = "already" if proposal.action == "promote" else "itself; promote another model in its place"
+        raise Declined(f"{shown(model)} is the baseline {advice}")
+    if proposal.action == "promote":
+        entry = _past_the_gate(snapshot, subject, settings, now, proposal, entry)
+    result = read_result(snapshot, subject.experiment.name, settings, Query(baseline=entry.baseline), now)
+    return revised(entry, result=msgspec.json.decode(msgspec.json.encode(result)))
+
+
+def _past_the_gate(
+    snapshot: Connection, subject: Subject, settings: Settings, now: float, proposal: Proposal, entry: Decision
+) -> Decision:
+    named, model = subject.options.baseline, str(entry.model)
+    baseline = named if proposal.baseline is None else subject.models[find_model(subject, proposal.baseline)]
+    if named is not None and baseline != named:
+        raise Declined(f"the baseline is {shown(named)}, not {shown(baseline)}")
+    try:
+        least = parse_duration(proposal.min_duration or "0")
+    except ValueError as error:
+        raise BadInput(f"min_duration: {error}") from None
+    gate = decide_gate(
+        snapshot,
+        settings,
+        now,
+        experiment=subject.experiment.name,
+        challenger=model,
+        baseline=baseline,
+        require=proposal.require or "non-inferior",
+        min_duration=least,
+    )
+    objection = f"the gate says {gate.decision}: {gate.reason}" if gate.decision != "pass" else None
+    if model in subject.options.alerts.retired:
+        objection = "it is retired."
+    if objection and not proposal.force:
+        raise Declined(f"{shown(model)} is not promoted, since {objection} To promote it all the same, use force.")
+    if baseline is None and subject.baseline not in (None, UNSEEN_MODEL):
+        baseline = subject.models[subject.baseline or UNSEEN_MODEL]
+    answer = msgspec.json.decode(msgspec.json.encode(gate))
+    return revised(entry, baseline=None if baseline == model else baseline, forced=bool(objection), gate=answer)
+
+
+def _after(layers: Layers, entry: Decision) -> Decided:
+    decided, model = layers.decided, str(entry.model)
+    match entry.action:
+        case "promote":
+            retired = decided.retired | {model: False} | ({entry.baseline: True} if entry.baseline else {})
+            return revised(decided, settings=decided.settings | {"baseline": model}, retired=retired)
+        case "retire" | "restore":
+            return revised(decided, retired=decided.retired | {model: entry.action == "retire"})
+        case "exclude" | "include":
+            span = Span(int(as_time(entry.start)), int(as_time(entry.until)))
+            excluded = (with_span if entry.action == "exclude" else without_span)(decided.excluded, span)
+            if entry.action == "include" and excluded == decided.excluded:
+                raise Declined(f"nothing from {entry.start} to {entry.until} is excluded")
+            if len(excluded) > _PERIODS:
+                raise Declined(f"at most {_PERIODS} periods can be excluded; join some, or include old ones again")
+            return revised(decided, excluded=excluded)
+    return decided
