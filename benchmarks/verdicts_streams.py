@@ -93,19 +93,20 @@ def hourly_stream(random, error_rates, events_an_hour):
 def first_drop_alarm(right, wrong):
     """The index of the first hour at whose end `assess_drop` fires, or None.
 
-    R sums at most 1,000 means over bets, so it cannot reach the threshold unless one bet from one start reaches a
-    thousandth of it. Only the hours where one does are assessed, which loses no alarm.
+    R sums at most 1,000 means over bets, so it cannot reach the threshold unless one bet from one start, with its
+    weight, reaches a thousandth of it. Only the hours where one does are assessed, which loses no alarm.
     """
     hours = HOUR * np.arange(right.size)
-    early = hours < hours[(right + wrong).nonzero()[0][0]] + drop.REFERENCE_DAYS * 24 * HOUR
     candidates = np.zeros(right.size, dtype=bool)
-    for known in (early, hours >= 0):
-        reference = drop.choose_reference(hours[known], right[known], wrong[known])
-        if reference is not None and reference.limit < 1:
-            phi = reference.overdispersion
-            wealth = log_rate_wealth(np.append(0, wrong) / phi, np.append(0, right) / phi, reference.limit).cumsum(0)
-            best = (wealth - np.minimum.accumulate(wealth)).max(axis=1)[1:]
-            candidates |= known & (best >= np.log(drop.THRESHOLD / drop.STARTS))
+    for reference in drop.choose_references(hours, right, wrong):
+        if reference.limit < 1:
+            young, first = reference.provisional, reference.end // HOUR
+            own = slice(first, None)
+            counts = (np.append(0, part[own]) / reference.overdispersion for part in (wrong, right))
+            wealth = log_rate_wealth(*counts, reference.limit).cumsum(axis=0)
+            starts = np.where((np.arange(len(wealth)) < 24)[:, None] | (not young), wealth, np.inf)
+            best = (wealth - np.minimum.accumulate(starts)).max(axis=1)[1:] + young * np.log(drop.YOUNG_WEIGHT)
+            candidates[own] |= best >= np.log(drop.THRESHOLD / drop.STARTS)
     for hour in candidates.nonzero()[0]:
         assessment = drop.assess_drop(hours[: hour + 1], right[: hour + 1], wrong[: hour + 1])
         if assessment is not None and assessment.firing:

@@ -42,7 +42,7 @@ def document_of(alert: Alert) -> AlertDocument:
         id=alert.id,
         kind=alert.kind,
         state="firing" if alert.resolved is None else "resolved",
-        severity="warning" if alert.segment and severity == "critical" else severity,
+        severity="warning" if (alert.segment or alert.about == "mix") and severity == "critical" else severity,
         experiment=alert.experiment,
         model=alert.model,
         baseline=alert.baseline,

@@ -55,7 +55,8 @@ def _print_model(name: str, model: ModelExplanation, interval: str) -> None:
         say(f"{name} has no scored events yet.")
         return
     say(f"{name} is wrong on {model.failures:,} of {total:,} ({percent(model.failures / total)}).")
-    say(_drop_sentence(model.drop) if model.drop else "Its accuracy shows no drop.")
+    for sentence in [*map(_drop_sentence, model.falls)] or ["Its accuracy shows no drop."]:
+        say(sentence)
     if model.given:
         _print_given(model.given)
     if not model.risks:
@@ -89,11 +90,16 @@ def _print_model(name: str, model: ModelExplanation, interval: str) -> None:
 
 
 def _drop_sentence(drop: Onset) -> str:
-    return (
-        f"Its accuracy has dropped (probability {probability(drop.probability)}) from {percent(drop.accuracy_before)} "
-        f"to {percent(drop.accuracy_now)} now. The likeliest start is {drop.start}, within a range from "
-        f"{drop.earliest} to {drop.latest}."
+    fall = (
+        f"(probability {probability(drop.probability)}) from {percent(drop.accuracy_before)} "
+        f"to {percent(drop.accuracy_during)}"
     )
+    start = f"The likeliest start is {drop.start}, within a range from {drop.earliest} to {drop.latest}."
+    now = "" if drop.accuracy_now == drop.accuracy_during else f", and is {percent(drop.accuracy_now)}"
+    if drop.end_range is None:
+        return f"Its accuracy has dropped {fall}{now} now. {start}"
+    end = f"The likeliest end is {drop.end}, within a range from {' to '.join(drop.end_range)}."
+    return f"Its accuracy dipped {fall}{now} now. {start} {end}"
 
 
 def _print_given(given: Given) -> None:

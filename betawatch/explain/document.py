@@ -80,6 +80,9 @@ class Onset(Struct):
     resolution: int
     accuracy_before: float
     accuracy_now: float  # averaged over the possible starts, and over there being none
+    accuracy_during: float  # from the fall to the next change
+    end: str | None  # when it won back half of the fall or more; null while it lasts
+    end_range: tuple[str, str] | None
 
 
 class ModelExplanation(Struct):
@@ -91,7 +94,8 @@ class ModelExplanation(Struct):
     class_count: int
     classes: list[ClassFigures]  # those most surely missed first
     confusions: list[Confusion]  # the commonest first
-    drop: Onset | None  # null unless a fall is likelier than not
+    drop: Onset | None  # the first of `falls`
+    falls: list[Onset]  # likelier than not: those that last, the deepest first; then those that ended, the latest first
 
 
 class Explanation(Struct):

@@ -1,78 +1,79 @@
-"""Since when a model's accuracy has been lower."""
+"""When a model's accuracy fell, and whether it came back."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from betawatch.durations import iso
+from betawatch.experiments.series import read_series
+from betawatch.experiments.subjects import Subject
 from betawatch.explain.document import Onset
-from betawatch.stats.drop import overdispersion
-from betawatch.stats.hypotheses import change_point
-from storage import counts
+from betawatch.stats.drop import DROP_TOLERANCE
+from betawatch.stats.stretches import History
 from storage.buckets import DAY, HOUR, LATEST, MINUTE, OVERALL, Span, ceiling
-from storage.counts import NO_ROWS, Series
+from storage.counts import Series
 from storage.database import Connection
-from storage.names import Experiment
 
 _DAYS_BY_MINUTE, _DAYS_BY_HOUR = 2, 42
-_FEWEST_DEGREES = 4  # of freedom, for an estimate of the noise to be worth having
+_MOST_FALLS = 5
 
 
-def read_onsets(
-    snapshot: Connection, experiment: Experiment, models: Collection[int], level: float
-) -> dict[int, Onset]:
+def read_falls(snapshot: Connection, subject: Subject, models: Collection[int], level: float) -> dict[int, list[Onset]]:
     """A short history is read by the minute. Of a longer one the latest weeks are read by the hour, the rest by day."""
-
-    def read(width: int, span: Span) -> dict[int, Series]:
-        return counts.model_series(snapshot, [experiment.id], [OVERALL], width, span)[experiment.id, OVERALL]
-
-    daily = read(DAY, Span())
-    days = sorted({day for model in models for day in daily.get(model, NO_ROWS)[:, 0].tolist()})
+    daily = read_series(snapshot, subject, [OVERALL], DAY, Span())[OVERALL]
+    daily = {model: daily[model] for model in models if model in daily}
+    days = sorted({int(day) for rows in daily.values() for day in rows[:, 0]})
     if not days:
         return {}
     width, fine_from = MINUTE, days[0]
     if len(days) > _DAYS_BY_MINUTE:
-        width, fine_from = HOUR, max(days[-_DAYS_BY_HOUR:][0], ceiling(experiment.hours_from or days[0], DAY))
-    fine, found = read(width, Span(fine_from, LATEST)), {}
-    for model in models:
-        coarse = daily.get(model, NO_ROWS)
-        rows = np.concatenate([coarse[coarse[:, 0] < fine_from], fine.get(model, NO_ROWS)])
-        if onset := find_onset(rows, level, width, fine_from):
-            found[model] = onset
+        width, fine_from = HOUR, max(days[-_DAYS_BY_HOUR:][0], ceiling(subject.experiment.hours_from or days[0], DAY))
+    fine, found = read_series(snapshot, subject, [OVERALL], width, Span(fine_from, LATEST))[OVERALL], {}
+    for model, coarse in daily.items():
+        rows = np.concatenate([coarse[coarse[:, 0] < fine_from], fine.get(model, coarse[:0])])
+        found[model] = find_falls(rows, level, width, fine_from)
     return found
 
 
-def find_onset(rows: Series, level: float, width: int, fine_from: int) -> Onset | None:
-    """`rows` are (start, right, wrong): days before `fine_from`, and buckets of `width` from then on."""
-    times, right, wrong = rows[:, 0], rows[:, 1], rows[:, 2]
-    rough = change_point(times, right, wrong, only_drops=True)
-    if rough is None:
-        return None
-    # Real accuracy wanders. Taking that for chance would date a drop to the minute where there is none.
-    at = int(times.searchsorted(rough.start))
-    sides = rows[: at - 1], rows[at + 1 :]
-    noise = max(_noise(sides, one) for one in (MINUTE, HOUR, DAY) if one >= width)
-    found = change_point(times, right, wrong, overdispersion=noise, level=level, only_drops=True)
-    if found is None or found.probability <= 0.5:
-        return None
-    return Onset(
-        probability=found.probability,
-        start=iso(found.start),
-        earliest=iso(found.earliest),
-        latest=iso(found.latest),
-        resolution=width if found.latest >= fine_from else DAY,
-        accuracy_before=found.accuracy_before,
-        accuracy_now=found.accuracy_now,
-    )
+def find_falls(rows: Series, level: float, width: int, fine_from: int) -> list[Onset]:
+    """Falls that last, the deepest first, and then dips that have ended, the latest first.
+
+    `rows` begin (start, right, wrong): days before `fine_from`, and buckets of `width` from then on.
+    """
+    rows = rows[rows[:, 1:3].any(axis=1)]
+    if len(rows) < 2:
+        return []
+    history = History(rows[:, 0].astype(np.int64), rows[:, 1:3], width)
+    probabilities = history.edges()
+    edges = list(probabilities)
+    rates = [history.accuracy(*pair) for pair in pairwise(edges)]
+    events = [float(history.counts[start:end].sum()) for start, end in pairwise(edges)]
+    lasting, ended = [], []
+    for i, (before, during) in enumerate(pairwise(rates), 1):
+        if during >= before or _ends_a_blip(rates, events, i) or not (fall := history.change(edges, i, level)):
+            continue
+        back = next((j for j in range(i + 1, len(rates)) if rates[j] >= (before + during) / 2), None)
+        rise = history.change(edges, back, level) if back else None
+        onset = Onset(
+            probability=probabilities[edges[i]],
+            start=iso(fall.start),
+            earliest=iso(fall.earliest),
+            latest=iso(fall.latest),
+            resolution=width if fall.latest >= fine_from else DAY,
+            accuracy_before=fall.accuracy_before,
+            accuracy_now=fall.accuracy_now if i == len(rates) - 1 else rates[-1],
+            accuracy_during=fall.accuracy_now,
+            end=iso(rise.start) if rise else None,
+            end_range=(iso(rise.earliest), iso(rise.latest)) if rise else None,
+        )
+        if not rise:
+            lasting.append((during - before, onset))
+        elif before - during >= DROP_TOLERANCE * (1 - before):
+            ended.append(onset)
+    return [*(onset for _, onset in sorted(lasting, key=lambda pair: pair[0])), *ended[::-1]][:_MOST_FALLS]
 
 
-def _noise(sides: Collection[Series], width: int) -> float:
-    """The overdispersion among buckets of this width, within each side of the change."""
-    degrees, weighted = 0, 0.0
-    for rows in sides:
-        scored = rows[rows[:, 1:3].any(axis=1)]
-        starts, bucket = np.unique(scored[:, 0] // width, return_inverse=True)
-        own = max(0, len(starts) - 1)
-        degrees += own
-        weighted += own * overdispersion(np.bincount(bucket, scored[:, 1]), np.bincount(bucket, scored[:, 2]))
-    return weighted / degrees if degrees >= _FEWEST_DEGREES else 1.0
+def _ends_a_blip(rates: Sequence[float], events: Sequence[float], i: int) -> bool:
+    """A return to the usual accuracy after a short spell above it is no fall."""
+    return i > 1 and 4 * events[i - 1] < events[i - 2] and 4 * abs(rates[i] - rates[i - 2]) < rates[i - 1] - rates[i]

@@ -7,7 +7,7 @@ from betawatch.experiments.subjects import UNSEEN_MODEL, find_model, find_subjec
 from betawatch.experiments.tallies import Tally, read_segment_tallies, read_tallies
 from betawatch.explain.classes import class_figures, commonest_confusions
 from betawatch.explain.document import Contrast, Edge, Explanation, ModelExplanation
-from betawatch.explain.onset import read_onsets
+from betawatch.explain.onset import read_falls
 from betawatch.explain.risks import Risks
 from betawatch.results import posteriors
 from betawatch.results.segments import read_verdicts
@@ -41,7 +41,7 @@ def read_explanation(
     segments = read_segments(snapshot, number)
     [overall] = read_tallies(snapshot, [(subject, OVERALL, Span())])
     tallies = read_segment_tallies(snapshot, subject, segments, Span())
-    onsets = read_onsets(snapshot, subject.experiment, models, level)
+    falls = read_falls(snapshot, subject, models, level)
     class_names = names.class_names(snapshot, number)
 
     explained = {}
@@ -58,7 +58,8 @@ def read_explanation(
             class_count=len(classes),
             classes=classes,
             confusions=commonest_confusions(matrix, class_names, level, _ROWS),
-            drop=onsets.get(one),
+            drop=next(iter(falls.get(one, [])), None),
+            falls=falls.get(one, []),
         )
     challengers = [one for one in (first if models == [subject.baseline] else models) if one != subject.baseline]
     return Explanation(

@@ -1,16 +1,18 @@
 """Has a model's accuracy dropped from its own reference period? A Shiryaev-Roberts sum of e-values.
 
 The functions take one model's hour buckets as three arrays: `hours` (ascending starts in Unix seconds), `right` and
-`wrong`. The latest hour may be partial. Every time here is event time, so a backfill behaves like live traffic.
+`wrong` (for a score, the sums of x and of 1 - x). The latest hour may be partial. Every time here is event time, so a
+backfill behaves like live traffic.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from betawatch.stats.arrays import Values, log_sum, non_negative
-from betawatch.stats.evidence import log_rate_above
+from betawatch.stats.evidence import log_rate_above, log_rate_wealth
 from betawatch.stats.hypotheses import ChangePoint, change_point
 from betawatch.stats.special import quantile
 
@@ -19,7 +21,8 @@ DROP_TOLERANCE = 0.10
 REFERENCE_DAYS = 14
 ENOUGH_EVENTS = 500
 STARTS = 1000
-_PROVISIONAL_TOLERANCE = 1.0
+YOUNG_WEIGHT = 25  # two weeks hold few starts, so each may take more of the false alarms
+_WEEK_DAYS, _FIRST_WEEK_TOLERANCE = 7, 0.20  # a reference that lacks some weekdays may be a lucky one
 _HOUR, _DAY = 3600, 86400
 
 
@@ -30,8 +33,8 @@ class Reference:
     start: int
     end: int
     """The period, in Unix seconds; `end` is not part of it."""
-    right: int
-    wrong: int
+    right: float
+    wrong: float
     error_rate: float
     """q = (wrong + 0.5) / (right + wrong + 1)."""
     overdispersion: float
@@ -39,7 +42,7 @@ class Reference:
     limit: float
     """q0: an error rate above this is a drop. At 1 or more there can be no test."""
     provisional: bool
-    """The full period has not passed yet, so this is a shorter one with a wider limit."""
+    """Shorter than the full period: it serves only the starts of the day after it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +61,7 @@ class Drop:
 
     state: DropState
     reference: Reference
+    """While firing, that of the start which raised the alarm. Otherwise the longest."""
     log_evidence: float
     log_threshold: float
     onset: ChangePoint | None
@@ -82,7 +86,7 @@ def assess_drop(
     """Fire at R >= 250,000 `tests`, and resolve on recovery. None while there is nothing to test.
 
     Pass the `state` of the previous assessment. `tests` is how many models and segments share the false alarms.
-    `period` is a reference period of the user's choice; `reference` is one kept from an earlier call.
+    `period` is a reference period of the user's choice; `reference` is one that was kept, as its hours are gone.
 
     >>> hours = np.arange(30) * 3600
     >>> wrong = np.where(hours < 27 * 3600, 10, 60)
@@ -92,25 +96,31 @@ def assess_drop(
     """
     state = state or DropState()
     t, s, f = _buckets(hours, right, wrong)
-    if reference is None:
-        # A firing alarm keeps the reference that raised it; a longer one would take the drop in as normal.
-        known = slice(None if state.fired is None or period else t.searchsorted(state.fired, "right"))
-        reference = choose_reference(
-            t[known], s[known], f[known], tests=tests, drop_tolerance=drop_tolerance, period=period
-        )
-    if reference is None or reference.limit >= 1:
-        return None
-    watched = t >= (reference.end if state.resolved is None else max(reference.end, state.resolved + 1))
-    if not watched.any():
+    references = (
+        [reference]
+        if reference
+        else choose_references(t, s, f, tests=tests, drop_tolerance=drop_tolerance, period=period)
+    )
+    later = t > (-np.inf if state.resolved is None else state.resolved)
+    terms = log_starts(t[later], s[later], f[later], references)
+    if not np.isfinite(terms).any():
         return None
 
-    log_evidence, log_threshold = log_drop(s[watched], f[watched], reference), float(np.log(THRESHOLD * tests))
-    if state.fired is not None and has_recovered(t, s, f, reference, state.fired):
-        state = DropState(resolved=int(t[-1]))
-    elif state.fired is None and log_evidence >= log_threshold:
+    log_evidence, log_threshold = float(log_sum(terms)), float(np.log(THRESHOLD * tests))
+    if state.fired is None and log_evidence >= log_threshold:
         state = replace(state, fired=int(t[-1]))
+    reference = references[-1]
+    if state.fired is not None:
+        # A longer reference would take the drop in as normal.
+        known = later & (t <= state.fired)
+        if len(references) > 1 and known.any():
+            strongest = t[known][log_starts(t[known], s[known], f[known], references).argmax()]
+            reference = next((one for one in references[::-1] if one.end <= strongest), references[0])
+        if has_recovered(t, s, f, reference, state.fired):
+            state, reference = DropState(resolved=int(t[-1])), references[-1]
     onset = None
     if state.fired is not None:
+        watched = later & (t >= reference.end)
         # The reference leads as one bucket, dated at its last hour.
         onset = change_point(
             np.append(reference.end - _HOUR, t[watched]),
@@ -122,7 +132,7 @@ def assess_drop(
     return Drop(state, reference, log_evidence, log_threshold, onset)
 
 
-def choose_reference(
+def choose_references(
     hours: ArrayLike,
     right: ArrayLike,
     wrong: ArrayLike,
@@ -130,45 +140,53 @@ def choose_reference(
     tests: int = 1,
     drop_tolerance: float = DROP_TOLERANCE,
     period: tuple[int, int] | None = None,
-) -> Reference | None:
-    """The user's `period`, or else the first 14 days, extended by whole days to hold 500 events and two hours.
+) -> list[Reference]:
+    """The user's `period`, or else the first 1, 2, ..., 14 days, as far as they have passed. The shortest comes first.
 
-    Until those have passed it is the first whole days that hold as much, with a drop tolerance of at least 1.
-    None until even that has passed, or if `period` holds fewer than two hours. With F wrong of N, and K `tests`:
+    Each holds two hours, and all but `period` hold 500 events: if 14 days do not, the only one is the fewest days that
+    do. With F wrong of N, K `tests`, and a drop tolerance of at least 0.2 for fewer than 7 days:
 
         q0 = quantile(1 - 0.01/K; Beta(F/phi + 1, (N - F)/phi)) + drop_tolerance q
 
-    >>> reference = choose_reference(np.arange(400) * 3600, [90] * 400, [10] * 400)
-    >>> reference.end // 86400, round(reference.limit, 4)
-    (14, 0.1139)
+    >>> references = choose_references(np.arange(400) * 3600, [90] * 400, [10] * 400)
+    >>> [(one.end // 86400, round(one.limit, 4)) for one in (references[0], references[-1])]
+    [(1, 0.1352), (14, 0.1139)]
     """
     non_negative("drop_tolerance", drop_tolerance)
     if tests < 1:
         raise ValueError(f"tests must be 1 or more, not {tests}")
     t, s, f = _buckets(hours, right, wrong)
-    provisional = False
-    if period is None:
-        first = first_regular(t, s + f)
-        t, s, f = t[first:], s[first:], f[first:]
-        enough = max(1, int((s + f).cumsum().searchsorted(ENOUGH_EVENTS)))
-        if enough >= t.size:
-            return None
-        start = int(t[0])
-        days = (int(t[enough]) - start) // _DAY + 1
-        provisional = int(t[-1]) < start + REFERENCE_DAYS * _DAY
-        period = start, start + (days if provisional else max(days, REFERENCE_DAYS)) * _DAY
-        if t[-1] < period[1]:
-            return None
-    inside = (t >= period[0]) & (t < period[1])
-    if inside.sum() < 2:
-        return None
+    if period is not None:
+        chosen = _reference(t, s, f, *period, tests, drop_tolerance, provisional=False)
+        return [chosen] if chosen else []
+    first = first_regular(t, s + f)
+    t, s, f = t[first:], s[first:], f[first:]
+    enough = max(1, int((s + f).cumsum().searchsorted(ENOUGH_EVENTS)))
+    if enough >= t.size:
+        return []
+    start = int(t[0])
+    fewest, passed = (int(t[enough]) - start) // _DAY + 1, (int(t[-1]) - start) // _DAY
+    found = []
+    for days in range(fewest, min(passed, max(fewest, REFERENCE_DAYS)) + 1):
+        allowance = max(drop_tolerance, _FIRST_WEEK_TOLERANCE) if days < _WEEK_DAYS else drop_tolerance
+        found.append(
+            _reference(t, s, f, start, start + days * _DAY, tests, allowance, provisional=days < REFERENCE_DAYS)
+        )
+    return [one for one in found if one]
+
+
+def _reference(
+    t: Values, s: Values, f: Values, start: int, end: int, tests: int, allowance: float, *, provisional: bool
+) -> Reference | None:
+    inside = slice(*t.searchsorted([start, end]))
     t, s, f = t[inside], s[inside], f[inside]
-    day = np.unique((t - t[0]) // _DAY, return_inverse=True)[1]
+    if t.size < 2:
+        return None
+    day = (t - t[0]) // _DAY
     phi = max(overdispersion(s, f), overdispersion(np.bincount(day, s), np.bincount(day, f)))
     q, tail = _error_rate(s, f), 0.01 / tests
     upper = float(quantile(f.sum() / phi + 1, s.sum() / phi, 1 - tail, tail)[0]) if s.any() else 1.0
-    limit = upper + (max(drop_tolerance, _PROVISIONAL_TOLERANCE) if provisional else drop_tolerance) * q
-    return Reference(*period, int(s.sum()), int(f.sum()), q, phi, limit, provisional)
+    return Reference(start, end, float(s.sum()), float(f.sum()), q, phi, upper + allowance * q, provisional)
 
 
 def first_regular(times: Values, events: Values) -> int:
@@ -201,16 +219,35 @@ def overdispersion(right: ArrayLike, wrong: ArrayLike) -> float:
     return max(1.0, float(((f * p - s * q) ** 2 / (n * q * p)).sum() / (n.size - 1)))
 
 
-def log_drop(right: Values, wrong: Values, reference: Reference) -> float:
-    """log R, for one or more hours that hold events, oldest first. Over the latest 1,000 as starts:
+def log_starts(hours: Values, right: Values, wrong: Values, references: Sequence[Reference]) -> Values:
+    """The log of each hour's term in R, or -inf where it is no start. The latest 1,000 hours are starts, each held
+    for good against the longest reference that ended before it. A provisional one multiplies its terms by 25.
 
         R = sum of U(wrong since the start / phi, right since the start / phi, q0)
 
-    >>> round(log_drop(np.array([50]), np.array([950]), Reference(0, 0, 0, 0, 0.9, 1.0, 0.93, False)), 6)
+    >>> normal = Reference(0, 0, 0, 0, 0.9, 1.0, 0.93, False)
+    >>> log_starts(np.array([0]), np.array([50]), np.array([950]), [normal]).round(6).tolist()
+    [1.530144]
+    """
+    terms = np.full(hours.size, -np.inf)
+    own = np.searchsorted([one.end for one in references], hours, "right") - 1
+    # The last entry is for the hours before any reference has ended.
+    known = [*((one.overdispersion, one.limit, one.provisional) for one in references), (1.0, 1.0, False)]
+    phi, limit, young = np.array(known)[own].T
+    starts = np.flatnonzero((limit < 1) & (np.arange(hours.size) >= hours.size - STARTS))
+    s, f = (counts[::-1].cumsum()[::-1][starts] / phi[starts] for counts in (right, wrong))
+    terms[starts] = log_rate_above(f, s, limit[starts]) + young[starts] * np.log(YOUNG_WEIGHT)
+    return terms
+
+
+def log_drop_above(right: Values, wrong: Values, limits: Values, overdispersion: float) -> float:
+    """log R where each hour has a limit of its own, such as one that follows the mix of segments.
+
+    >>> round(log_drop_above(np.array([50]), np.array([950]), np.array([0.93]), 1.0), 6)
     1.530144
     """
-    s, f = (counts[::-1][:STARTS].cumsum() / reference.overdispersion for counts in (right, wrong))
-    return float(log_sum(log_rate_above(f, s, reference.limit)))
+    hourly = log_rate_wealth(wrong / overdispersion, right / overdispersion, np.clip(limits, 0, 1))
+    return float(log_sum(hourly[::-1][:STARTS].cumsum(axis=0).ravel()) - np.log(hourly.shape[-1]))
 
 
 def has_recovered(hours: ArrayLike, right: ArrayLike, wrong: ArrayLike, reference: Reference, fired: int) -> bool:

@@ -1,4 +1,4 @@
-"""E-values for shares: is the traffic split as declared, and has the mix of classes moved?"""
+"""Shares: is the traffic split as declared, has the mix of classes moved, and what does a mix explain?"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ SHIFT_THRESHOLD = 20
 # The alternative is as sure of the expected shares as this many events would make it.
 _CONCENTRATION = 100
 _LEAST_SHARE = 1e-9
+_FEWEST_EVENTS = 30  # for a segment to have an error rate of its own
 
 
 def log_split_mismatch(counts: ArrayLike, shares: ArrayLike) -> float:
@@ -85,3 +86,35 @@ def _log_shift(reference: Values, current: Values) -> Values:
     shapes = reference + 0.5
     loose = _CONCENTRATION * shapes / shapes.sum(axis=-1, keepdims=True)
     return log_marginal_classes(current, loose) - log_marginal_classes(current, shapes)
+
+
+@dataclass(frozen=True, slots=True)
+class SegmentMix:
+    """A reference period's counts under each value of one segment key."""
+
+    right: Values
+    wrong: Values
+
+    def rise(self, events: Values) -> Values:
+        """How far the error rate rises if the values get these `events` (the last axis), and none of them changes.
+
+        A value that the reference hardly saw counts as average: nothing shows that it was always harder.
+
+        >>> round(float(SegmentMix(np.array([950, 70]), np.array([50, 30])).rise(np.array([100, 1000]))), 3)
+        0.205
+        """
+        return self._moved(events) @ self._rates()[0]
+
+    def doubt(self, events: Values) -> float:
+        """The standard error of `rise`, for one row of events."""
+        return float(np.sqrt(self._moved(events) ** 2 @ self._rates()[1]))
+
+    def _moved(self, events: Values) -> Values:
+        before = self.right + self.wrong
+        return events / np.maximum(events.sum(axis=-1, keepdims=True), _LEAST_SHARE) - before / before.sum()
+
+    def _rates(self) -> tuple[Values, Values]:
+        """Each value's error rate less the overall one, and the variance of that."""
+        n = np.maximum(self.right + self.wrong, 1)
+        known, rates = n >= _FEWEST_EVENTS, self.wrong / n
+        return known * (rates - self.wrong.sum() / (self.right + self.wrong).sum()), known * rates * (1 - rates) / n

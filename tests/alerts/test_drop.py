@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
+import msgspec
 import numpy as np
 import pytest
 
-from storage import names
+from storage import alerts, names
 from stream import retention
 from tests.alerts.site import DAY, HOUR, MINUTE, START, counts
 
@@ -137,3 +138,75 @@ def test_a_resolved_drop_stays_resolved_at_later_looks_in_the_same_hour(site):
 def test_a_smoke_test_weeks_before_the_launch_does_not_use_up_the_reference(site, strays):
     site.send(counts("A", strays, strays, timestamp=START - 20 * DAY + 7 * HOUR))
     assert run(site, np.random.default_rng(1), 3, 100_000, 0.9, look_every=6) is None
+
+
+def test_a_fall_on_a_models_second_day_pages_within_hours(site):
+    rng = np.random.default_rng(0)
+    assert run(site, rng, 1.25, 1000, 0.9, look_every=6) is None
+    assert run(site, rng, 1, 1000, 0.8, look_every=1) <= 3
+    assert site.alerts()[0].severity == "critical"
+
+
+def test_a_note_of_the_first_release_still_holds_its_alarm(site):
+    steady(site, 15 * 24, {"DE": 0.9})
+    steady(site, 3, {"DE": 0.88})
+    assert site.tick() == []
+    reference = {"start": START, "end": START + 14 * DAY, "right": 302400, "wrong": 33600, "error_rate": 0.1}
+    reference |= {"overdispersion": 1.0, "limit": 0.111, "provisional": False}
+    note = {
+        "settings": [None, None, 0.1],
+        "state": {"fired": site.now - HOUR, "resolved": None},
+        "reference": reference,
+    }
+    with site.database.write() as transaction:
+        owner = names.find_experiment(transaction, "default").id
+        [key] = alerts.read_notes(transaction, [owner], "drop", [0])
+        alerts.save_notes(transaction, {key: msgspec.msgpack.encode(note)})
+    site.restart()
+    assert site.tick() == ["drop"]
+
+
+def mixed(site, rng, hours, rate, hard_share, easy=0.95, hard=0.7, name="hard"):
+    """Simulated traffic of two kinds. Gives the overall drops that fire after it."""
+    times, site.now = range(site.now, site.now + hours * HOUR, HOUR), site.now + hours * HOUR
+    site.send(
+        *(
+            counts("A", rng.binomial(n, accuracy), n, timestamp=time, segments={"kind": kind, "app": "web"})
+            for time in times
+            for kind, share, accuracy in (("easy", 1 - hard_share, easy), (name, hard_share, hard))
+            if (n := rng.poisson(rate * share))
+        )
+    )
+    site.tick()
+    return {(one.about, one.severity) for one in site.alerts("drop", state="firing") if not one.segment}
+
+
+WARNED, PAGED = ("mix", "warning"), (None, "critical")
+
+
+@pytest.mark.parametrize(("days", "rate"), [(2, 1000), (15, 50), (15, FAST)])
+def test_a_move_to_a_harder_segment_warns_and_a_later_fall_within_it_pages(site, days, rate):
+    rng = np.random.default_rng(0)
+    assert mixed(site, rng, days * 24, rate, 0.1) == set()
+    assert set().union(*(mixed(site, rng, hours, rate, 0.6) for hours in [1] * 6 + [100] * 3)) == {WARNED}
+    [warning] = [one for one in site.alerts() if one.about]
+    assert warning.message.startswith("The mix of traffic to 'A' has moved: 'kind=hard' went from ")
+    assert [warning.details[key] for key in ("share_before", "share_since", "expected")] == pytest.approx(
+        [0.1, 0.6, 0.8], abs=0.07
+    )
+    assert mixed(site, rng, 12, rate, 0.6, hard=0.4) == {WARNED, PAGED}
+    assert mixed(site, rng, 48, rate, 0.1) == set()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"hard_share": 0.6, "easy": 0.88, "hard": 0.63},
+        {"hard_share": 0.1, "easy": 0.85},
+        {"hard_share": 0.6, "name": "never seen before"},
+    ],
+)
+def test_a_fall_that_the_known_mix_does_not_explain_pages(any_site, change):
+    rng = np.random.default_rng(0)
+    mixed(any_site, rng, 15 * 24, 1000, 0.1)
+    assert mixed(any_site, rng, 6, 1000, **change) == {PAGED}

@@ -1,8 +1,10 @@
 """Alerts about the events themselves: their mix, split, rhythm and losses."""
 
+import msgspec
 import numpy as np
+import pytest
 
-from storage import deltas, tables
+from storage import alerts, deltas, names, tables
 from storage.positions import Gap, add_gap
 from tests.alerts.site import DAY, HOUR, MINUTE, START, counts
 
@@ -91,18 +93,52 @@ def both():
 
 def test_a_model_that_stops_is_silent_until_it_returns_or_is_retired(any_site):
     site = any_site
-    site.restart({"interval": 3600})
+    site.restart({"interval": DAY})
     site.send(counts("stray", 0, 4))
     assert live(site, 22, both) == site.tick(28 * MINUTE) == []
-    site.send(counts("A", 90, 100))
+    site.send(counts("A", 900, 1000))
     assert site.tick(3 * MINUTE) == ["silent"]
     assert site.alerts()[0].message.startswith("'B' has sent nothing for 31m, after 2,200 events.")
     assert live(site, 1, both) == []
-    assert site.tick(150 * MINUTE) == ["silent"] * 2
+    assert site.tick(19 * HOUR) == ["silent"] * 2
     site.restart(alerts={"retired": ["B"]})
     assert site.tick() == ["silent"]
     assert site.tick(14 * DAY) == []
     assert [alert.resolution for alert in site.alerts()][:2] == ["The model is retired."] * 2
+
+
+def pace(site, hours, events, step=5 * MINUTE):
+    """So many events of each model at each step. Gives the hours until one is silent."""
+    for passed in range(step, hours * HOUR + 1, step):
+        site.send(*(counts(model, n, n) for model, n in events.items()))
+        if "silent" in site.tick(step):
+            return passed / HOUR
+    return None
+
+
+@pytest.mark.parametrize("night", [{}, {"A": 1}])
+def test_a_first_quiet_night_is_not_silence(site, night):
+    site.restart({"interval": 3600})
+    assert pace(site, 3, {"A": 500, "B": 25}) is None
+    assert pace(site, 16, night, HOUR) is None
+    assert pace(site, 1, {"A": 500, "B": 25}) is None
+
+
+@pytest.mark.parametrize(("hours", "events"), [(3, 5000), (26, 5)])
+def test_a_stream_that_is_busy_or_has_run_round_the_clock_is_silent_within_the_hour(site, hours, events):
+    site.restart({"interval": 3600}, alerts={"off": ["drop", "label_shift"]})
+    assert pace(site, hours, {"A": events}, 7 * MINUTE) is None
+    assert pace(site, 1, {}) <= 0.6
+
+
+def test_a_pulse_of_the_first_release_is_still_read(site):
+    site.send(counts("A", 90, 100))
+    pulse = [100, START - 3 * DAY, START, 5000, 60.0, 0.0]
+    with site.database.write() as transaction:
+        owner = names.find_experiment(transaction, "default").id
+        alerts.save_notes(transaction, {alerts.NoteKey(owner, "silent", model=1): msgspec.msgpack.encode([pulse] * 2)})
+    site.restart({"interval": 3600})
+    assert (site.tick(), site.tick(31 * MINUTE)) == ([], ["silent"])
 
 
 def test_labels_that_stop_are_silent_after_their_delay(site):

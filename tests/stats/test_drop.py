@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from betawatch.stats.drop import DropState, assess_drop, choose_reference
+from betawatch.stats.drop import DropState, assess_drop, choose_references
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -35,21 +35,39 @@ def test_identical_outcomes_never_fire(errors):
     assert assess_drop([], [], []) is None
 
 
-def test_the_reference_is_provisional_until_14_days_have_passed():
-    assert choose_reference(*model((24, 10))) is None
-    early, full = (choose_reference(*model((hours, 10))) for hours in (336, 337))
-    assert (early.end, early.provisional, full.end, full.provisional) == (DAY, True, 14 * DAY, False)
-    assert early.limit == pytest.approx(stats.beta.ppf(0.99, 241, 2160) + 240.5 / 2401)
-    assert full.limit == pytest.approx(stats.beta.ppf(0.99, 3361, 30240) + 0.1 * 3360.5 / 33601)
+def test_each_of_the_first_14_days_adds_a_reference_with_a_wider_allowance_in_the_first_week():
+    assert choose_references(*model((24, 10))) == []
+    references = choose_references(*model((500, 10)))
+    assert [(one.end // DAY, one.provisional) for one in references] == [(k, k < 14) for k in range(1, 15)]
+    for k, reference in enumerate(references, 1):
+        allowance = (0.2 if k < 7 else 0.1) * (240 * k + 0.5) / (2400 * k + 1)
+        assert reference.limit == pytest.approx(stats.beta.ppf(0.99, 240 * k + 1, 2160 * k) + allowance)
+
+
+@pytest.mark.parametrize(
+    ("stretch", "log_r", "firing"),
+    [((4, 150), 11.794218, False), ((6, 150), 17.140655, True), ((1, 200), 22.927799, True)],
+)
+def test_a_drop_on_the_second_day_has_the_worked_values(stretch, log_r, firing):
+    drop = assess_drop(*model((24, 100), stretch, events=1000))
+    found = drop.reference.limit, drop.log_threshold, drop.log_evidence
+    assert (found, drop.firing) == (pytest.approx((0.124595, 12.429216, log_r), abs=1e-6), firing)
+
+
+def test_a_slow_young_drop_is_held_against_the_days_before_it_for_good():
+    history = model((48, 10), (400, 14))
+    [(fired, _)] = changes(*history)
+    assert fired > 96
+    assert assess_drop(*history, DropState(fired=fired * HOUR)).reference.end == 2 * DAY
 
 
 def test_the_reference_grows_by_whole_days_to_hold_500_events():
-    assert choose_reference(*model((504, 0), events=1)) is None
-    assert choose_reference(*model((505, 0), events=1)).end == 21 * DAY
+    assert choose_references(*model((504, 0), events=1)) == []
+    assert [one.end for one in choose_references(*model((600, 0), events=1))] == [21 * DAY]
 
 
 def test_days_that_differ_widen_the_limit():
-    reference = choose_reference(*model(*[(24, 8), (24, 12)] * 8))
+    reference = choose_references(*model(*[(24, 8), (24, 12)] * 8))[-1]
     assert reference.overdispersion == pytest.approx(14 * 48**2 / (2400 * 0.09) / 13, rel=1e-3)
 
 
@@ -84,4 +102,5 @@ def test_a_chosen_period_sets_what_is_normal():
 def test_a_kept_reference_outlives_its_hours():
     history = model((400, 10), (30, 30))
     whole = assess_drop(*history)
-    assert assess_drop(*(part[336:] for part in history), reference=whole.reference) == whole
+    kept = assess_drop(*(part[336:] for part in history), reference=whole.reference)
+    assert (kept.state, kept.onset, kept.log_evidence) == (whole.state, whole.onset, pytest.approx(whole.log_evidence))

@@ -2,26 +2,25 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from math import sqrt
-from typing import Any
 
 import msgspec
 import numpy as np
 
+from betawatch.alerts.drop_causes import Causes, MovedMix
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target, score, tallied
 from betawatch.durations import iso
-from betawatch.experiments.subjects import Subject, read_segments
-from betawatch.experiments.tallies import settled_until
+from betawatch.experiments.series import read_series
+from betawatch.experiments.subjects import Subject
+from betawatch.experiments.tallies import read_tallies, settled_until
 from betawatch.formats import percent
 from betawatch.settings.alerts import AlertOptions
 from betawatch.stats.drop import Drop, DropState, Reference, assess_drop
-from storage import counts
 from storage.alerts import NoteKey
-from storage.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, enclosing, floor
+from storage.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, floor
 from storage.counts import NO_ROWS, Counts, Series
 from stream.values import shown
 
-_WORST_SEGMENTS = 3
+_NO_HOURS = NO_ROWS[:, :3]
 
 
 class _Note(msgspec.Struct):
@@ -33,16 +32,19 @@ class _Note(msgspec.Struct):
         if drop is None:
             # There is nothing to test in the hour of a recovery either, and that recovery must not be forgotten.
             return _Note(self.settings, DropState(resolved=self.state.resolved), self.reference)
-        return _Note(self.settings, drop.state, None if drop.reference.provisional else drop.reference)
+        lasting = drop.firing or not drop.reference.provisional
+        return _Note(self.settings, drop.state, drop.reference if lasting else None)
 
 
 def check(look: Look, firing: Firing) -> Iterator[Finding]:
     [subject] = look.subjects
     owner, options = subject.experiment.id, subject.options.alerts
     overall = OVERALL in look.segments
-    totals = counts.model_counts(look.snapshot, [owner])[owner, OVERALL]
+    [totals] = read_tallies(look.snapshot, [(subject, OVERALL, Span())])
     models = {
-        model: name for model, name in look.watched[owner].items() if totals[model].scored >= subject.options.min_events
+        model: name
+        for model, name in look.watched[owner].items()
+        if totals.of(model).scored >= subject.options.min_events
     }
     if not models:
         return
@@ -55,15 +57,31 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
         for model, name in models.items():
             key, target = NoteKey(owner, "drop", segment, model), Target(owner, name, segment_name)
             note = notes[key] if key in notes and notes[key].settings == blank.settings else blank
-            rows = series[segment].get(model, NO_ROWS)
+            rows = series[segment].get(model, _NO_HOURS)
             drop = _assess(rows, note, options, tests, hours_from)
             kept = note.after(drop)
             if key in notes or kept != blank:
                 look.note(key, kept)
             # A segment that was crowded out by others must not take its turn once it is already mending.
             if drop and drop.firing and (target in firing or note.state.fired is None or _is_low(rows, drop)):
-                found.append((drop.log_evidence, Finding(target, partial(_account, look, target, model, rows, drop))))
+                causes = Causes(look.snapshot, subject, model, rows, drop, look.now)
+                found += [(drop.log_evidence, finding) for finding in _findings(target, causes, firing)]
     yield from (finding for _, finding in sorted(found, key=lambda pair: -pair[0]))
+
+
+def _findings(target: Target, causes: Causes, firing: Firing) -> Iterator[Finding]:
+    """A moved mix is an alert of its own, so that a real fall on top of it is still news."""
+    warning = target._replace(about="mix")
+    warned = firing.get(warning)
+    moved = None
+    if not target.segment and target not in firing:
+        moved = causes.moved_mix(warned.details["key"] if warned else None)
+    if moved:
+        yield Finding(warning, partial(_mix_account, target, causes, moved))
+        return
+    yield Finding(target, partial(_account, target, causes))
+    if warned:
+        yield Finding(warning, lambda: (warned.message, warned.details))
 
 
 def _assess(rows: Series, note: _Note, options: AlertOptions, tests: int, hours_from: int) -> Drop | None:
@@ -94,78 +112,66 @@ def _is_low(rows: Series, drop: Drop) -> bool:
 
 def _overall_hours(look: Look, subject: Subject) -> Mapping[int, Series]:
     """Hours up to the last minute that is closed and settled."""
-    owner, end = subject.experiment.id, floor(look.now - subject.options.label_delay, MINUTE)
+    end = floor(look.now - subject.options.label_delay, MINUTE)
     last = floor(end, HOUR)
-    series = {model: rows[rows[:, 0] < last] for model, rows in look.hours.items()}
-    for model, rows in counts.model_series(look.snapshot, [owner], [OVERALL], MINUTE, Span(last, end))[
-        owner, OVERALL
-    ].items():
-        series[model] = np.vstack([series.get(model, NO_ROWS), [last, *rows[:, 1:].sum(axis=0)]])
+    series = {model: rows[rows[:, 0] < last, :3] for model, rows in look.hours.items()}
+    for model, rows in read_series(look.snapshot, subject, [OVERALL], MINUTE, Span(last, end))[OVERALL].items():
+        series[model] = np.vstack([series.get(model, _NO_HOURS), [last, *rows[:, 1:3].sum(axis=0)]])
     return series
 
 
 def _segment_hours(look: Look, subject: Subject, hours_from: int) -> dict[int, dict[int, Series]]:
     """Settled hours, and before them days where the hours have expired."""
-    owner = subject.experiment.id
     end = min(settled_until(subject, min(look.segments), look.now), floor(look.now, HOUR) + HOUR)
     series: dict[int, dict[int, Series]] = {segment: {} for segment in look.segments}
     for width, span in ((DAY, Span(EARLIEST, min(hours_from, floor(end, DAY)))), (HOUR, Span(hours_from, end))):
         if span.start < span.end:
-            for (_, segment), models in counts.model_series(look.snapshot, [owner], look.segments, width, span).items():
+            for segment, models in read_series(look.snapshot, subject, look.segments, width, span).items():
                 for model, rows in models.items():
-                    series[segment][model] = np.vstack([series[segment].get(model, NO_ROWS), rows])
+                    series[segment][model] = np.vstack([series[segment].get(model, _NO_HOURS), rows[:, :3]])
     return series
 
 
-def _account(look: Look, target: Target, model: int, rows: Series, drop: Drop) -> Account:
-    reference, onset = drop.reference, drop.onset
-    start = onset.start if onset else reference.end
-    before, since = (
-        Counts(reference.right, reference.wrong),
-        Counts(*rows[rows[:, 0] >= start, 1:3].sum(axis=0).tolist()),
-    )
-    worst = [] if target.segment else _worst_segments(look, model, reference, start)
+def _account(target: Target, causes: Causes) -> Account:
+    fall, details = _fall(causes)
+    message = f"The accuracy of {shown(target.model)} has dropped{target.where}: {fall}"
+    worst = [] if target.segment else causes.worst_segments()
+    if worst:
+        falls = (f"{shown(one['segment'])} ({percent(one['before'])} to {percent(one['since'])})" for one in worst)
+        message += f" Worst hit: {', '.join(falls)}."
+    return message, {**details, "worst_segments": worst}
+
+
+def _mix_account(target: Target, causes: Causes, moved: MovedMix) -> Account:
+    fall, details = _fall(causes)
     message = (
-        f"The accuracy of {shown(target.model)} has dropped{target.where}: {score(since)} since {iso(start)}, "
+        f"The mix of traffic to {shown(target.model)} has moved: {shown(moved.segment)} went from "
+        f"{percent(moved.share_before)} to {percent(moved.share_since)} of it. That alone takes its accuracy to "
+        f"{percent(moved.expected)}, and no fall beyond that is shown: {fall} "
+        "To accept the new mix, set `alerts.reference_from`."
+    )
+    return message, {**details, "worst_segments": [], **moved._asdict()}
+
+
+def _fall(causes: Causes) -> Account:
+    drop, start = causes.drop, causes.start
+    reference, onset = drop.reference, drop.onset
+    before, since = (Counts(*map(round, own)) for own in ((reference.right, reference.wrong), causes.since))
+    message = (
+        f"{score(since)} since {iso(start)}, "
         f"against {percent(before.successes / before.scored)} in its reference period."
     )
     if onset:
         message += f" It began between {iso(onset.earliest)} and {iso(onset.latest + HOUR)}."
-    if worst:
-        falls = (f"{shown(one['segment'])} ({percent(one['before'])} to {percent(one['since'])})" for one in worst)
-        message += f" Worst hit: {', '.join(falls)}."
     return message, {
         "start": iso(start),
         "start_range": [iso(onset.earliest), iso(onset.latest + HOUR)] if onset else None,
         "accuracy_now": onset.accuracy_now if onset else None,
         "since": tallied(since),
         "reference": {"from": iso(reference.start), "until": iso(reference.end), **tallied(before)},
-        "worst_segments": worst,
         "log_evidence": drop.log_evidence,
         "log_threshold": drop.log_threshold,
     }
-
-
-def _worst_segments(look: Look, model: int, reference: Reference, start: int) -> list[dict[str, Any]]:
-    """Ranked by the fall less three standard errors, so that a handful of events cannot lead."""
-    [subject] = look.subjects
-    experiment, names = subject.experiment, read_segments(look.snapshot, subject.experiment.id)
-    if not names:
-        return []
-    any_segment, falls = min(names), []
-    spans = (
-        enclosing(experiment, any_segment, reference.start, reference.end),
-        Span(enclosing(experiment, any_segment, start, None).start, settled_until(subject, any_segment, look.now)),
-    )
-    tables = [counts.model_counts(look.snapshot, [experiment.id], names, span) for span in spans]
-    for segment, name in names.items():
-        before, since = (table[experiment.id, segment].get(model, Counts()) for table in tables)
-        if before.scored and since.scored:
-            rates = [(own.successes + 1) / (own.scored + 2) for own in (before, since)]
-            error = sqrt(sum(p * (1 - p) / own.scored for p, own in zip(rates, (before, since), strict=True)))
-            seen = {"before": before.successes / before.scored, "since": since.successes / since.scored}
-            falls.append((rates[0] - rates[1] - 3 * error, {"segment": name, **seen, "events": since.scored}))
-    return [entry for fall, entry in sorted(falls, key=lambda pair: -pair[0])[:_WORST_SEGMENTS] if fall > 0]
 
 
 KIND = Kind(
