@@ -1,6 +1,6 @@
 """Reading rejected events again, for when a limit or a mapping has been mended."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 
@@ -10,7 +10,7 @@ from stream.batch import Batch
 from stream.commit import Committer, Receipt
 from stream.events import Origin
 from stream.kafka.options import KafkaOptions
-from stream.kafka.records import Fill, Records, came_from_kafka
+from stream.kafka.records import Records, came_from_kafka, fill_all
 
 
 def replay(committer: Committer, kafka: KafkaOptions) -> Iterator[Receipt]:
@@ -22,19 +22,15 @@ def replay(committer: Committer, kafka: KafkaOptions) -> Iterator[Receipt]:
         last = max((reject.id for reject in rejects.latest_rejects(snapshot, 1, preview=1)), default=0)
     after = 0
     with closing(Records(kafka)) as records:
+        read_again = partial(records.read_again, limits=committer.limits)
         while True:
             with committer.database.read() as snapshot:
                 some = rejects.next_rejects(snapshot, after, last)
             if not some:
                 return
-            fills = [records.read_again(one) if came_from_kafka(one) else partial(_add_json, one) for one in some]
-            yield committer.commit(partial(_fill_all, fills), replaying=[one.id for one in some])
+            fills = [read_again(one) if came_from_kafka(one) else partial(_add_json, one) for one in some]
+            yield committer.commit(partial(fill_all, fills), replaying=[one.id for one in some])
             after = some[-1].id
-
-
-def _fill_all(fills: Sequence[Fill], batch: Batch) -> None:
-    for fill in fills:
-        fill(batch)
 
 
 def _add_json(reject: Reject, batch: Batch) -> None:

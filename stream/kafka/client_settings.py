@@ -32,7 +32,7 @@ _NEED_PYTHON_OBJECTS = (
     "socket_options",
     "ssl_context",
 )
-DEFAULTS = {
+DEFAULTS: dict[str, Any] = {
     "client_id": "betawatch",
     "metrics_enabled": False,
     "bootstrap_timeout_ms": 4_000,
@@ -41,7 +41,7 @@ DEFAULTS = {
     "metadata_max_age_ms": 30_000,
     # A misspelt topic should be reported, not created.
     "allow_auto_create_topics": False,
-    "max_poll_records": 20_000,
+    "max_poll_records": 200_000,
     "fetch_max_bytes": 8 << 20,
     "fetch_max_wait_ms": 200,
     # How long a killed consumer's partitions go unread.

@@ -1,6 +1,7 @@
 """kafka-python's three clients, made from the user's settings and those that the guarantee rests on."""
 
 import logging
+import re
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
@@ -11,11 +12,16 @@ from kafka.errors import (
     RequestTimedOutError,
     SaslAuthenticationFailedError,
 )
-from kafka.net.compat import KafkaNetClient
 
 from stream.kafka.client_settings import DEFAULTS, GUARANTEED
-from stream.kafka.internals import patch_kafka_python
+from stream.kafka.internals import construct, take_fetches_whole
 from stream.kafka.options import KafkaOptions
+
+_NOBODY_THERE = re.compile("refused|unreachable|no route|resol", re.IGNORECASE)
+
+
+class _NeverConnected(KafkaConnectionError):  # type: ignore[misc]
+    """No bootstrap server let us in. Only then can the settings be at fault."""
 
 
 class _ConnectionFailure(logging.Filter):
@@ -38,8 +44,10 @@ logging.getLogger("kafka.net.manager").setLevel(logging.WARNING)
 
 
 def open_consumer(options: KafkaOptions, group_id: str) -> Any:
-    patch_kafka_python()
-    return _open(KafkaConsumer, options, group_id=group_id)
+    """Its `poll` gives each partition's `Fetch` in place of its records."""
+    consumer = _open(KafkaConsumer, options, group_id=group_id)
+    take_fetches_whole(consumer)
+    return consumer
 
 
 def open_admin(options: KafkaOptions) -> Any:
@@ -52,25 +60,14 @@ def open_producer(options: KafkaOptions) -> Any:
 
 
 def _open(kind: Any, options: KafkaOptions, **own: object) -> Any:
-    networks = []
-
-    def network(**config: object) -> Any:
-        networks.append(KafkaNetClient(**config))
-        return networks[-1]
-
     settings = {**DEFAULTS, **own, **options.client, **GUARANTEED, "bootstrap_servers": options.bootstrap_servers}
     _connection_failure.cause = None
     try:
-        return kind(kafka_client=network, **{key: settings[key] for key in settings.keys() & kind.DEFAULT_CONFIG})
-    except Exception as error:
-        # A client that fails to connect leaves its thread and sockets behind, once for each try of a long outage.
-        for opened in networks:
-            opened.close()
-        if isinstance(error, KafkaTimeoutError):
-            cause = _connection_failure.cause
-            refused = isinstance(cause, SaslAuthenticationFailedError)
-            raise (SaslAuthenticationFailedError if refused else KafkaConnectionError)(cause or "no answer") from None
-        raise
+        return construct(kind, {key: settings[key] for key in settings.keys() & kind.DEFAULT_CONFIG})
+    except KafkaTimeoutError:
+        cause = _connection_failure.cause
+        refused = isinstance(cause, SaslAuthenticationFailedError)
+        raise (SaslAuthenticationFailedError if refused else _NeverConnected)(cause or "no answer") from None
 
 
 def explain(error: Exception, options: KafkaOptions) -> str:
@@ -83,6 +80,11 @@ def explain(error: Exception, options: KafkaOptions) -> str:
     name = type(error).__name__
     # The text of a broker's error can repeat the whole request.
     detail = " ".join(str(error).replace(f"{KafkaConnectionError.__name__}: ", "").split())[:300]
+    if isinstance(error, _NeverConnected):
+        detail = detail.replace(f"{name}: ", "")
+        # A broker that expects TLS or a login, or neither, accepts the connection first.
+        advice = "that a broker runs there" if _NOBODY_THERE.search(detail) else "the TLS and SASL settings"
+        return f"{where} cannot be reached ({detail}): check the address, and {advice}"
     if isinstance(error, KafkaConnectionError):
-        return f"{where} cannot be reached ({detail}): check the address, and the TLS and SASL settings"
+        return f"a broker of {where} went away ({detail})"
     return f"{where} failed: {detail if name in detail else f'{name}: {detail}'}"

@@ -10,7 +10,7 @@ from stream.kafka.registry import Registry
 from stream.values import BadEvent
 
 VALUE_SCHEMA_HEADER, KEY_SCHEMA_HEADER = "__value_schema_id", "__key_schema_id"
-FIRST_UNFRAMED = b"\x02"  # no JSON sorts before this, and every prefix does
+FIRST_UNFRAMED = 2  # no JSON begins with a lower byte, and every prefix does
 
 _PREFIX_LENGTHS = {b"\x00": 5, b"\x01": 17}
 

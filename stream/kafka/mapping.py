@@ -1,11 +1,20 @@
 """From a producer's own fields to ours."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import accumulate, repeat
 from typing import Any
 
-from stream.kafka.options import TopicOptions
+import msgspec
 
-ABSENT = object()
+from stream.events import FIELD_NAMES
+from stream.kafka.options import TopicOptions
+from stream.messages import UNDECODABLE
+from stream.values import BadEvent
+
+ABSENT = msgspec.UNSET
+_OBJECTS = msgspec.json.Decoder(dict[str, Any])
+_ENCODER = msgspec.json.Encoder()
 
 
 def at_path(value: Any, path: str) -> Any:
@@ -42,8 +51,7 @@ def mapped(
     lacking = []
 
     def find(source: str) -> Any:
-        in_record = source == "$key" or source.startswith(("$key.", "$header."))
-        if (value := from_record(source) if in_record else at_path(sent, source)) is ABSENT:
+        if (value := from_record(source) if _is_in_record(source) else at_path(sent, source)) is ABSENT:
             lacking.append(source)
         return value
 
@@ -53,8 +61,66 @@ def mapped(
         fields.pop(name, None)
         if (value := find(source)) is not ABSENT:
             fields[name] = value
-    if options.segments:
-        own = fields.get("segments")
-        found = {key: value for key, source in options.segments.items() if (value := find(source)) is not ABSENT}
-        fields["segments"] = own | found if isinstance(own, dict) else found
+    for name, sources in _by_name(options):
+        fields[name] = _added(fields.get(name), {key: find(source) for key, source in sources.items()})
     return fields, lacking
+
+
+def mapped_lines(
+    lines: bytes, count: int, options: TopicOptions, from_records: Callable[[str], list[Any]]
+) -> bytes | None:
+    """What `mapped` makes of each of `count` lines, as JSON Lines. It works a field at a time, and only ever declines.
+
+    >>> mapped_lines(b'{"data": {"ok": true}}\\n{"model": "v1"}', 2, TopicOptions(fields={"correct": "data.ok"}), print)
+    b'{"correct":true}\\n{"model":"v1"}\\n'
+    """
+
+    def find(source: str) -> list[Any]:
+        return from_records(source) if _is_in_record(source) else _at_paths(rows, source, own)
+
+    if "example_id" in options.fields or "event_id" in options.fields:  # such events are never summed
+        return None
+    try:
+        rows = _OBJECTS.decode_lines(lines)
+        own = set().union(*rows)
+        columns: dict[str, Iterable[Any]] = {name: _at_paths(rows, name, own) for name in FIELD_NAMES if name in own}
+        columns |= {name: repeat(value, count) for name, value in options.fixed.items()}
+        columns |= {name: find(source) for name, source in options.fields.items()}
+        for name, sources in _by_name(options):
+            found = map(_struct(tuple(sources)), *map(find, sources.values()))
+            columns[name] = map(_added, columns[name], map(msgspec.to_builtins, found)) if name in columns else found
+        return _ENCODER.encode_lines(map(_struct(tuple(columns)), *columns.values())) if len(rows) == count else None
+    except (*UNDECODABLE, BadEvent, UnicodeEncodeError):
+        return None
+
+
+def _at_paths(values: list[Any], path: str, keys: set[str] | None = None) -> list[Any]:
+    """`at_path` of each value. `keys` are all that the values have, if they are known to be objects."""
+    if keys is None and set(map(type, values)) == {dict}:
+        keys = set().union(*values) if "." in path else {path}
+    if keys is not None:
+        heads = [head for head in accumulate(path.split("."), "{}.{}".format) if head in keys] or [path]
+        if len(heads) == 1:
+            inner = list(map(dict.get, values, repeat(heads[0]), repeat(ABSENT)))
+            return inner if heads[0] == path else _at_paths(inner, path[len(heads[0]) + 1 :])
+    return [at_path(value, path) for value in values]
+
+
+@cache
+def _struct(names: tuple[str, ...]) -> Callable[..., Any]:
+    """It is encoded as an object with these names, but for those that are ABSENT."""
+    fields = {f"field{number}": name for number, name in enumerate(names)}
+    return msgspec.defstruct("Fields", list(fields), rename=fields, gc=False)
+
+
+def _is_in_record(source: str) -> bool:
+    return source == "$key" or source.startswith(("$key.", "$header."))
+
+
+def _by_name(options: TopicOptions) -> list[tuple[str, dict[str, str]]]:
+    return [(name, sources) for name in ("segments", "scores") if (sources := getattr(options, name))]
+
+
+def _added(own: object, found: dict[str, Any]) -> dict[str, Any]:
+    found = {key: value for key, value in found.items() if value is not ABSENT}
+    return own | found if isinstance(own, dict) else found

@@ -1,23 +1,17 @@
 """The `[kafka]` settings."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
-EventField = Literal[
-    "experiment",
-    "model",
-    "example_id",
-    "event_id",
-    "correct",
-    "prediction",
-    "label",
-    "successes",
-    "failures",
-    "timestamp",
-    "segments",
-]
+from stream.events import FIELD_NAMES
+
+
+def _event_field(name: str) -> str:
+    if name not in FIELD_NAMES:
+        raise ValueError(f"an event has no field {name!r}: use one of {', '.join(FIELD_NAMES)}")
+    return name
 
 
 def _topic_name(name: str) -> str:
@@ -32,6 +26,7 @@ def _source(source: str) -> str:
     return source
 
 
+EventField = Annotated[str, AfterValidator(_event_field)]
 TopicName = Annotated[str, AfterValidator(_topic_name)]
 Source = Annotated[str, AfterValidator(_source)]
 
@@ -49,16 +44,18 @@ class TopicOptions(_Options):
 
     fields: dict[EventField, Source] = {}
     """Where each of our fields comes from. One that is not named is read under its own name."""
-    fixed: dict[EventField, str | bool | int] = {}
+    fixed: dict[EventField, str | bool | int | float] = {}
     """Values for every event of the topic. They replace what the record says."""
     segments: dict[str, Source] = {}
     """Where each segment key comes from."""
+    scores: dict[str, Source] = {}
+    """Where each score comes from."""
 
     @model_validator(mode="after")
     def _each_field_has_one_source(self) -> Self:
         if both := sorted(self.fields.keys() & self.fixed.keys()):
             raise ValueError(f"{', '.join(both)} is in both `fields` and `fixed`: keep one")
-        if unfixable := sorted(self.fixed.keys() & {"example_id", "event_id", "segments"}):
+        if unfixable := sorted(self.fixed.keys() & {"example_id", "event_id", "segments", "scores"}):
             raise ValueError(f"{', '.join(unfixable)} cannot be fixed: name its source under `fields`")
         return self
 

@@ -3,31 +3,35 @@
 import json
 from collections.abc import Callable, Sequence
 from functools import partial
-from operator import attrgetter
 from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from storage.rejects import Reject
 from stream import messages
 from stream.batch import Batch
-from stream.events import Origin
+from stream.events import DEFAULT_EXPERIMENT, Origin
+from stream.kafka.fetches import read_fetch
 from stream.kafka.framing import FIRST_UNFRAMED, KEY_SCHEMA_HEADER, VALUE_SCHEMA_HEADER, unframed
-from stream.kafka.mapping import ABSENT, at_path, mapped
+from stream.kafka.internals import Fetch
+from stream.kafka.mapping import ABSENT, at_path, mapped, mapped_lines
 from stream.kafka.options import KafkaOptions, TopicOptions
 from stream.kafka.registry import Registry
+from stream.kafka.runs import Headers, Record, Run, Spans
+from stream.limits import Limits
 from stream.values import BadEvent
 
 Fill = Callable[[Batch], None]
-Headers = Sequence[tuple[str, bytes | None]]
 
-# One odd record takes its whole run off the fast path, so runs are short.
-_RUN = 1000
-_VALUE, _HEADERS, _TIMESTAMP = attrgetter("value"), attrgetter("headers"), attrgetter("timestamp")
+# One odd record takes those that are summed with it off the fast path, and decoded rows should stay in the cache.
+_SUMMED_BYTES = 1 << 18
 
 
 class _Message(NamedTuple):
     """A record without its framing, or else as it came and with the reason why it cannot be read."""
 
-    value: bytes | None
+    value: bytes
     key: bytes | None
     headers: Headers
     reason: str | None = None
@@ -36,8 +40,8 @@ class _Message(NamedTuple):
 class Records:
     """Reads records under each topic's mapping.
 
-    Both methods ask the schema registry first, and may raise `RegistryAway`. What they return adds the events to a
-    batch, needs no network, and can be called again.
+    `read` and `read_again` ask the schema registry first, and may raise `RegistryAway`. What they return adds the
+    events to a batch, needs no network, and can be called again.
     """
 
     def __init__(self, options: KafkaOptions) -> None:
@@ -49,55 +53,80 @@ class Records:
         if self._registry:
             self._registry.close()
 
-    def read(self, records: Sequence[Any]) -> Fill:
-        """Read consecutive records of one partition."""
-        runs = [self._read_run(records[start : start + _RUN]) for start in range(0, len(records), _RUN)]
+    def read(self, topic: str, partition: int, run: Run) -> Fill:
+        if run.unread:
+            return self.refuse(topic, partition, run, run.unread)
+        fills: list[Fill] = []
+        rest: Run | None = run
+        while rest:
+            some, rest = rest.split(len(rest), _SUMMED_BYTES)
+            fills.append(self._read_some(topic, partition, some))
+        return partial(fill_all, fills)
+
+    def refuse(self, topic: str, partition: int, run: Run, reason: str) -> Fill:
+        """Set a run's records aside unread."""
 
         def fill(batch: Batch) -> None:
-            for run in runs:
-                run(batch)
+            for record, time in zip(run.records(), _times(run, batch).tolist(), strict=True):
+                context = _context(topic, record)
+                if run.unread:
+                    context["packed"] = partition, record.offset, run.next_offset
+                origin = Origin(f"{topic}[{partition}] offset {record.offset}", time, context=context)
+                batch.reject(reason, record.value or b"", origin)
 
         return fill
 
-    def read_again(self, reject: Reject) -> Fill:
+    def read_again(self, reject: Reject, limits: Limits) -> Fill:
         """Read a reject for which `came_from_kafka` holds, under today's settings."""
-        context = reject.context
+        context, topic = reject.context, reject.context["topic"]
+        if "packed" in context:
+            partition, first, end = context["packed"]
+            fills = []
+            for run in read_fetch(Fetch.of(reject.payload, first), limits):
+                fills.append(self.read(topic, partition, run[run.offsets < end]))
+                if run.next_offset >= end:
+                    break
+            return partial(fill_all, fills)
         key = None if context["key"] is None else bytes.fromhex(context["key"])
         headers = [(name, None if value is None else bytes.fromhex(value)) for name, value in context["headers"]]
-        message = self._unframe(context["topic"], reject.payload, key, headers)
-        origin = Origin(
-            reject.origin, reject.default_time, reject.default_experiment, _context(context["topic"], message)
-        )
-        return partial(self._add, context["topic"], message, origin)
+        message = self._unframe(topic, reject.payload, key, headers)
+        origin = Origin(reject.origin, reject.default_time, reject.default_experiment, _context(topic, message))
+        return partial(self._add, topic, message, origin)
 
-    def _read_run(self, records: Sequence[Any]) -> Fill:
-        topic, partition = records[0].topic, records[0].partition
-        opened: Sequence[Any] = records
-        values = list(map(_VALUE, records))
-        plain = topic not in self._mappings and all(values)
-        if not plain or min(values) < FIRST_UNFRAMED or _has_schema_header(records):
-            opened = [self._unframe(topic, record.value, record.key, record.headers) for record in records]
-            values = list(map(_VALUE, opened))
-            plain = plain and not any(message.reason for message in opened)
+    def _read_some(self, topic: str, partition: int, run: Run) -> Fill:
+        tombstones = int(np.count_nonzero(run.values.lengths < 0))
+        run, opened = run[run.values.lengths >= 0] if tombstones else run, None
+        if _is_framed(run, run.values, VALUE_SCHEMA_HEADER) or (
+            topic in self._keyed and _is_framed(run, run.keys, KEY_SCHEMA_HEADER)
+        ):
+            records = run.records()
+            opened = [self._unframe(topic, record.value or b"", record.key, record.headers) for record in records]
+            if not any(message.reason for message in opened):
+                pairs = zip(records, opened, strict=True)
+                unframed_ = [Record(*record[:2], each.key, each.value, each.headers) for record, each in pairs]
+                run, opened = Run.of(unframed_, run.next_offset), None
 
         def fill(batch: Batch) -> None:
-            times = _times(records, batch)
-
-            def origin_of(index: int) -> Origin:
-                place = f"{topic}[{partition}] offset {records[index].offset}"
-                return Origin(place, times[index], context=_context(topic, opened[index]))
-
-            if plain:
-                batch.add_messages(values, times, origin_of)
-            else:
-                for index, message in enumerate(opened):
-                    self._add(topic, message, origin_of(index), batch)
+            batch.tombstones += tombstones
+            times, place = _times(run, batch), f"{topic}[{partition}] offset "
+            if not run or (opened is None and self._add_summed(topic, run, times, place, batch)):
+                return
+            each_one = opened or [_Message(each.value or b"", each.key, each.headers) for each in run.records()]
+            for message, offset, time in zip(each_one, run.offsets.tolist(), times.tolist(), strict=True):
+                origin = Origin(f"{place}{offset}", time, DEFAULT_EXPERIMENT, _context(topic, message))
+                self._add(topic, message, origin, batch)
 
         return fill
 
-    def _unframe(self, topic: str, value: bytes | None, key: bytes | None, headers: Headers) -> _Message:
-        if value is None:
-            return _Message(None, key, headers)
+    def _add_summed(self, topic: str, run: Run, times: NDArray[np.float64], place: str, batch: Batch) -> bool:
+        limits = batch.limits
+        lines = run.lines(min(limits.event_bytes, limits.message_bytes)) if batch.summing else None
+        if lines and (mapping := self._mappings.get(topic)):
+            shallow = messages.is_shallow(lines, limits.depth)
+            lines = mapped_lines(lines, len(run), mapping, partial(_from_records, run)) if shallow else None
+        return bool(lines and batch.add_summed(lines, times, Origin(f"{place}{run.offsets[0]}", float(times[0]))))
+
+    def _unframe(self, topic: str, value: bytes, key: bytes | None, headers: Headers) -> _Message:
         others = dict(headers)
         try:
             text = unframed(value, others.pop(VALUE_SCHEMA_HEADER, None), self._registry)
@@ -120,14 +149,17 @@ class Records:
 
     def _add(self, topic: str, message: _Message, origin: Origin, batch: Batch) -> None:
         mapping = self._mappings.get(topic)
-        if message.value is None:
-            batch.tombstones += 1
-        elif message.reason:
+        if message.reason:
             batch.reject(message.reason, message.value, origin)
         elif mapping is None or len(message.value) > batch.limits.message_bytes:
             batch.add_json(message.value, origin)
         else:
             _add_mapped(message.value, mapping, partial(_from_record, message), origin, batch)
+
+
+def fill_all(fills: Sequence[Fill], batch: Batch) -> None:
+    for fill in fills:
+        fill(batch)
 
 
 def came_from_kafka(reject: Reject) -> bool:
@@ -160,31 +192,43 @@ def _add_mapped(
 
 def _from_record(message: _Message, source: str) -> Any:
     kind, _, name = source.partition(".")
-    data = message.key if kind == "$key" else dict(message.headers).get(name)
+    return _from_bytes(message.key if kind == "$key" else dict(message.headers).get(name), source)
+
+
+def _from_records(run: Run, source: str) -> list[Any]:
+    kind, _, name = source.partition(".")
+    column = (run.keys if kind == "$key" else run.header(name)).of(run.data)
+    return list(map({data: _from_bytes(data, source) for data in set(column)}.__getitem__, column))
+
+
+def _from_bytes(data: bytes | None, source: str) -> Any:
     if data is None:
         return ABSENT
     try:
-        return at_path(json.loads(data), name) if kind == "$key" and name else data.decode()
+        return at_path(json.loads(data), source[5:]) if source.startswith("$key.") else data.decode()
     except (ValueError, RecursionError):
         raise BadEvent(f"{source} is not {'in JSON' if source.startswith('$key.') else 'UTF-8 text'}") from None
 
 
 def _reads_key(mapping: TopicOptions) -> bool:
-    sources = [*mapping.fields.values(), *mapping.segments.values()]
+    sources = [*mapping.fields.values(), *mapping.segments.values(), *mapping.scores.values()]
     return any(source.partition(".")[0] == "$key" for source in sources)
 
 
-def _has_schema_header(records: Sequence[Any]) -> bool:
-    return any(name == VALUE_SCHEMA_HEADER for headers in filter(None, map(_HEADERS, records)) for name, _ in headers)
+def _is_framed(run: Run, pieces: Spans, header: str) -> bool:
+    """Whether any of the keys or values may be. An empty value has no first byte to say, and counts as framed."""
+    starts, lengths = pieces.at(pieces.lengths >= 0)
+    firsts = np.frombuffer(run.data, np.uint8)[starts]
+    return bool((firsts < FIRST_UNFRAMED).any() or not lengths.all() or (run.header(header).lengths >= 0).any())
 
 
-def _times(records: Sequence[Any], batch: Batch) -> list[float]:
+def _times(run: Run, batch: Batch) -> NDArray[np.float64]:
     """Each record's time, or arrival where it has none, or where its producer's clock is far ahead."""
-    latest = (batch.now + batch.limits.future_seconds) * 1000
-    return [stamp / 1000 if 0 <= stamp <= latest else batch.now for stamp in map(_TIMESTAMP, records)]
+    times = run.timestamps / 1000
+    return np.where((times >= 0) & (times <= batch.now + batch.limits.future_seconds), times, batch.now)
 
 
-def _context(topic: str, message: Any) -> dict[str, Any]:
+def _context(topic: str, message: _Message | Record) -> dict[str, Any]:
     """What a mended mapping might need, besides the value."""
     key, headers = message.key, message.headers
     return {

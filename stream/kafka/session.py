@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition
@@ -10,10 +11,14 @@ from kafka.errors import UnknownTopicOrPartitionError, for_code
 from kafka.protocol.consumer import OffsetSpec
 
 from stream.kafka import internals
+from stream.kafka.backlog import Backlog
 from stream.kafka.clients import open_admin, open_consumer
+from stream.kafka.fetches import read_fetch
 from stream.kafka.options import KafkaOptions
+from stream.limits import Limits
 
 _TIMEOUT_MS = 5_000
+_POLL_SECONDS = 1.0
 
 
 class Topic(NamedTuple):
@@ -27,14 +32,16 @@ class TopicsChanged(Exception):
 
 class Session(ConsumerRebalanceListener):  # type: ignore[misc]
     """The Kafka side of the consumer. After any error, close it and open another: kafka-python's buffers can hold
-    records of a topic that no longer exists, and its record iterator does not survive an exception.
+    records of a topic that no longer exists.
     """
 
-    def __init__(self, options: KafkaOptions, group_id: str) -> None:
+    def __init__(self, options: KafkaOptions, group_id: str, limits: Limits) -> None:
+        self._limits, self._polled = limits, 0.0
         self._names = list(dict.fromkeys(options.topics))
         self._admin = open_admin(options)
         self._consumer: Any = None
         self.joined = False
+        self.backlog = Backlog()
         self.reading: dict[TopicPartition, int] = {}
         """The stored position of each partition that is being read. Other assigned partitions are paused."""
         try:
@@ -70,6 +77,7 @@ class Session(ConsumerRebalanceListener):  # type: ignore[misc]
     def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:
         self.joined = False
         self.reading.clear()
+        self.backlog = Backlog()
         # A rejoin that new metadata started is forgotten if it ends between two polls, which leaves the member with
         # no heartbeat. One that was requested is always seen through.
         internals.request_rejoin(self._consumer)
@@ -87,6 +95,7 @@ class Session(ConsumerRebalanceListener):  # type: ignore[misc]
     def pause(self, partition: TopicPartition) -> None:
         self._consumer.pause(partition)
         self.reading.pop(partition, None)
+        self.backlog.drop(partition)
 
     def pause_all(self) -> None:
         for partition in self.assigned():
@@ -108,16 +117,26 @@ class Session(ConsumerRebalanceListener):  # type: ignore[misc]
         )
         return {partition: (first[partition].offset, end[partition].offset) for partition in partitions}
 
-    def poll(self, timeout_ms: int) -> dict[TopicPartition, list[Any]]:
+    def fetch(self, timeout_ms: int) -> None:
+        """Fill the backlog if it is empty. Otherwise only keep our place in the group."""
         if self._consumer is None:
             time.sleep(timeout_ms / 1000)
-            return {}
-        records: dict[TopicPartition, list[Any]] = self._consumer.poll(timeout_ms)
-        return records
-
-    def fetched_to(self, partition: TopicPartition) -> int:
-        """The next offset to read. It is past transaction markers and aborted records, which `poll` never shows."""
-        return int(self._consumer.position(partition, timeout_ms=0))
+        elif not self.backlog:
+            polled = self._consumer.poll(timeout_ms)
+            self._polled = time.monotonic()
+            # Fetching goes by name. Only if the id is the same before and after did these records come from that topic.
+            if polled:
+                self.confirm_topics()
+            for partition, fetches in polled.items():
+                if fetches[0].offset == self.reading.get(partition):
+                    self.backlog.add(partition, chain.from_iterable(read_fetch(each, self._limits) for each in fetches))
+                else:
+                    self.pause(partition)
+        elif time.monotonic() - self._polled > _POLL_SECONDS:
+            self._consumer.pause(*self.reading)
+            self._consumer.poll(0)
+            self._consumer.resume(*self.reading)
+            self._polled = time.monotonic()
 
     def end(self, partition: TopicPartition) -> int | None:
         """The end of a partition, as of its last fetch."""

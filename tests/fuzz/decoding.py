@@ -4,6 +4,9 @@ from collections import Counter
 
 from stream.batch import Batch
 from stream.events import Origin
+from stream.kafka.options import KafkaOptions
+from stream.kafka.records import Records
+from stream.kafka.runs import Record, Run
 from stream.limits import Limits
 
 NOW = 1_767_268_800.0
@@ -39,5 +42,6 @@ def check_message(data):
 
 
 def check_messages(values):
-    times = [NOW - 61 * i for i in range(len(values))]
-    check_paths_agree(lambda batch: batch.add_messages(values, times, lambda i: Origin(f"offset {i}", times[i])))
+    """As the values of Kafka records, each a minute older than the last."""
+    sent = [Record(i, int(NOW - 61 * i) * 1000, None, value, ()) for i, value in enumerate(values)]
+    check_paths_agree(Records(KafkaOptions()).read("t", 0, Run.of(sent, len(sent))))

@@ -1,5 +1,6 @@
 """The consumer against a real broker."""
 
+import sqlite3
 import threading
 import time
 import uuid
@@ -8,15 +9,10 @@ from contextlib import closing
 import pytest
 from confluent_kafka import ConsumerGroupTopicPartitions
 from kafka import KafkaProducer
-from kafka.consumer.fetcher import Fetcher
-from kafka.protocol.consumer import IsolationLevel
-from kafka.record import MemoryRecords
-from kafka.record.default_records import DefaultRecordBatch
 
-from storage.errors import Fenced, Unavailable
+from storage.errors import Fenced, Refused, Unavailable
 from storage.positions import read_gaps, read_lag
 from stream.commit import Committer
-from stream.kafka.internals import patch_kafka_python
 from tests.kafka.rig import consume, consuming, counts, offsets, outcome, set_aside, stored, tombstones
 from tests.rig import Rig
 from tests.servers import free_port, wait_until
@@ -202,7 +198,8 @@ def test_a_missing_topic_is_named_while_the_others_are_read_and_then_picked_up(s
 def test_an_absent_broker_is_reported_and_waited_for(sqlite, kafka):
     servers = f"127.0.0.1:{free_port()}"
     with consuming(sqlite, kafka, "t", bootstrap_servers=servers, client={"bootstrap_timeout_ms": 200}) as consumer:
-        assert wait_until(lambda: f"Kafka at {servers} cannot be reached" in consumer.problem)
+        wait_until(lambda: f"Kafka at {servers} cannot be reached" in consumer.problem)
+        assert "TLS" not in consumer.problem
 
 
 def test_an_event_without_a_timestamp_takes_the_records_unless_that_is_far_ahead(sqlite, kafka):
@@ -229,15 +226,49 @@ def test_header_names_that_are_not_utf8_or_hold_a_nul_stop_nothing(database, kaf
     assert [reject.payload for reject in set_aside(database)] == [b"junk"]
 
 
-def test_a_transaction_marker_that_compaction_emptied_stops_nothing():
-    # A broker leaves one only in rare turns of its cleaner, so this batch is a header written by hand.
-    header, control_and_transactional = DefaultRecordBatch.HEADER_STRUCT, 0x30
-    empty = header.pack(5, header.size - 12, 0, 2, 0, control_and_transactional, 0, 0, 0, 1, 0, -1, 0)
-    patch_kafka_python()
-    fetched = Fetcher.PartitionRecords(
-        5, None, MemoryRecords(empty), check_crcs=False, isolation_level=IsolationLevel.READ_COMMITTED
-    )
-    assert (fetched.take(), fetched.next_fetch_offset) == ([], 6)
+@pytest.mark.parametrize("failure", [MemoryError(), Refused("too much")])
+def test_a_batch_that_fails_is_made_smaller_and_a_record_that_fails_alone_is_set_aside(sqlite, kafka, failure):
+    class Cramped(Committer):
+        def commit(self, fill, **options):
+            def fill_or_fail(batch):
+                fill(batch)
+                if batch.accepted > 20 or any(event.model == "poison" for event in batch.events):
+                    raise failure
+
+            return super().commit(fill_or_fail, **options)
+
+    topic = kafka.create_topic(partitions=2)
+    kafka.produce(topic, [outcome()] * 100 + [outcome("poison")] + [outcome(correct=False)] * 50)
+    consume(sqlite, kafka, topic, 151, committer=Cramped(sqlite))
+    assert counts(sqlite) == {"a": (100, 150)}
+    (reject,) = set_aside(sqlite)
+    assert (reject.origin, reject.payload) == (f"{topic}[0] offset 50", outcome("poison"))
+    assert type(failure).__name__ in reject.reason
+
+
+def test_a_member_that_works_through_a_long_fetch_keeps_its_place_and_counts_each_record_once(sqlite, kafka):
+    topic = kafka.create_topic(partitions=2)
+    kafka.produce(topic, [outcome()] * 60)
+    slow, client = Committer(sqlite, on_commit=lambda _: time.sleep(0.2)), {"max_poll_records": 3}
+    with consuming(sqlite, kafka, topic, committer=slow, client=client):
+        wait_until(lambda: offsets(sqlite, topic))
+        with consuming(sqlite, kafka, topic, committer=slow, client=client):
+            wait_until(lambda: offsets(sqlite, topic) == 60, 60)
+    assert counts(sqlite) == {"a": (60, 60)}
+
+
+def test_a_quiet_topic_is_read_again_after_the_database_went_back(sqlite, kafka, caplog):
+    topic = kafka.create_topic()
+    with consuming(sqlite, kafka, topic), closing(sqlite3.connect(":memory:")) as backup:
+        kafka.produce(topic, [outcome()] * 3)
+        wait_until(lambda: offsets(sqlite, topic) == 3)
+        with closing(sqlite3.connect(sqlite.path, timeout=30)) as live:
+            live.backup(backup)
+            kafka.produce(topic, [outcome(correct=False)] * 2)
+            wait_until(lambda: [lag.position for lag in stored(sqlite, read_lag)] == [5])
+            backup.backup(live)
+        wait_until(lambda: counts(sqlite) == {"a": (3, 5)})
+    assert "went back from 5 to 3" in caplog.text
 
 
 def test_the_holes_that_compaction_leaves_are_no_gap(sqlite, kafka):
