@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 from sqlalchemy import (
     JSON,
     Column,
+    ColumnElement,
     Double,
     Integer,
     LargeBinary,
     Table,
     Text,
     bindparam,
+    case,
     delete,
     func,
     insert,
@@ -23,6 +25,7 @@ from storage.database import Connection, upsert
 from storage.tables import digest, experiments, metadata
 
 SERVICE = 0  # stands for the experiment's id where an alert is about the whole service
+SEVERITIES = ("critical", "warning", "info")
 
 alerts = Table(
     "alerts",
@@ -42,6 +45,13 @@ alerts = Table(
     Column("started", Double, nullable=False),
     Column("resolved", Double, index=True),
     Column("resolution", Text),
+    Column("severity", Text, nullable=False, server_default="critical"),
+    Column("incident", Text, index=True),  # the id of the first alert that the same regression raised
+    Column("examples_link", Text),
+    Column("acknowledged", Double),
+    Column("acknowledged_by", Text),
+    Column("acknowledged_until", Double),
+    Column("acknowledged_note", Text),
 )
 
 alert_notes = Table(
@@ -70,6 +80,13 @@ class Alert(NamedTuple):
     started: float
     resolved: float | None = None
     resolution: str | None = None
+    severity: str = "critical"
+    incident: str | None = None
+    examples_link: str | None = None
+    acknowledged: float | None = None
+    acknowledged_by: str | None = None
+    acknowledged_until: float | None = None
+    acknowledged_note: str | None = None
 
 
 class NoteKey(NamedTuple):
@@ -80,16 +97,39 @@ class NoteKey(NamedTuple):
 
 
 def find_alerts(
-    snapshot: Connection, *, experiment: str | None = None, firing: bool | None = None, limit: int | None = None
+    snapshot: Connection,
+    *,
+    experiment: str | None = None,
+    firing: bool | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+    **equal: str | None,
 ) -> list[Alert]:
-    """Those that fire come first, and within each state the newest."""
+    """Those that fire come first, the most severe first, and then the newest. Other keywords name columns."""
     column = alerts.c
-    query = select(*column[Alert._fields]).order_by(column.resolved.is_not(None), column.started.desc(), column.id)
+    rank = case({severity: place for place, severity in enumerate(SEVERITIES)}, value=column.severity)
+    order = case((column.resolved.is_(None), rank), else_=len(SEVERITIES)), column.started.desc(), column.id
+    query = select(*column[Alert._fields]).where(*_matching(experiment, firing, equal)).order_by(*order)
+    return [Alert(*row) for row in snapshot.execute(query.limit(limit).offset(offset))]
+
+
+def count_alerts(
+    snapshot: Connection, *, experiment: str | None = None, firing: bool | None = None, **equal: str | None
+) -> int:
+    query = select(func.count()).select_from(alerts).where(*_matching(experiment, firing, equal))
+    return snapshot.execute(query).scalar_one()
+
+
+def _matching(
+    experiment: str | None, firing: bool | None, equal: Mapping[str, str | None]
+) -> list[ColumnElement[bool]]:
+    column = alerts.c
+    conditions = [column[name] == value for name, value in equal.items() if value is not None]
     if experiment is not None:
-        query = query.where(column.experiment_hash == digest(experiment))
+        conditions.append(column.experiment_hash == digest(experiment))
     if firing is not None:
-        query = query.where(column.resolved.is_(None) if firing else column.resolved.is_not(None))
-    return [Alert(*row) for row in snapshot.execute(query.limit(limit))]
+        conditions.append(column.resolved.is_(None) if firing else column.resolved.is_not(None))
+    return conditions
 
 
 def firing_counts(snapshot: Connection) -> dict[tuple[str | None, str], int]:
@@ -110,6 +150,23 @@ def save_alerts(transaction: Connection, changed: Iterable[Alert]) -> None:
         transaction.execute(insert(alerts), fired)
     if resolved:
         transaction.execute(update(alerts).where(alerts.c.id == bindparam("which")), resolved)
+
+
+def acknowledge_alert(
+    transaction: Connection, alert: str, now: float, by: str, until: float | None, note: str | None
+) -> Alert | None:
+    """Gives the alert, or None if none with this id is firing."""
+    values = {"acknowledged": now, "acknowledged_by": by, "acknowledged_until": until, "acknowledged_note": note}
+    changed = update(alerts).where(alerts.c.id == alert, alerts.c.resolved.is_(None)).values(values)
+    row = transaction.execute(changed.returning(*alerts.c[Alert._fields])).first()
+    return Alert(*row) if row else None
+
+
+def end_acknowledgements(transaction: Connection, now: float) -> list[Alert]:
+    """Gives the firing alerts whose acknowledgement has run out, which now have none."""
+    values = dict.fromkeys(name for name in Alert._fields if name.startswith("acknowledged"))
+    ended = update(alerts).where(alerts.c.resolved.is_(None), alerts.c.acknowledged_until <= now).values(values)
+    return [Alert(*row) for row in transaction.execute(ended.returning(*alerts.c[Alert._fields]))]
 
 
 def read_notes(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     Double,
     Index,
@@ -20,7 +21,8 @@ from sqlalchemy import (
     update,
 )
 
-from storage.database import Connection
+from storage.alerts import alerts
+from storage.database import Connection, upsert
 from storage.tables import metadata
 
 deliveries = Table(
@@ -38,18 +40,42 @@ deliveries = Table(
     sqlite_autoincrement=True,
 )
 
+# What each receiver that people read knows of each open incident.
+told = Table(
+    "told",
+    metadata,
+    Column("receiver", Text, primary_key=True),
+    Column("incident", Text, primary_key=True),
+    Column("times", Integer, nullable=False),
+    Column("severity", Text, nullable=False),
+    Column("acknowledged", Boolean, nullable=False),
+)
+
+
+class Told(NamedTuple):
+    times: int  # how often it was notified
+    severity: str
+    acknowledged: bool
+
+
+class Backlog(NamedTuple):
+    receiver: str
+    messages: int
+    error: str | None  # of one of them
+
 
 class Delivery(NamedTuple):
     id: int
+    thread: bytes
     document: bytes
     attempts: int
 
 
-def add_deliveries(transaction: Connection, added: Iterable[tuple[str, bytes, bytes]], now: float) -> None:
-    """Queue each (receiver, thread, document)."""
+def add_deliveries(transaction: Connection, added: Iterable[tuple[str, bytes, bytes, float]], now: float) -> None:
+    """Queue each (receiver, thread, document, time when it is due)."""
     rows = [
-        {"receiver": receiver, "thread": thread, "document": document, "created": now, "attempts": 0, "due": now}
-        for receiver, thread, document in added
+        {"receiver": receiver, "thread": thread, "document": document, "created": now, "attempts": 0, "due": due}
+        for receiver, thread, document, due in added
     ]
     if rows:
         transaction.execute(insert(deliveries), rows)
@@ -63,8 +89,13 @@ def due_deliveries(snapshot: Connection, receiver: str, now: float, limit: int =
     return [Delivery(*row) for row in snapshot.execute(query.order_by(column.due, column.id).limit(limit))]
 
 
-def finish_delivery(transaction: Connection, delivery: int) -> None:
-    transaction.execute(delete(deliveries).filter_by(id=delivery))
+def read_thread(snapshot: Connection, receiver: str, thread: bytes, limit: int = 1000) -> list[Delivery]:
+    query = select(*deliveries.c[Delivery._fields]).filter_by(receiver=receiver, thread=thread)
+    return [Delivery(*row) for row in snapshot.execute(query.order_by(deliveries.c.id).limit(limit))]
+
+
+def finish_deliveries(transaction: Connection, finished: Collection[int]) -> None:
+    transaction.execute(delete(deliveries).where(deliveries.c.id.in_(finished)))
 
 
 def postpone_delivery(transaction: Connection, delivery: int, due: float, error: str) -> None:
@@ -76,14 +107,32 @@ def count_deliveries(snapshot: Connection) -> int:
     return snapshot.execute(select(func.count()).select_from(deliveries)).scalar_one()
 
 
-def backlogs(snapshot: Connection) -> list[tuple[str, int, str | None]]:
-    """Each receiver that has messages waiting, their number, and one of their errors."""
+def backlogs(snapshot: Connection) -> list[Backlog]:
+    """Each receiver that has messages waiting."""
     column = deliveries.c
     query = select(column.receiver, func.count(), func.max(column.error)).group_by(column.receiver)
-    return [(receiver, n, error) for receiver, n, error in snapshot.execute(query.order_by(column.receiver))]
+    return [Backlog(*row) for row in snapshot.execute(query.order_by(column.receiver))]
 
 
 def expire_deliveries(transaction: Connection, before: float, *, sparing: Collection[str] = ()) -> int:
     """Give up on messages made before this time, except those for the receivers named. Returns how many."""
     old = delete(deliveries).where(deliveries.c.created < before, deliveries.c.receiver.not_in(sparing))
     return len(transaction.execute(old.returning(deliveries.c.id)).all())
+
+
+def read_told(snapshot: Connection, receiver: str, incident: str) -> Told | None:
+    row = snapshot.execute(select(*told.c[Told._fields]).filter_by(receiver=receiver, incident=incident)).first()
+    return Told(*row) if row else None
+
+
+def save_told(transaction: Connection, receiver: str, incident: str, known: Told | None) -> None:
+    if known is None:
+        transaction.execute(delete(told).filter_by(receiver=receiver, incident=incident))
+    else:
+        new = upsert(transaction, told).values(receiver=receiver, incident=incident, **known._asdict())
+        transaction.execute(new.on_conflict_do_update(index_elements=["receiver", "incident"], set_=known._asdict()))
+
+
+def expire_told(transaction: Connection) -> None:
+    """Forget incidents whose alerts are forgotten. They are left where a resolution was given up on."""
+    transaction.execute(delete(told).where(~exists().where(alerts.c.incident == told.c.incident)))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from importlib import import_module
 from urllib.parse import urlencode
 
+from betawatch.alerts.incidents import is_symptom
 from betawatch.alerts.kind import Finding, Kind, Look, Scope, Target
 from betawatch.settings.alerts import KINDS
 from betawatch.settings.experiment import ExperimentOptions
@@ -73,8 +74,12 @@ def _fired(look: Look, kind: str, finding: Finding, experiment: str | None) -> A
     place["challenger"] = target.model if target.baseline else None
     query = {key: value for key, value in place.items() if value} or {"page": "alerts"}
     link = f"{look.settings.http.url}/?{urlencode(query)}"
-    return Alert(
-        id=secrets.token_hex(12),
+    severity = "warning" if (target.segment or target.about == "mix") and KINDS[kind] == "critical" else KINDS[kind]
+    own_id = secrets.token_hex(12)
+    alert = Alert(
+        id=own_id,
+        incident=own_id,
+        severity=severity,
         experiment=experiment,
         kind=kind,
         message=message,
@@ -83,3 +88,5 @@ def _fired(look: Look, kind: str, finding: Finding, experiment: str | None) -> A
         started=look.now,
         **target._asdict(),
     )
+    examples = f"{look.settings.http.url}/v1/examples?{urlencode({'experiment': experiment, 'model': target.model})}"
+    return alert._replace(examples_link=examples) if is_symptom(alert) else alert

@@ -7,8 +7,15 @@ import msgspec
 from betawatch.durations import iso
 from betawatch.errors import BadInput
 from betawatch.settings.alerts import KINDS
-from storage.alerts import Alert, find_alerts
+from storage.alerts import SEVERITIES, Alert, count_alerts, find_alerts
 from storage.database import Connection
+
+
+class Acknowledgement(msgspec.Struct):
+    at: str
+    by: str
+    until: str | None  # null for as long as the alert fires
+    note: str | None
 
 
 class AlertDocument(msgspec.Struct, kw_only=True):
@@ -29,6 +36,9 @@ class AlertDocument(msgspec.Struct, kw_only=True):
     resolution: str | None = None
     details: dict[str, Any]
     link: str
+    examples_link: str | None = None
+    incident: str | None = None  # shared by the alerts that one regression raised together
+    acknowledged: Acknowledgement | None = None
 
     def identity(self) -> str:
         """The same for each time that this alert fires, where `id` is new each time."""
@@ -36,13 +46,25 @@ class AlertDocument(msgspec.Struct, kw_only=True):
         return msgspec.json.encode(parts).decode()
 
 
+class Alerts(msgspec.Struct):
+    """Those that fire come first, the most severe first, and then the newest."""
+
+    alerts: list[AlertDocument]
+    total: int  # on all pages
+
+
 def document_of(alert: Alert) -> AlertDocument:
-    severity = KINDS.get(alert.kind, "info")
+    acknowledged = None
+    if alert.acknowledged is not None:
+        until = None if alert.acknowledged_until is None else iso(alert.acknowledged_until)
+        acknowledged = Acknowledgement(
+            iso(alert.acknowledged), alert.acknowledged_by or "", until, alert.acknowledged_note
+        )
     return AlertDocument(
         id=alert.id,
         kind=alert.kind,
         state="firing" if alert.resolved is None else "resolved",
-        severity="warning" if (alert.segment or alert.about == "mix") and severity == "critical" else severity,
+        severity=alert.severity,
         experiment=alert.experiment,
         model=alert.model,
         baseline=alert.baseline,
@@ -54,14 +76,29 @@ def document_of(alert: Alert) -> AlertDocument:
         resolution=alert.resolution,
         details=alert.details,
         link=alert.link,
+        examples_link=alert.examples_link,
+        incident=alert.incident,
+        acknowledged=acknowledged,
     )
 
 
 def read_alerts(
-    snapshot: Connection, *, experiment: str | None = None, state: str | None = None, limit: int = 200
+    snapshot: Connection, *, limit: int = 200, offset: int = 0, **filters: str | None
 ) -> list[AlertDocument]:
-    """Those that fire come first, then the newest. Raises `BadInput` for an unknown state."""
-    if state not in {None, "firing", "resolved"}:
-        raise BadInput("an alert's state is firing or resolved")
-    firing = None if state is None else state == "firing"
-    return list(map(document_of, find_alerts(snapshot, experiment=experiment, firing=firing, limit=limit)))
+    """The filters are `experiment`, `state`, `severity` and `kind`. Raises `BadInput`."""
+    return list(map(document_of, find_alerts(snapshot, **_checked(filters), limit=limit, offset=offset)))
+
+
+def read_page(snapshot: Connection, *, limit: int, offset: int = 0, **filters: str | None) -> Alerts:
+    found = read_alerts(snapshot, limit=limit, offset=offset, **filters)
+    return Alerts(found, count_alerts(snapshot, **_checked(filters)))
+
+
+def _checked(filters: dict[str, str | None]) -> dict[str, Any]:
+    """A misspelt value is refused, since an empty list would say that all is well."""
+    for name, known in {"state": ("firing", "resolved"), "severity": SEVERITIES, "kind": tuple(KINDS)}.items():
+        if filters.get(name) not in {None, *known}:
+            raise BadInput(f"an alert's {name} is one of {', '.join(known)}")
+    others = dict(filters)
+    state = others.pop("state", None)
+    return {**others, "firing": None if state is None else state == "firing"}

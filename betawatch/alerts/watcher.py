@@ -1,12 +1,14 @@
 """The watcher looks at what is due, within a budget, and commits each change together with its messages."""
 
 import logging
+import math
 import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from betawatch.alerts.changes import CHECKS, changes_of, withdrawal
-from betawatch.alerts.delivery.outbox import expire_messages, queue_messages
+from betawatch.alerts.delivery.outbox import expire_messages, queue_acknowledgements, queue_messages
+from betawatch.alerts.incidents import with_incidents
 from betawatch.alerts.kind import Look, Scope
 from betawatch.alerts.schedule import SEGMENTS_A_LOOK, Job, Options, Schedule
 from betawatch.experiments.layers import read_options
@@ -37,6 +39,7 @@ class Watcher:
         self._ticked = self._watching_since = self._tidied = float("-inf")
         self._firing: dict[int, dict[str, Alert]] = {}  # by owner, then id
         self._segments: dict[int, tuple[int, int]] = {}  # by experiment: its version, and its number of segments then
+        self._acknowledged: set[str] = set()  # the alerts whose acknowledgement the receivers' queues have
         self._faults: set[tuple[str, tuple[int, ...]]] = set()
 
     def tick(self, lease: Lease) -> None:
@@ -57,6 +60,7 @@ class Watcher:
             if (reason := withdrawal(alert, by_owner.get(owner)))
         ]
         self._commit(lease, void, {})
+        self._pass_on_acknowledgements(lease, now)
         if now - self._tidied >= HOUR:
             self._tidy(lease, versions, now)
 
@@ -130,6 +134,8 @@ class Watcher:
         if not changes and not notes:
             return
         runtime = self._runtime
+        owners = {alert.owner for alert in changes}
+        changes = with_incidents(changes, [alert for owner in owners for alert in self._firing[owner].values()])
         with runtime.database.write() as transaction:
             now = runtime.clock()
             # A deposed watcher stops here, so no alert fires twice.
@@ -144,6 +150,18 @@ class Watcher:
                 del self._firing[alert.owner][alert.id]
             state, place = "resolved" if alert.resolution else "firing", alert.experiment or "the service"
             log.info("%s", printable(f"alert {alert.kind} {state} in {place}: {alert.resolution or alert.message}"))
+
+    def _pass_on_acknowledgements(self, lease: Lease, now: float) -> None:
+        """Whoever acknowledges may not know the receivers. Passing one on twice, as after a restart, sends nothing."""
+        every = [alert for own in self._firing.values() for alert in own.values() if alert.acknowledged is not None]
+        new = [alert for alert in every if alert.id not in self._acknowledged]
+        ended = []
+        if new or any((alert.acknowledged_until or math.inf) <= now for alert in every):
+            with self._runtime.database.write() as transaction:
+                lease.hold(transaction, now)
+                ended = alerts.end_acknowledgements(transaction, now)
+                queue_acknowledgements(transaction, [*new, *ended], self._runtime.settings, now)
+        self._acknowledged = {alert.id for alert in every} - {alert.id for alert in ended}
 
     def _tidy(self, lease: Lease, experiments: Collection[int], now: float) -> None:
         with self._runtime.database.write() as transaction:

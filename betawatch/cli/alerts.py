@@ -1,5 +1,6 @@
-"""`betawatch alerts`: what is firing, and whether the receivers work."""
+"""`betawatch alerts`: what is firing, acknowledging it, and whether the receivers work."""
 
+import getpass
 import secrets
 import time
 from contextlib import closing
@@ -9,8 +10,9 @@ from typing import Annotated
 import typer
 from msgspec.structs import replace
 
+from betawatch.alerts.acknowledging import Acknowledge, acknowledge
 from betawatch.alerts.delivery.receiver import Undelivered, open_receiver
-from betawatch.alerts.listing import AlertDocument, read_alerts
+from betawatch.alerts.listing import AlertDocument, read_page
 from betawatch.cli import flags
 from betawatch.cli.terminal import print_json, print_table, say
 from betawatch.durations import iso
@@ -20,7 +22,7 @@ from betawatch.settings.loading import load_settings
 from betawatch.settings.receivers import by_name
 from storage.deliveries import backlogs
 
-app = typer.Typer(help="List alerts, and test their receivers.")
+app = typer.Typer(help="List and acknowledge alerts, and test their receivers.")
 
 
 class State(StrEnum):
@@ -32,25 +34,56 @@ class State(StrEnum):
 def list_alerts(
     experiment: Annotated[str | None, typer.Argument(metavar="[EXPERIMENT]")] = None,
     state: Annotated[State | None, typer.Option(help="Only alerts in this state.")] = None,
+    severity: Annotated[str | None, typer.Option(metavar="LEVEL", help="Only critical, warning or info.")] = None,
+    kind: Annotated[str | None, typer.Option("--kind", metavar="KIND", help="Only alerts of this kind.")] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=1, max=10**6, help="At most this many.")] = 200,
     as_json: flags.Json = False,
     config: flags.Config = None,
     db: flags.Db = None,
 ) -> None:
-    """Alerts that fire, then the newest that have resolved."""
+    """Alerts that fire, the most severe first, then the newest that have resolved."""
+    filters = {"experiment": experiment, "state": state.value if state else None, "severity": severity, "kind": kind}
     with flags.opened(config, db) as runtime, runtime.database.read() as snapshot:
-        alerts = read_alerts(snapshot, experiment=experiment, state=state.value if state else None, limit=limit)
+        page = read_page(snapshot, limit=limit, offset=0, **filters)
         waiting = backlogs(snapshot)
     if as_json:
-        print_json({"alerts": alerts})
+        print_json(page)
         return
-    if alerts:
-        rows = [(one.state, one.started_at, one.kind, one.experiment or "-", one.message) for one in alerts]
-        print_table(("state", "started", "kind", "experiment", "message"), rows, range(5))
+    if page.alerts:
+        header = "state", "started", "kind", "experiment", "severity", "id", "message"
+        print_table(header, map(_row, page.alerts), range(len(header)))
     else:
         say("No alerts.")
+    if page.total > len(page.alerts):
+        say(f"Showing {len(page.alerts):,} of {page.total:,} alerts.")
     for receiver, messages, error in waiting:
         say(f"Messages waiting for {receiver}: {messages:,}" + (f" ({error})" if error else ""))
+
+
+def _row(alert: AlertDocument) -> tuple[str, ...]:
+    state = "firing, acknowledged" if alert.acknowledged and alert.state == "firing" else alert.state
+    return state, alert.started_at, alert.kind, alert.experiment or "-", alert.severity, alert.id, alert.message
+
+
+@app.command("ack")
+def acknowledge_alert(
+    alert_id: Annotated[str, typer.Argument(metavar="ID")],
+    length: Annotated[
+        str | None, typer.Option("--for", metavar="LENGTH", help="Notify again if it still fires after 4h, say.")
+    ] = None,
+    note: Annotated[str | None, typer.Option(metavar="TEXT", help="What is being done about it.")] = None,
+    as_json: flags.Json = False,
+    config: flags.Config = None,
+    db: flags.Db = None,
+) -> None:
+    """Stop a firing alert's notifications."""
+    with flags.opened(config, db) as runtime:
+        alert = acknowledge(runtime, Acknowledge(alert_id, length, note), getpass.getuser())
+    if as_json:
+        print_json(alert)
+    else:
+        until = alert.acknowledged and alert.acknowledged.until
+        say(f"Acknowledged until {until or 'it resolves'}: {alert.message}")
 
 
 @app.command("test")

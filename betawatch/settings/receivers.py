@@ -17,7 +17,7 @@ from betawatch.settings.table import Options
 _KEYS = {
     "webhook": ("url", "secret", "headers", "timeout"),
     "alertmanager": ("url", "headers", "timeout"),
-    "apprise": ("url",),
+    "apprise": ("url", "group_wait"),
     "kafka": ("topic",),
 }
 
@@ -33,6 +33,7 @@ class ReceiverOptions(Options):
     kinds: tuple[KindName, ...] | None = None
     experiments: tuple[str, ...] | None = None
     send_resolved: bool = True
+    group_wait: Duration | None = Field(None, le=3600)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -48,6 +49,11 @@ class ReceiverOptions(Options):
                 raise ValueError("headers must be plain ASCII, with no line break")
         self.signing_key()
         return self
+
+    @property
+    def is_read_by_people(self) -> bool:
+        """Such a receiver gets one message for an incident, where a program gets one for each alert."""
+        return self.type == "apprise"
 
     def signing_key(self) -> bytes | None:
         if self.secret is None:

@@ -12,7 +12,7 @@ _MEANINGS = {
     400: "A parameter or the body cannot be used.",
     401: "The token is missing or wrong.",
     403: "This token, host name or web origin is not allowed here.",
-    404: "There is no such experiment, model or segment.",
+    404: "There is no such experiment, model, segment or alert.",
     408: "The body took longer than `http.upload_timeout` to arrive.",
     409: "The Idempotency-Key was used for another request.",
     413: "The body is over the size limit.",

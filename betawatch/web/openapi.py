@@ -7,6 +7,8 @@ import msgspec
 from fastapi import APIRouter, FastAPI
 from fastapi.openapi.utils import get_openapi
 
+from betawatch.alerts.acknowledging import Acknowledge
+from betawatch.alerts.listing import Alerts
 from betawatch.explain.document import Explanation
 from betawatch.results.document import Result
 from betawatch.results.gate import GateDecision
@@ -14,7 +16,6 @@ from betawatch.results.overview import Overview
 from betawatch.results.planning import Plan
 from betawatch.results.views import History, Segments
 from betawatch.web.access import need_of
-from betawatch.web.alerts import Alerts
 from betawatch.web.answers import SCHEMA_REFERENCE, Json, Problem, refusals
 from betawatch.web.decisions import FlaggerHook
 from betawatch.web.events import Counted
@@ -22,7 +23,8 @@ from betawatch.web.health import Liveness, Readiness
 from betawatch.web.status import Rejects, Status
 
 BODIES = (
-    Alerts, Counted, Explanation, FlaggerHook, GateDecision, History, Liveness, Overview, Plan, Problem, Readiness,
+    Acknowledge, Alerts,
+    Counted, Explanation, FlaggerHook, GateDecision, History, Liveness, Overview, Plan, Problem, Readiness,
     Rejects, Result, Segments, Status,
 )  # fmt: skip
 

@@ -22,7 +22,7 @@ async def _refuse_unknown(request: Request) -> None:
     known = [parameter.alias for parameter in request.scope["route"].dependant.query_params]
     for name in request.query_params:
         if name not in known:
-            raise BadInput(f"there is no parameter {shown(name)}; this route takes {', '.join(known)}")
+            raise BadInput(f"there is no parameter {shown(name)}; this route takes {', '.join(known) or 'none'}")
 
 
 ONLY_KNOWN = [Depends(_refuse_unknown)]

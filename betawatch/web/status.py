@@ -1,5 +1,6 @@
 """The state of the service itself: counters, lag, gaps and rejected events."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -8,6 +9,7 @@ from msgspec import Struct
 from betawatch import __version__
 from betawatch.durations import iso
 from betawatch.runtime import Runtime
+from betawatch.settings.receivers import by_name
 from betawatch.web.answers import Json, answers
 from betawatch.web.health import problems_of_parts
 from betawatch.web.parameters import ONLY_KNOWN, Limit
@@ -15,7 +17,7 @@ from storage import counters, leases, names, positions, published, rejects
 from storage.alerts import firing_counts
 from storage.buckets import HOUR
 from storage.database import Connection
-from storage.deliveries import count_deliveries
+from storage.deliveries import backlogs
 from storage.errors import StorageError
 
 _PREVIEW_BYTES = 500
@@ -50,6 +52,12 @@ class PublisherState(Struct):
     last_published: str | None  # results are published only when they change
 
 
+class ReceiverState(Struct):
+    name: str
+    backlog: int  # changes of alerts that it has yet to accept
+    error: str | None  # why one of them was not delivered
+
+
 class Status(Struct):
     """The state of the service. What comes from the database is null or empty while it is away."""
 
@@ -64,6 +72,7 @@ class Status(Struct):
     publisher: PublisherState | None = None
     firing_alerts: int | None = None
     undelivered_alerts: int | None = None
+    receivers: list[ReceiverState] = []  # those of this process, and any other with a backlog
     lag: list[PartitionLag] = []
     gaps: list[DataGap] = []  # the newest first
 
@@ -95,7 +104,7 @@ def routes(runtime: Runtime) -> APIRouter:
         status = Status(__version__, iso(now), runtime.settings.interval, not problems, problems)
         try:
             with runtime.database.read() as snapshot:
-                _add_stored(status, snapshot, now)
+                _add_stored(status, snapshot, by_name(runtime.settings.notify), now)
         except StorageError as error:
             status.ready, status.problems = False, {"database": str(error), **problems}
         return Json(status)
@@ -115,14 +124,16 @@ def routes(runtime: Runtime) -> APIRouter:
     return router
 
 
-def _add_stored(status: Status, snapshot: Connection, now: float) -> None:
+def _add_stored(status: Status, snapshot: Connection, receivers: Iterable[str], now: float) -> None:
     last = published.last_published(snapshot)
     status.experiments = names.count_experiments(snapshot)
     status.counters = _event_counts(counters.read_counters(snapshot))
     status.last_hour = _event_counts(counters.read_counters(snapshot, since=now - HOUR))
     status.publisher = PublisherState(is_publishing(snapshot, now), None if last is None else iso(last))
     status.firing_alerts = sum(firing_counts(snapshot).values())
-    status.undelivered_alerts = count_deliveries(snapshot)
+    waiting = {one.receiver: ReceiverState(*one) for one in backlogs(snapshot)}
+    status.receivers = list(({name: ReceiverState(name, 0, None) for name in receivers} | waiting).values())
+    status.undelivered_alerts = sum(one.backlog for one in waiting.values())
     status.lag = [PartitionLag(*lag[:-1], iso(lag.updated)) for lag in positions.read_lag(snapshot)]
     status.gaps = [DataGap(*gap[:-1], iso(gap.created)) for gap in positions.read_gaps(snapshot)[:_GAPS]]
 

@@ -152,7 +152,7 @@ def test_no_secret_reaches_a_log_or_the_database(site, inbox, caplog, tmp_path):
     caplog.set_level(logging.DEBUG)
     inbox.answer = lambda letter: (500, {})
     places = [f"user:hunter2@{address}/hunter2?key=hunter2" for address in (inbox.address, f"127.0.0.1:{free_port()}")]
-    receivers = [{"type": "apprise", "url": f"json://{place}"} for place in places]
+    receivers = [{"type": "apprise", "url": f"json://{place}", "group_wait": 0} for place in places]
     for place in places:
         receivers.append({"type": "webhook", "url": f"http://{place}", "secret": SECRET, "headers": {"K": "hunter2"}})
         receivers.append({"type": "alertmanager", "url": f"http://{place}"})
@@ -198,7 +198,9 @@ def test_a_models_name_pages_nobody_and_stays_text(site, inbox, monkeypatch, ser
         "discord": f"discord://{'1' * 24}/{'t' * 64}?format=markdown",
         "html": f"json://{inbox.address}/?format=html",
     }[service]
-    [lane] = start(site, {"type": "apprise", "url": url}, challenger="<!channel> @everyone <b>x</b> [a](b) &lt;")
+    [lane] = start(
+        site, {"type": "apprise", "url": url, "group_wait": 0}, challenger="<!channel> @everyone <b>x</b> [a](b) &lt;"
+    )
     lane.step()
     [letter] = inbox.letters
     text = json.dumps(letter.json, ensure_ascii=False)

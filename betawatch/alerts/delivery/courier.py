@@ -9,7 +9,8 @@ from contextlib import closing, suppress
 
 import msgspec
 
-from betawatch.alerts.delivery.receiver import Receiver, Undelivered, open_receiver
+from betawatch.alerts.delivery.receiver import Messenger, Receiver, Undelivered, open_receiver
+from betawatch.alerts.incidents import next_step
 from betawatch.alerts.listing import AlertDocument, document_of
 from betawatch.runtime import Runtime
 from betawatch.settings.receivers import by_name
@@ -27,6 +28,7 @@ _LONGEST_REST = 30.0
 _REMIND_EVERY = 60.0
 _REMINDERS_A_REQUEST = 200
 _SHUTDOWN_SECONDS = 5.0
+_DOCUMENT = msgspec.json.Decoder(AlertDocument)
 
 
 def backoff(failures: int) -> float:
@@ -61,7 +63,10 @@ class Lane:
     def _deliver(self, delivery: Delivery) -> bool:
         runtime = self._runtime
         try:
-            self.receiver.deliver([msgspec.json.decode(delivery.document, type=AlertDocument)], runtime.clock())
+            if isinstance(self.receiver, Messenger):
+                self._send_incident(self.receiver, delivery)
+            else:
+                self._send_alert(delivery)
         except Undelivered as failure:
             self._failed(failure)
             # The message has a backoff of its own, so one that is always refused does not hold up the rest.
@@ -69,14 +74,44 @@ class Lane:
             with runtime.database.write() as transaction:
                 deliveries.postpone_delivery(transaction, delivery.id, due, str(failure))
             return False
-        self._worked()
-        with runtime.database.write() as transaction:
-            deliveries.finish_delivery(transaction, delivery.id)
         return True
+
+    def _send_alert(self, delivery: Delivery) -> None:
+        runtime, alert = self._runtime, _DOCUMENT.decode(delivery.document)
+        is_quiet = False
+        if self.receiver.forgets and alert.state == "firing":
+            with runtime.database.read() as snapshot:
+                is_quiet = any(stored.acknowledged for stored in alerts.find_alerts(snapshot, id=alert.id))
+        if not is_quiet:
+            self.receiver.deliver([alert], runtime.clock())
+            self._worked()
+        with runtime.database.write() as transaction:
+            deliveries.finish_deliveries(transaction, [delivery.id])
+
+    def _send_incident(self, messenger: Messenger, delivery: Delivery) -> None:
+        """At most one message stands for all that is queued about this delivery's incident."""
+        runtime, options = self._runtime, messenger.options
+        first = _DOCUMENT.decode(delivery.document)
+        incident = first.incident or first.id
+        with runtime.database.read() as snapshot:
+            thread = deliveries.read_thread(snapshot, self.name, delivery.thread)
+            stored = alerts.find_alerts(snapshot, incident=incident)
+            told = deliveries.read_told(snapshot, self.name, incident)
+        documents = {one.id: _DOCUMENT.decode(one.document) for one in [delivery, *thread]}
+        queued = {number: alert for number, alert in documents.items() if (alert.incident or alert.id) == incident}
+        present = {alert.id: alert for alert in queued.values()}
+        present |= {alert.id: document_of(alert) for alert in stored if options.takes(alert.kind, alert.experiment)}
+        step = next_step(incident, present.values(), queued.values(), told)
+        if step.notice and (options.send_resolved or step.notice.action != "close"):
+            messenger.tell(step.notice, runtime.clock())
+            self._worked()
+        with runtime.database.write() as transaction:
+            deliveries.save_told(transaction, self.name, incident, step.told)
+            deliveries.finish_deliveries(transaction, queued.keys() if step.is_last else ())
 
     def _remind(self, now: float) -> None:
         with self._runtime.database.read() as snapshot:
-            every = alerts.find_alerts(snapshot, firing=True)
+            every = [alert for alert in alerts.find_alerts(snapshot, firing=True) if alert.acknowledged is None]
         firing = [document_of(alert) for alert in every if self.receiver.options.takes(alert.kind, alert.experiment)]
         try:
             for start in range(0, len(firing), _REMINDERS_A_REQUEST):

@@ -1,13 +1,14 @@
 """Queueing a message for each receiver, in the transaction that changes the alert."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import msgspec
 
+from betawatch.alerts.incidents import is_symptom
 from betawatch.alerts.listing import document_of
 from betawatch.settings import Settings
-from betawatch.settings.receivers import by_name
+from betawatch.settings.receivers import ReceiverOptions, by_name
 from storage import deliveries
 from storage.alerts import Alert
 from storage.buckets import DAY, HOUR
@@ -17,17 +18,40 @@ from storage.tables import digest
 log = logging.getLogger(__name__)
 
 _GIVE_UP_AFTER = 7 * DAY
+_GROUP_ROUNDS = 3
 
 
 def queue_messages(transaction: Connection, changes: Iterable[Alert], settings: Settings, now: float) -> None:
-    receivers, queued = by_name(settings.notify), []
-    for alert in changes:
+    _queue(transaction, changes, by_name(settings.notify), settings, now)
+
+
+def queue_acknowledgements(transaction: Connection, alerts: Iterable[Alert], settings: Settings, now: float) -> None:
+    """For alerts whose acknowledgement has begun or ended, which concerns only people."""
+    people = {name: receiver for name, receiver in by_name(settings.notify).items() if receiver.is_read_by_people}
+    _queue(transaction, alerts, people, settings, now)
+
+
+def _queue(
+    transaction: Connection,
+    alerts: Iterable[Alert],
+    receivers: Mapping[str, ReceiverOptions],
+    settings: Settings,
+    now: float,
+) -> None:
+    queued = []
+    for alert in alerts:
         document = document_of(alert)
         # An alert that fires again shares the thread, so the last one's end cannot overtake it.
         thread, packed = digest(document.identity()), msgspec.json.encode(document)
         for name, receiver in receivers.items():
-            if receiver.takes(alert.kind, alert.experiment) and (receiver.send_resolved or alert.resolved is None):
-                queued.append((name, thread, packed))
+            if not receiver.takes(alert.kind, alert.experiment):
+                continue
+            if receiver.is_read_by_people and is_symptom(alert):
+                wait = _GROUP_ROUNDS * settings.interval if receiver.group_wait is None else receiver.group_wait
+                due = now if alert.resolved is not None else max(now, alert.started + wait)
+                queued.append((name, digest(f"{alert.owner} {alert.model}"), packed, due))
+            elif receiver.is_read_by_people or receiver.send_resolved or alert.resolved is None:
+                queued.append((name, thread, packed, now))
     deliveries.add_deliveries(transaction, queued, now)
 
 
@@ -37,3 +61,4 @@ def expire_messages(transaction: Connection, settings: Settings, now: float) -> 
         log.warning("dropped %d alert messages for receivers that are no longer in the settings", dropped)
     if dropped := deliveries.expire_deliveries(transaction, now - _GIVE_UP_AFTER):
         log.warning("gave up on %d alert messages after %d days", dropped, _GIVE_UP_AFTER // DAY)
+    deliveries.expire_told(transaction)

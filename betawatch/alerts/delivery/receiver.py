@@ -1,9 +1,11 @@
 """What all receivers have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
+from betawatch.alerts.incidents import Notice
 from betawatch.alerts.listing import AlertDocument
 from betawatch.settings import Settings
 from betawatch.settings.receivers import ReceiverOptions
@@ -27,19 +29,41 @@ class Receiver(ABC):
 
     def deliver(self, alerts: Sequence[AlertDocument], now: float) -> None:
         """Return once all are accepted. Raises `Undelivered`, and nothing else."""
-        try:
+        with _without_secrets():
             self.send(alerts, now)
-        except Undelivered:
-            raise
-        except Exception as error:
-            # A library's own words may quote the URL.
-            raise Undelivered(f"sending failed ({type(error).__name__})") from None
 
     @abstractmethod
     def send(self, alerts: Sequence[AlertDocument], now: float) -> None: ...
 
     def close(self) -> None:  # noqa: B027 (not every receiver holds a connection)
         pass
+
+
+class Messenger(Receiver):
+    """A receiver that people read."""
+
+    def tell(self, notice: Notice, now: float) -> None:
+        """Return once it is accepted. Raises `Undelivered`, and nothing else."""
+        with _without_secrets():
+            self.send_notice(notice, now)
+
+    def send(self, alerts: Sequence[AlertDocument], now: float) -> None:
+        for alert in alerts:
+            self.send_notice(Notice("close" if alert.resolved_at else "open", [alert], alert.id), now)
+
+    @abstractmethod
+    def send_notice(self, notice: Notice, now: float) -> None: ...
+
+
+@contextmanager
+def _without_secrets() -> Iterator[None]:
+    try:
+        yield
+    except Undelivered:
+        raise
+    except Exception as error:
+        # A library's own words may quote the URL.
+        raise Undelivered(f"sending failed ({type(error).__name__})") from None
 
 
 def open_receiver(options: ReceiverOptions, settings: Settings) -> Receiver:

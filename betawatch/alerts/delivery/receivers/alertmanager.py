@@ -6,7 +6,7 @@ from typing import Any
 import httpx
 import msgspec
 
-from betawatch.alerts.delivery.posting import Poster
+from betawatch.alerts.delivery.posting import Poster, post
 from betawatch.alerts.listing import AlertDocument
 from betawatch.durations import iso
 
@@ -20,7 +20,7 @@ class Alertmanager(Poster):
     def send(self, alerts: Sequence[AlertDocument], now: float) -> None:
         url = httpx.URL(self.options.url.get_secret_value())
         url = url.copy_with(path=url.path.rstrip("/").removesuffix(_PATH) + _PATH)
-        self.post(url, msgspec.json.encode([_entry(alert, now) for alert in alerts]), now)
+        post(self.client, url, msgspec.json.encode([_entry(alert, now) for alert in alerts]), now)
 
 
 def _entry(alert: AlertDocument, now: float) -> dict[str, Any]:
@@ -28,9 +28,10 @@ def _entry(alert: AlertDocument, now: float) -> dict[str, Any]:
     fields = ("kind", "severity", "experiment", "model", "baseline", "segment", "about")
     labels = {name: value for name in fields if (value := getattr(alert, name))}
     annotations = {"summary": alert.message, "id": alert.id, "details": msgspec.json.encode(alert.details).decode()}
+    optional = {"resolution": alert.resolution, "examples_link": alert.examples_link}
     return {
         "labels": {"alertname": f"betawatch_{alert.kind}", **labels},
-        "annotations": annotations | ({"resolution": alert.resolution} if alert.resolution else {}),
+        "annotations": annotations | {name: value for name, value in optional.items() if value},
         "startsAt": alert.started_at,
         "endsAt": max(alert.started_at, iso(now if alert.resolved_at else now + _VALID_FOR)),
         "generatorURL": alert.link,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from betawatch.alerts.delivery.posting import Poster
+from betawatch.alerts.delivery.posting import Poster, post
 from betawatch.alerts.listing import AlertDocument
 
 
@@ -18,7 +18,7 @@ class Webhook(Poster):
             if key := self.options.signing_key():
                 signature = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
                 headers["webhook-signature"] = f"v1,{b64encode(signature).decode()}"
-            self.post(self.options.url.get_secret_value(), body, now, headers)
+            post(self.client, self.options.url.get_secret_value(), body, now, headers)
 
 
 RECEIVER = Webhook
