@@ -43,7 +43,7 @@ def test_every_route_with_data_needs_its_own_token(sqlite):
         path for _, path in guarded
     }
     for method, path in guarded:
-        own, other = sorted(TOKENS.values(), reverse=path == "/v1/events")
+        own, other = sorted(TOKENS.values(), reverse=path in {"/v1/events", "/v1/alerts/ack"})
 
         def status(headers, method=method, path=path):
             return api.http.request(method, path, headers=headers, json={"metadata": {}}).status_code
