@@ -15,10 +15,10 @@ from stream.values import BadEvent, shown
 _FIELDS = msgspec.json.Decoder(Fields)
 _ARRAY = msgspec.json.Decoder(list[msgspec.Raw])
 _ONE_VALUE = msgspec.json.Decoder(msgspec.Raw)
-_STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
-_ARRAY_TOKEN = re.compile(_STRING.pattern + rb"|[\[\]{},]", re.DOTALL)
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _NOT_OPENERS_OR_NEWLINE = bytes(set(range(256)) - set(b"[{\n"))
+_STEPS = bytes(1 if byte in b"[{" else 255 if byte in b"]}" else 0 for byte in range(256))  # in depth, as int8
+_CHUNK = 2**20
 _BOM = b"\xef\xbb\xbf"
 _SPREAD_OBJECT = re.compile(rb'\{\s*\n|\{[^\n]*,\s*\n\s*"')
 # msgspec raises these too: the first on bytes that are not UTF-8, the second on extreme nesting.
@@ -110,16 +110,27 @@ def _check_size(data: bytes, limits: Limits) -> None:
         )
     if data.count(b"{") + data.count(b"[") <= limits.depth:
         return
-    depth = 0
-    for bracket in _STRING.sub(b"", data).translate(None, _NOT_BRACKETS):
-        depth += 1 if bracket in b"[{" else -1
-        if depth > limits.depth:
-            raise BadEvent(f"the event is nested deeper than the limit of {limits.depth} (limits.depth)")
+    steps = np.frombuffer(_blank_strings(data).translate(_STEPS, _NOT_BRACKETS), np.int8)
+    if steps.cumsum(dtype=np.int32).max(initial=0) > limits.depth:
+        raise BadEvent(f"the event is nested deeper than the limit of {limits.depth} (limits.depth)")
+
+
+def _blank_strings(data: bytes) -> bytes:
+    """With spaces for what is inside each string. Like all that junk can reach, it takes no step of Python a byte.
+
+    >>> _blank_strings(rb'["a\\"]", 1]')
+    b'["    ", 1]'
+    """
+    if b'"' not in data:
+        return data
+    marks = np.frombuffer(data.replace(b"\\\\", b"??").replace(b'\\"', b"??"), np.uint8)
+    is_quote = marks == ord('"')
+    return np.where(np.logical_xor.accumulate(is_quote) > is_quote, np.uint8(ord(" ")), marks).tobytes()
 
 
 def _is_one_value(data: bytes) -> bool:
     try:
-        _ONE_VALUE.decode(_STRING.sub(b'""', data).replace(b"NaN", b"0").replace(b"Infinity", b"0"))
+        _ONE_VALUE.decode(_blank_strings(data).replace(b"NaN", b"0").replace(b"Infinity", b"0"))
     except UNDECODABLE:
         return False
     return True
@@ -135,11 +146,12 @@ def _array_as_lines(data: bytes) -> bytes:
         except UNDECODABLE:
             pass
     # Some element is not strict JSON. Cut at the outermost commas, so that its neighbours still count.
-    lines, depth = bytearray(flat), 0
-    for token in _ARRAY_TOKEN.finditer(flat):
-        at = token.start()
-        mark = flat[at]
-        depth += (mark in b"[{") - (mark in b"]}")
-        if depth == (mark not in b"]}") and mark in b"[],":
-            lines[at] = ord("\n")
+    lines, bare, depth = bytearray(flat), _blank_strings(flat), 0
+    for start in range(0, len(flat), _CHUNK):
+        chunk = bare[start : start + _CHUNK]
+        marks = np.frombuffer(chunk, np.uint8)
+        depths = np.frombuffer(chunk.translate(_STEPS), np.int8).cumsum(dtype=np.int32) + depth
+        is_cut = (depths == 1) & ((marks == ord(",")) | (marks == ord("["))) | (depths == 0) & (marks == ord("]"))
+        np.putmask(np.frombuffer(lines, np.uint8)[start : start + _CHUNK], is_cut, ord("\n"))
+        depth = int(depths[-1])
     return bytes(lines).strip() if depth == 0 else flat
