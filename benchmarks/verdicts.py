@@ -15,11 +15,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import verdicts_streams as simulate
-from benchmarks.verdicts_streams import ALPHA, LOOKS, TOLERANCE
+from benchmarks.verdicts_streams import ALPHA, LOOKS, TOLERANCE, Case
 from betawatch import prob_greater, prob_greater_paired
+from betawatch.stats.bets import choose_bets, declared_stake
 from betawatch.stats.evidence import Matched, Paired, log_rate_above
 from betawatch.stats.mix import SHIFT_THRESHOLD, SPLIT_THRESHOLD, label_shift, log_split_mismatch
-from betawatch.stats.plan import plan_independent, plan_paired
 from betawatch.stats.verdict import decide, log_recently_worse
 
 HERE = Path(__file__).parent
@@ -86,6 +86,13 @@ def false_verdicts(random, runs):
             lambda d, rate=disagreement: simulate.watch_paired(simulate.paired_stream(random, rate - d, d)),
         )
     ours_alone("50/50, 10 looks a minute", 0.9, lambda d: simulate.watch_inside_minutes(designs["50/50"](0.9, d)))
+    for name, bets in {
+        "effect declared": choose_bets(TOLERANCE, declared_stake(0.01, 0.09, paired=False)),
+        "bets for tolerance 0.001": choose_bets(0.001),
+    }.items():
+        ours_alone(
+            f"50/50, {name}", 0.9, lambda d, bets=bets: simulate.watch_independent(designs["50/50"](0.9, d), bets)
+        )
 
     def segments(d):
         return simulate.watch_paired(simulate.paired_stream(random, 0.1, d, 20, (50, LOOKS)), ALPHA / 50)
@@ -93,24 +100,30 @@ def false_verdicts(random, runs):
     ours_alone("paired, any of 50 segments", 0.9, segments, runs // 5)
 
 
+CASES = {
+    "0.90 against 0.91": Case(0.9, 0.01, looks=500),
+    "the same, split 95/5": Case(0.9, 0.01, share=0.05, events=2000, looks=120),
+    "0.90 against 0.95": Case(0.9, 0.05, events=50, looks=50),
+    "0.999 against 0.9995": Case(0.999, 0.0005, events=1000, looks=200),
+    "both 0.90, to `non_inferior`": Case(0.9, 0.0, looks=500),
+    "0.70 against 0.90": Case(0.7, 0.2, events=2, looks=200),
+    "0.900 against 0.901, tolerance 0.001": Case(0.9, 0.001, tolerance=0.001, events=20_000, looks=250),
+    "paired, +1 point, 5% disagreement": Case(0.9, 0.01, disagreement=0.05, events=20, looks=350),
+    "paired, +10 points, 15% disagreement": Case(0.8, 0.1, disagreement=0.15, events=1, looks=300),
+}
+
+
 def events_to_verdict(random, runs):
-    header("Case", "betawatch", "gbstats", "`plan`")
-    for name, accuracy, difference, share, events, looks in [
-        ("0.90 against 0.91, 50/50", 0.9, 0.01, 0.5, 100, 800),
-        ("0.90 against 0.91, 95/5", 0.9, 0.01, 0.05, 2000, 200),
-        ("0.90 against 0.95", 0.9, 0.05, 0.5, 100, 50),
-        ("0.999 against 0.9995", 0.999, 0.0005, 0.5, 1000, 400),
-        ("both 0.90, to `non_inferior`", 0.9, 0.0, 0.5, 100, 800),
-    ]:
-        d, goal = (0.0, "better") if difference else (-TOLERANCE, "non-inferior")
-        streams = [simulate.independent_stream(random, accuracy, difference, share, events, looks) for _ in range(runs)]
-        ours = median([simulate.independent_events_until(stream, d) for stream in streams])
-        planned = plan_independent(accuracy, difference, share=share, goal=goal)
-        row(name, ours, " / ".join(map(median, peer("gbstats", streams, d))), f"{planned:,}")
-    for disagreement in (0.02, 0.05, 0.1):
-        streams = [simulate.paired_stream(random, disagreement, 0.01, 20) for _ in range(runs)]
-        ours = median([simulate.paired_events_until(stream, 0.0) for stream in streams])
-        row(f"paired, +1 point, disagreeing on {disagreement:.0%}", ours, "", f"{plan_paired(0.01, disagreement):,}")
+    """`plan` is in brackets. gbstats is at the same 5% a side."""
+    header("Case", "betawatch", "Effect declared", "gbstats", "Ratios")
+    for name, case in CASES.items():
+        streams, cells = [case.stream(random) for _ in range(2 * runs)], []
+        ours = [np.median([case.events_until(one, declared) for one in streams]) for declared in (False, True)]
+        if case.disagreement is None:
+            theirs = np.median(peer("gbstats", streams, case.rule(False).margin)[0])
+            cells = [median(theirs), ", ".join(f"{one / theirs:.2f}" for one in ours)]
+        planned = (f"{median(one)} ({case.planned(declared):,})" for declared, one in enumerate(ours))
+        row(name, *planned, *(cells or ["", ""]))
 
 
 def broken_promises(random, runs):
@@ -145,7 +158,7 @@ def broken_promises(random, runs):
 
 
 def drops(random, runs):
-    rates = {"10 events an hour": 10, "10,000 a second": 36_000_000}
+    rates = {"10 events an hour": 10, "1,000 an hour": 1000, "10,000 a second": 36_000_000}
     peer_runs, day = max(runs // 100, 1), 24
     header("Traffic", "Accuracy", "False `drop` in 180 days", "ADWIN")
     for name, events in rates.items():
@@ -155,15 +168,16 @@ def drops(random, runs):
             ours = sum(simulate.first_drop_alarm(*stream) is not None for stream in streams)
             theirs = np.isfinite(peer("adwin", streams[:peer_runs], 0)).sum()
             row(name, pattern, f"{ours} of {len(streams)}", f"{theirs} of {peer_runs}")
-    header("Traffic", "Accuracy", "From 0.90 to", "Median hours to `drop`", "ADWIN")
-    start = 20 * day
-    for (name, events), pattern, accuracy in product(rates.items(), ("steady", "jitter"), (0.88, 0.8, 0.5)):
-        lost = (np.arange(180 * day) >= start) * (0.9 - accuracy)
+    header("Traffic", "Accuracy", "Day", "From 0.90 to", "Median hours to `drop`", "ADWIN")
+    falls = [(2, 0.85), (2, 0.8), (20, 0.88), (20, 0.8)]
+    for (name, events), pattern, (first_day, accuracy) in product(rates.items(), ("steady", "jitter"), falls):
+        start = (first_day - 1) * day
+        lost = (np.arange(60 * day) >= start) * (0.9 - accuracy)
         errors = (simulate.hourly_error_rates(random, pattern, lost.size) + lost for _ in range(2 * peer_runs + 1))
         streams = [simulate.hourly_stream(random, rate, events) for rate in errors]
         ours = [simulate.first_drop_alarm(*stream) or np.inf for stream in streams]
         delays = (np.array(ours) + 1 - start, peer("adwin", streams, start) + 1 - start)
-        row(name, pattern, f"{accuracy:.2f}", *(median(hours, "missed") for hours in delays))
+        row(name, pattern, str(first_day), f"{accuracy:.2f}", *(median(hours, "missed") for hours in delays))
 
 
 def other_alerts(random, runs):

@@ -3,13 +3,15 @@
 A stream is an array with one row a minute: baseline right, baseline wrong, challenger right, challenger wrong.
 """
 
-from bisect import bisect_left
+from typing import NamedTuple
 
 import numpy as np
 
 from betawatch.stats import drop
-from betawatch.stats.blocks import block_increments
+from betawatch.stats.bets import USUAL, choose_bets, declared_stake
+from betawatch.stats.blocks import block_increments, increments_by_period
 from betawatch.stats.evidence import Matched, Paired, log_rate_wealth
+from betawatch.stats.plan import Rule, plan_independent, plan_paired
 from betawatch.stats.verdict import decide
 
 ALPHA, TOLERANCE, LOOKS = 0.05, 0.01, 1000
@@ -34,9 +36,9 @@ def increments(stream):
     return block_increments(60 * np.arange(len(stream)), stream, 60)
 
 
-def watch_independent(stream):
+def watch_independent(stream, bets=USUAL):
     """The decision after each block. A look between two blocks' ends sees the earlier one's."""
-    return decide(Matched(*np.cumsum(increments(stream).parts(), axis=1)), alpha=ALPHA, tolerance=TOLERANCE)
+    return decide(Matched(*np.cumsum(increments(stream).parts(), axis=1)), alpha=ALPHA, tolerance=TOLERANCE, bets=bets)
 
 
 def watch_inside_minutes(stream, looks_a_minute=10):
@@ -62,18 +64,43 @@ def shown(decision, difference):
     return decision.non_inferior if difference < 0 else decision.verdict == "better"
 
 
-def independent_events_until(stream, d):
-    """How many events it took to show a difference above d; inf if the stream ended first."""
-    hits = shown(watch_independent(stream), d)
-    if not hits.any():
-        return np.inf
-    minutes = bisect_left(range(len(stream)), hits.argmax() + 1, key=lambda n: increments(stream[:n]).h.size)
-    return stream[:minutes].sum()
+class Case(NamedTuple):
+    """A challenger that is `difference` ahead, to be shown `better`; or, with none, `non_inferior`."""
 
+    accuracy: float
+    difference: float
+    share: float = 0.5
+    disagreement: float | None = None  # makes it paired
+    tolerance: float = TOLERANCE
+    events: int = 100  # a minute
+    looks: int = 800
 
-def paired_events_until(stream, d):
-    hits = shown(watch_paired(stream), d)
-    return stream[: hits.argmax() + 1].sum() if hits.any() else np.inf
+    def rule(self, declared):
+        variance, effect = self.accuracy * (1 - self.accuracy), declared * (self.difference or self.tolerance)
+        stake = declared_stake(effect, variance, paired=self.disagreement is not None, share=self.share)
+        return Rule("better" if self.difference else "non-inferior", ALPHA, self.tolerance, stake=stake)
+
+    def planned(self, declared):
+        if self.disagreement is None:
+            return plan_independent(self.accuracy, self.difference, self.rule(declared), share=self.share)
+        return plan_paired(self.difference, self.disagreement, self.rule(declared))
+
+    def stream(self, random):
+        if self.disagreement is None:
+            return independent_stream(random, self.accuracy, self.difference, self.share, self.events, self.looks)
+        return paired_stream(random, self.disagreement, self.difference, self.events, self.looks)
+
+    def events_until(self, stream, declared):
+        """How many events the verdict took, with a look each minute; inf if the stream ended first."""
+        rule, totals, minutes = self.rule(declared), stream.cumsum(axis=0), 60 * np.arange(len(stream))
+        if self.disagreement is None:
+            evidence = Matched(*np.cumsum(increments_by_period(minutes, stream, 60, minutes).parts(), axis=1))
+            fewest = np.minimum(totals[:, :2].sum(axis=1), totals[:, 2:].sum(axis=1))
+        else:
+            evidence, fewest = Paired(*totals.T), totals.sum(axis=1)
+        decision = decide(evidence, alpha=ALPHA, tolerance=self.tolerance, bets=choose_bets(self.tolerance, rule.stake))
+        hits = shown(decision, rule.margin) & (fewest >= rule.min_events)
+        return totals[hits.argmax()].sum() if hits.any() else np.inf
 
 
 def hourly_error_rates(random, pattern, hours):

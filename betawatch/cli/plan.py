@@ -32,13 +32,18 @@ def plan(
     alpha: Annotated[
         float | None, Option("--alpha", metavar="P", help="The chance of a false verdict. [default: 0.05]")
     ] = None,
+    expected_difference: Annotated[
+        float | None, Option("--expected-difference", metavar="D", help="Plan for a test that has this setting.")
+    ] = None,
     as_json: flags.Json = False,
     config: flags.Config = None,
 ) -> None:
     """Estimate how many labels a verdict needs."""
     if require not in _GOALS:
         raise BadInput(f"--require takes better or non-inferior, not {require!r}")
-    question = Question(accuracy, difference, share, disagreement, _GOALS[require], tolerance, alpha)
+    question = Question(
+        accuracy, difference, share, disagreement, _GOALS[require], tolerance, alpha, expected_difference
+    )
     found = make_plan(question, load_settings(config).defaults)
     if as_json:
         print_json(found)
@@ -62,12 +67,14 @@ def _print_plan(found: Plan) -> None:
     ]
     print_table(["design", "if", "labels"], rows, text_columns=(0, 1))
     say()
+    if found.expected_difference is not None:
+        say(f"This takes `expected_difference = {found.expected_difference:g}`, with `expected_accuracy` and `split`.")
     say("These are medians: half of all tests take longer, and some take several times as long.")
 
 
 def _roughly(labels: int) -> str:
     """
     >>> _roughly(35_871), _roughly(60)
-    ('35,900', '60')
+    ('36,000', '60')
     """
-    return f"{float(f'{labels:.3g}'):,.0f}"
+    return f"{float(f'{labels:.2g}'):,.0f}"

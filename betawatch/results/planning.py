@@ -9,7 +9,9 @@ from pydantic import ValidationError
 from betawatch.errors import BadInput
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import describe
-from betawatch.stats.plan import Goal, plan_independent, plan_paired
+from betawatch.stats.arrays import fraction
+from betawatch.stats.bets import declared_stake
+from betawatch.stats.plan import Goal, Rule, plan_independent, plan_paired
 
 # Models that were trained alike share most of their errors. Those that share them only by chance are the far end.
 _SHARED_ERRORS = (0.9, 0.75, 0.5)
@@ -18,7 +20,7 @@ _LEAST_SHARE = 0.0001
 
 @dataclass(frozen=True)
 class Question:
-    """`tolerance` and `alpha` come from the settings where they are left out."""
+    """`tolerance`, `alpha` and `expected_difference` come from the settings where they are left out."""
 
     accuracy: float
     difference: float
@@ -27,6 +29,7 @@ class Question:
     require: Goal = "better"
     tolerance: float | None = None
     alpha: float | None = None
+    expected_difference: float | None = None
 
 
 class IndependentPlan(Struct):
@@ -53,6 +56,7 @@ class Plan(Struct):
     require: Goal
     tolerance: float
     alpha: float
+    expected_difference: float | None  # the effect that is declared to the test
     independent: IndependentPlan
     paired: list[PairedPlan]  # for the disagreement that was given, or else for a range of them
 
@@ -60,30 +64,32 @@ class Plan(Struct):
 def make_plan(question: Question, defaults: ExperimentOptions) -> Plan:
     """Raises `BadInput`."""
     accuracy, difference, goal = question.accuracy, question.difference, question.require
-    asked = {"tolerance": question.tolerance, "alpha": question.alpha}
+    asked = {key: getattr(question, key) for key in ("tolerance", "alpha", "expected_difference")}
+    if asked["tolerance"] is None and defaults.relative_tolerance and 0 < accuracy < 1:
+        asked["tolerance"] = round(defaults.relative_tolerance * (1 - accuracy), 12)
     if not _LEAST_SHARE <= question.share <= 1 - _LEAST_SHARE:
         raise BadInput(f"share must be from {_LEAST_SHARE:g} to {1 - _LEAST_SHARE:g}, such as 0.05 for a 5% canary")
     try:
         options = ExperimentOptions.model_validate(
             {key: getattr(defaults, key) if value is None else value for key, value in asked.items()}
         )
-        rule = {"alpha": options.alpha, "tolerance": options.tolerance}
-        labels = plan_independent(
-            accuracy, difference, share=question.share, goal=goal, min_events=defaults.min_events, **rule
-        )
-        paired = [
-            PairedPlan(one, plan_paired(difference, one, goal=goal, min_events=defaults.min_events, **rule))
-            for one in _disagreements(question)
-        ]
+        declared = options.expected_difference
+        effect = 0.0 if declared is None else declared or options.tolerance
+        variance = float(fraction("accuracy", accuracy)) * (1 - accuracy)
+
+        def rule(*, paired: bool) -> Rule:
+            stake = declared_stake(effect, variance, paired=paired, share=question.share)
+            return Rule(goal, options.alpha, options.tolerance, defaults.min_events, stake)
+
+        labels = plan_independent(accuracy, difference, rule(paired=False), share=question.share)
+        paired = [PairedPlan(one, plan_paired(difference, one, rule(paired=True))) for one in _disagreements(question)]
     except ValidationError as error:
         raise BadInput(describe(error)) from None
     except ValueError as error:
         raise BadInput(str(error)) from None
-    if labels > 2**53:
-        raise BadInput("no test could gather enough labels; plan for a larger difference, or a more even share")
     challenger = math.ceil(labels * question.share)
     independent = IndependentPlan(question.share, labels, labels - challenger, challenger)
-    return Plan(accuracy, difference, goal, options.tolerance, options.alpha, independent, paired)
+    return Plan(accuracy, difference, goal, options.tolerance, options.alpha, declared, independent, paired)
 
 
 def _disagreements(question: Question) -> list[float]:

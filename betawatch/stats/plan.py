@@ -1,10 +1,12 @@
 """How many labels a verdict needs.
 
-Each bet's log wealth grows in proportion to the data, so the point where evidence that grows at its expected rate
-meets the threshold is found without simulation. Half of all runs take longer than a median, some several times.
+A plan runs the real test on simulated traffic, from a fixed seed: no formula was within 10% for small tests, or for a
+declared effect that is not the true one. Half of all runs take longer than a median, some several times.
 """
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -12,70 +14,93 @@ from numpy.typing import ArrayLike
 
 from betawatch.stats.arrays import Values, finite, fraction, log_sum, non_negative, plain
 from betawatch.stats.bets import Bets, choose_bets
-from betawatch.stats.blocks import BLOCK_EVENTS
+from betawatch.stats.blocks import BLOCK_EVENTS, block_increments
 from betawatch.stats.evidence import Evidence, Matched, Paired
 
 Goal: TypeAlias = Literal["better", "non-inferior"]
 
-# Real evidence wanders, and so first touches the threshold sooner than its expected path does.
-_EARLY = 0.87
-# Chance leaves a block's two models unequal in events, and the surplus carries no weight.
-_MATCHED = 0.94
+_RUNS, _LOOKS = 5000, 100  # the standard error of the median is then about 2%
+_MOST_LABELS = 2**53
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """What is to be shown, and by which test."""
+
+    goal: Goal = "better"
+    alpha: float = 0.05
+    tolerance: float = 0.01
+    min_events: int = 30
+    stake: float = 0.0
+    """The bet on a declared effect; 0 for none."""
+
+    @property
+    def margin(self) -> float:
+        return 0.0 if self.goal == "better" else 0.0 - float(non_negative("tolerance", self.tolerance))
+
+
+_USUAL = Rule()
 
 
 def plan_independent(
-    accuracy: float,
-    difference: float,
-    *,
-    share: float = 0.5,
-    goal: Goal = "better",
-    alpha: float = 0.05,
-    tolerance: float = 0.01,
-    min_events: int = 30,
+    accuracy: float, difference: float, rule: Rule = _USUAL, *, share: float = 0.5, spread: float = 1.0
 ) -> int:
-    """The median number of labelled events, of both models together, until the challenger is shown to meet `goal`.
+    """The median number of labelled events, of both models together, until the challenger meets the rule's goal.
 
-    The baseline has `accuracy`; the challenger has `accuracy + difference` and `share` of the traffic.
+    The baseline has `accuracy`; the challenger has `accuracy + difference` and `share` of the traffic. For a score,
+    `spread` is its standard deviation as a share of what right-or-wrong has at the same mean.
 
     >>> round(plan_independent(0.9, 0.01), -3)
-    28000
+    24000
     """
-    baseline = fraction("accuracy", accuracy)
-    challenger = baseline + finite("difference", difference)
-    if not 0 <= challenger <= 1:
-        raise ValueError(f"accuracy + difference must be from 0 to 1, not {challenger:g}")
-    smaller = min(fraction("share", share), 1 - share)
-    # The busier model's events are averaged in groups of a whole number, which divides its variance.
-    group_a, group_b = (max(1.0, part / smaller - 0.5) for part in (1 - share, share))
-    squares = difference**2 + baseline * (1 - baseline) / group_a + challenger * (1 - challenger) / group_b
-    pairs = _median(Matched(difference, 1.0, squares, difference), difference, goal, alpha, tolerance)
-    surplus = _MATCHED if smaller > 0.45 else 1.0
-    return math.ceil(max(pairs / surplus, min_events, BLOCK_EVENTS) / smaller)
+    means = np.array([fraction("accuracy", accuracy), accuracy + finite("difference", difference)])
+    if not 0 <= means[1] <= 1:
+        raise ValueError(f"accuracy + difference must be from 0 to 1, not {means[1]:g}")
+    smaller = min(float(fraction("share", share)), 1 - share)
+    variance = spread**2 * float(means * (1 - means) @ [smaller / (1 - share), smaller / share])
+    pairs = _expected(Matched(difference, 1.0, difference**2 + variance, spread**2 * difference), rule, smaller)
+    events = math.ceil(max(pairs / _LOOKS, BLOCK_EVENTS) / smaller)
+    low = means * (1 - spread)
+
+    def look(random: np.random.Generator, runs: int) -> tuple[Evidence, Values]:
+        challenger = random.binomial(events, share, runs)
+        n = np.column_stack([events - challenger, challenger])
+        # Traffic goes on to both models until the one that is short has enough for a block.
+        short = np.maximum(BLOCK_EVENTS - n, 0)
+        n += short + (random.negative_binomial(np.maximum(short, 1), [1 - share, share]) * (short > 0))[:, ::-1]
+        highs = random.binomial(n, means)
+        sums = np.stack([highs * (low + spread) ** k + (n - highs) * low**k for k in range(4)], axis=-1)
+        return block_increments(np.zeros(runs), sums.reshape(runs, 8), 60), n.sum(axis=1)
+
+    return _simulated_median(look, rule, rule.min_events / smaller)
 
 
-def plan_paired(
-    difference: float,
-    disagreement: float,
-    *,
-    goal: Goal = "better",
-    alpha: float = 0.05,
-    tolerance: float = 0.01,
-    min_events: int = 30,
-) -> int:
-    """The median number of labelled examples, each scored by both models, until the challenger meets `goal`.
+def plan_paired(difference: float, disagreement: float, rule: Rule = _USUAL, *, spread: float = 1.0) -> int:
+    """The median number of labelled examples, each scored by both models, until the challenger meets the rule's goal.
 
-    `disagreement` is the share of examples that exactly one of the models gets right.
+    `disagreement` is the share of examples that exactly one of the models gets right. A score's differences are those
+    of right-or-wrong, drawn towards their mean by `spread`.
 
     >>> round(plan_paired(0.01, disagreement=0.05), -2)
-    3700
+    3400
     """
     if not abs(finite("difference", difference)) <= disagreement <= 1:
         raise ValueError(
             f"disagreement must be from {abs(difference):g} to 1, not {disagreement:g}: "
             "models disagree at least as often as their accuracies differ"
         )
-    example = Paired((disagreement - difference) / 2, (disagreement + difference) / 2, 1 - disagreement)
-    return math.ceil(max(_median(example, difference, goal, alpha, tolerance), min_events))
+    shares = np.array([(disagreement - difference) / 2, (disagreement + difference) / 2, 1 - disagreement])
+    values = difference + spread * (np.array([-1, 1, 0]) - difference)
+
+    def evidence(cells: Values) -> Evidence:
+        return Paired(*cells.T) if spread == 1 else Matched(*(cells @ values**k for k in (1, 0, 2, 3)))
+
+    examples = math.ceil(_expected(evidence(shares), rule, 1.0) / _LOOKS)
+
+    def look(random: np.random.Generator, runs: int) -> tuple[Evidence, Values]:
+        return evidence(random.multinomial(examples, shares, runs)), examples
+
+    return _simulated_median(look, rule, rule.min_events)
 
 
 def labels_needed(
@@ -98,17 +123,36 @@ def labels_needed(
     return plain(np.where(growth < np.inf, np.ceil(more), np.inf))
 
 
-def _median(unit: Evidence, difference: float, goal: Goal, alpha: float, tolerance: float) -> float:
-    if goal not in ("better", "non-inferior"):
-        raise ValueError(f"goal must be better or non-inferior, not {goal!r}")
-    d = 0.0 if goal == "better" else 0.0 - float(non_negative("tolerance", tolerance))
+def _expected(unit: Evidence, rule: Rule, weight_a_label: float) -> float:
+    """How many such units bring evidence that grows at its expected rate to the threshold. It spaces the looks."""
+    if rule.goal not in ("better", "non-inferior"):
+        raise ValueError(f"goal must be better or non-inferior, not {rule.goal!r}")
+    d, difference = rule.margin, round(float(unit.estimate()), 15)
     if difference <= d:
-        raise ValueError(f"to be shown {goal}, a challenger needs a difference above {d:g}, not {difference:g}")
-    bets = choose_bets(tolerance)
-    growth = float(_growth_needed(unit.log_wealth(d, bets), -np.log(fraction("alpha", alpha)), bets))
+        raise ValueError(f"to be shown {rule.goal}, a challenger needs a difference above {d:g}, not {difference:g}")
+    bets = choose_bets(rule.tolerance, rule.stake)
+    growth = float(_growth_needed(unit.log_wealth(d, bets), -np.log(fraction("alpha", rule.alpha)), bets))
     if growth == math.inf:
         raise ValueError(f"a difference of {difference:g} is too near {d:g} for any number of labels to show it")
-    return _EARLY * growth
+    if growth > _MOST_LABELS * weight_a_label:
+        raise ValueError("no test could gather enough labels; plan for a larger difference, or a more even share")
+    return growth
+
+
+def _simulated_median(
+    look: Callable[[np.random.Generator, int], tuple[Evidence, Values]], rule: Rule, fewest: float
+) -> int:
+    """`look` gives what the next look adds to each of so many runs, and the labels that it takes."""
+    random, bets = np.random.default_rng(0), choose_bets(rule.tolerance, rule.stake)
+    wealth, labels, ends = np.zeros((_RUNS, bets.stakes.size)), np.zeros(_RUNS), np.empty(0)
+    for _ in range(10 * _LOOKS):
+        evidence, more = look(random, labels.size)
+        wealth, labels = wealth + evidence.log_wealth(rule.margin, bets), labels + more
+        shown = bets.log_e(wealth) >= -math.log(rule.alpha)
+        wealth, labels, ends = wealth[~shown], labels[~shown], np.append(ends, labels[shown])
+        if ends.size > _RUNS / 2:
+            break
+    return math.ceil(max(float(np.median(np.append(ends, labels))), fewest))
 
 
 def _growth_needed(rates: Values, threshold: Values, bets: Bets) -> Values:

@@ -137,9 +137,10 @@ def routes(runtime: Runtime) -> APIRouter:
         require: Goal = "better",
         tolerance: Annotated[float | None, Query(description="A smaller difference does not matter.")] = None,
         alpha: Annotated[float | None, Query(description="The chance of a false verdict.")] = None,
+        expected_difference: Annotated[float | None, Query(description="Plan for a test with this setting.")] = None,
     ) -> Json:
         """How many labels a verdict needs."""
-        question = Question(accuracy, difference, share, disagreement, require, tolerance, alpha)
+        question = Question(accuracy, difference, share, disagreement, require, tolerance, alpha, expected_difference)
         return Json(make_plan(question, settings.defaults))
 
     return router

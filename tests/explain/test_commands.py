@@ -6,9 +6,12 @@ from typer.testing import CliRunner
 
 from betawatch.cli.main import build
 from betawatch.errors import BadInput
+from betawatch.results.planning import Question, make_plan
+from betawatch.settings.experiment import ExperimentOptions
 from tests.web.rig import HOUR, NOON, Api, counts, scratch_database
 
 BETS = np.tanh(np.array([0, *2.0 ** np.arange(1, -11, -1)]) / 2)
+WEIGHTS = np.array([1, 4, 10, 17, 21, 21, 13, 6, 3, 2, 1, 0.5, 0.5]) / 100
 
 
 def run(*arguments):
@@ -55,11 +58,20 @@ def test_plan_is_the_same_on_the_command_line_and_over_http(api):
 
 def test_a_paired_plan_is_near_the_simulated_median(api):
     [planned] = api.get("/v1/plan", accuracy=0.9, difference=0.02, disagreement=0.06)["paired"]
-    steps = np.random.default_rng(0).multinomial(20, [0.02, 0.04, 0.94], (300, 500)).cumsum(axis=1)
+    steps = np.random.default_rng(0).multinomial(20, [0.02, 0.04, 0.94], (1000, 100)).cumsum(axis=1)
     logs = steps[..., :1] * np.log1p(-BETS) + steps[..., 1:2] * np.log1p(BETS)
-    decided = np.exp(logs).mean(axis=-1) >= 20
+    decided = np.exp(logs) @ WEIGHTS >= 20
     labels = np.where(decided.any(axis=1), (decided.argmax(axis=1) + 1) * 20, np.inf)
-    assert planned["labels"] == pytest.approx(np.median(labels), rel=0.25)
+    assert planned["labels"] == pytest.approx(np.median(labels), rel=0.1)
+
+
+def test_a_plan_follows_a_declared_effect_and_a_relative_tolerance():
+    question = Question(accuracy=0.98, difference=0, disagreement=0.01, require="non-inferior")
+    plain, declared = (
+        make_plan(question, ExperimentOptions(relative_tolerance=0.1, expected_difference=one)) for one in (None, 0)
+    )
+    assert (plain.tolerance, declared.expected_difference) == (0.002, 0)
+    assert declared.independent.labels < 0.85 * plain.independent.labels
 
 
 @pytest.mark.parametrize(

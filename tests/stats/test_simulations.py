@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks import verdicts_streams as simulate
+from benchmarks.verdicts_streams import Case
 from betawatch.stats.drop import assess_drop
 from betawatch.stats.evidence import Paired
 from betawatch.stats.plan import labels_needed, plan_independent, plan_paired
@@ -51,34 +52,20 @@ def test_drop_finds_ten_lost_points_and_the_simulations_shortcut_loses_no_hour(r
     assert [bool(drop and drop.firing) for drop in drops].index(True) == alarm
 
 
+@pytest.mark.parametrize("declared", [False, True])
 @pytest.mark.parametrize(
-    ("accuracy", "difference", "share", "goal"),
+    "case",
     [
-        (0.9, 0.01, 0.5, "better"),
-        (0.9, 0.01, 0.05, "better"),
-        (0.5, 0.05, 0.6, "better"),
-        (0.7, 0.02, 0.3, "better"),
-        (0.999, 0.0005, 0.5, "better"),
-        (0.9, 0.0, 0.5, "non-inferior"),
+        Case(0.9, 0.01, events=400, looks=100),
+        Case(0.9, 0.0, share=0.1, tolerance=0.005, events=5000, looks=80),
+        Case(0.7, 0.2, events=2, looks=130),
+        Case(0.9, 0.01, disagreement=0.02, events=20, looks=130),
+        Case(0.8, 0.1, disagreement=0.15, events=1, looks=200),
     ],
 )
-def test_independent_plan_is_within_a_quarter_of_the_simulated_median(random, accuracy, difference, share, goal):
-    planned = plan_independent(accuracy, difference, share=share, goal=goal)
-    events = max(100, planned // 200)
-    streams = (simulate.independent_stream(random, accuracy, difference, share, events, 400) for _ in range(150))
-    d = 0 if goal == "better" else -0.01
-    assert planned == pytest.approx(np.median([simulate.independent_events_until(s, d) for s in streams]), rel=0.25)
-
-
-@pytest.mark.parametrize(
-    ("difference", "disagreement", "goal"),
-    [(0.01, 0.02, "better"), (0.01, 0.1, "better"), (0.1, 0.3, "better"), (0, 0.05, "non-inferior")],
-)
-def test_paired_plan_is_within_a_quarter_of_the_simulated_median(random, difference, disagreement, goal):
-    planned = plan_paired(difference, disagreement, goal=goal)
-    streams = (simulate.paired_stream(random, disagreement, difference, planned // 100, 200) for _ in range(500))
-    d = 0 if goal == "better" else -0.01
-    assert planned == pytest.approx(np.median([simulate.paired_events_until(s, d) for s in streams]), rel=0.25)
+def test_a_plan_is_within_a_tenth_of_the_simulated_median(random, case, declared):
+    events = [case.events_until(case.stream(random), declared) for _ in range(800)]
+    assert case.planned(declared) == pytest.approx(np.median(events), rel=0.1)
 
 
 def test_a_plan_that_cannot_succeed_says_why():
