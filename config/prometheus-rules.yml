@@ -33,6 +33,15 @@ groups:
         annotations:
           summary: "No consumer reports on {{ $labels.topic }}[{{ $labels.partition }}]."
 
+      - alert: BetawatchPartitionStalled
+        expr: |
+          max by (job, topic, partition) (betawatch_consumer_lag) > 0
+          and max by (job, topic, partition) (changes(betawatch_consumer_position[2m])) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.topic }}[{{ $labels.partition }}] has {{ $value | humanize }} records waiting, and counts none."
+
       - alert: BetawatchLagGrowing
         expr: |
           max by (job, topic, partition) (betawatch_consumer_lag) > 100000

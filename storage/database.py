@@ -1,13 +1,26 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
 import re
+import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, ColumnElement, Engine, Table, bindparam, create_engine, event, exc, make_url, select
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Engine,
+    Integer,
+    Table,
+    bindparam,
+    create_engine,
+    event,
+    exc,
+    make_url,
+    select,
+)
 from sqlalchemy import Connection as Connection
 from sqlalchemy.dialects import postgresql, sqlite
 
@@ -110,8 +123,9 @@ def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
     """`column IN` a list that is given when the statement runs.
 
     Building a statement costs several times more than running it, so those that run often are built once.
+    Numbers are written into the statement, which can have only 32,766 variables in SQLite and 65,535 in PostgreSQL.
     """
-    return column.in_(bindparam(parameter, expanding=True))
+    return column.in_(bindparam(parameter, expanding=True, literal_execute=isinstance(column.type, Integer)))
 
 
 def is_postgres(connection: Connection) -> bool:
@@ -144,6 +158,9 @@ def _parse(text: str) -> URL:
 
 
 def _sqlite_engine(url: URL, durable: bool) -> Engine:
+    if sqlite3.sqlite_version_info < (3, 35):  # which brought RETURNING
+        found = ".".join(map(str, sqlite3.sqlite_version_info))
+        raise StorageError(f"this Python has SQLite {found}, and 3.35 or later is needed; use another, or PostgreSQL")
     options = {"isolation_level": None, "timeout": 10, "check_same_thread": False}
     engine = create_engine(url, connect_args=options, hide_parameters=True, pool_size=5, max_overflow=45)
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 
 from storage.database import Connection, upsert
 from storage.errors import Fenced
@@ -78,6 +78,11 @@ def write_lag(transaction: Connection, lags: Collection[Lag]) -> None:
         latest = {name: new.excluded[name] for name in ("position", "lag", "updated")}
         statement = new.on_conflict_do_update(index_elements=["topic", "partition"], set_=latest)
         transaction.execute(statement, [lag._asdict() for lag in sorted(lags)])
+
+
+def forget_lag(transaction: Connection, topic: str, count: int) -> None:
+    """Drop the partitions that a topic no longer has, since it was made again with only `count`."""
+    transaction.execute(delete(partitions).where(partitions.c.topic == topic, partitions.c.partition >= count))
 
 
 def read_lag(snapshot: Connection) -> list[Lag]:

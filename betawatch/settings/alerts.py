@@ -20,6 +20,7 @@ KINDS = {
     "silent": "warning",
     "rejects": "warning",
     "data_gap": "critical",
+    "stalled": "critical",
     "confidence": "info",
 }
 

@@ -116,6 +116,8 @@ def _service(snapshot: Connection, settings: Settings, now: float) -> Iterator[M
     partitions = [([lag.topic, str(lag.partition)], lag) for lag in lags]
     where = ["topic", "partition"]
     yield _gauge("consumer_lag", "Records that wait to be read.", where, ((at, lag.lag) for at, lag in partitions))
+    offsets = ((at, lag.position) for at, lag in partitions)
+    yield _gauge("consumer_position", "The next offset to be counted.", where, offsets)
     ages = ((at, max(0, now - lag.updated)) for at, lag in partitions)
     yield _gauge("consumer_report_age_seconds", "The time since a consumer reported the lag.", where, ages)
 

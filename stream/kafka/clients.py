@@ -2,10 +2,12 @@
 
 import logging
 import re
+from importlib.util import find_spec
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.errors import (
+    KafkaConfigurationError,
     KafkaConnectionError,
     KafkaTimeoutError,
     NodeNotReadyError,
@@ -61,6 +63,8 @@ def open_producer(options: KafkaOptions) -> Any:
 
 def _open(kind: Any, options: KafkaOptions, **own: object) -> Any:
     settings = {**DEFAULTS, **own, **options.client, **GUARANTEED, "bootstrap_servers": options.bootstrap_servers}
+    if settings.get("sasl_mechanism") == "AWS_MSK_IAM" and not find_spec("botocore"):
+        raise KafkaConfigurationError("the login AWS_MSK_IAM needs the package botocore: install it")
     _connection_failure.cause = None
     try:
         return construct(kind, {key: settings[key] for key in settings.keys() & kind.DEFAULT_CONFIG})

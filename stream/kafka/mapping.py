@@ -90,7 +90,7 @@ def mapped_lines(
             found = map(_struct(tuple(sources)), *map(find, sources.values()))
             columns[name] = map(_added, columns[name], map(msgspec.to_builtins, found)) if name in columns else found
         return _ENCODER.encode_lines(map(_struct(tuple(columns)), *columns.values())) if len(rows) == count else None
-    except (*UNDECODABLE, BadEvent, UnicodeEncodeError):
+    except (*UNDECODABLE, BadEvent, ValueError):  # the last: a name that a struct cannot have
         return None
 
 

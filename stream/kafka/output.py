@@ -6,7 +6,13 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
-from kafka.errors import BrokerResponseError, TopicAlreadyExistsError, UnknownTopicOrPartitionError
+from kafka.errors import (
+    BrokerResponseError,
+    MessageSizeTooLargeError,
+    RecordListTooLargeError,
+    TopicAlreadyExistsError,
+    UnknownTopicOrPartitionError,
+)
 
 from stream.kafka.clients import explain, open_admin, open_producer
 from stream.kafka.internals import discard_producer
@@ -15,10 +21,15 @@ from stream.kafka.options import KafkaOptions
 log = logging.getLogger(__name__)
 
 _ACKNOWLEDGE_SECONDS = 5.0
+_TOO_LARGE = MessageSizeTooLargeError, RecordListTooLargeError
 
 
 class OutputError(Exception):
     """The broker did not acknowledge every record. Some may have arrived, so send them again."""
+
+
+class TooLarge(OutputError):
+    """The topic will never take some record."""
 
 
 class Output:
@@ -46,7 +57,8 @@ class Output:
                     record.get(_ACKNOWLEDGE_SECONDS)
             except Exception as error:
                 self._disconnect()
-                raise OutputError(f"cannot write to topic {topic}: {explain(error, self._options)}") from None
+                kind = TooLarge if isinstance(error, _TOO_LARGE) else OutputError
+                raise kind(f"cannot write to topic {topic}: {explain(error, self._options)}") from None
 
     def close(self) -> None:
         with self._lock:

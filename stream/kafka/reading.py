@@ -232,5 +232,7 @@ class Reading:
             ]
             with self._committer.database.write() as transaction:
                 positions.write_lag(transaction, lags)
+                for name, found in session.topics.items() if not self._stored_progress else ():
+                    positions.forget_lag(transaction, name, found.partitions)
             self._stored_progress, self._stored = dict(self._progress), time.monotonic()
             session.share_positions()

@@ -15,6 +15,8 @@ import httpx
 from stream.kafka.options import RegistryOptions
 
 _NO_SUCH_SCHEMA = 40403
+_HIGHEST_ID = 2**31 - 1
+_PROBE = f"schemas/ids/{_HIGHEST_ID}"
 # Binary junk can look like any number of schema ids.
 _MOST_SCHEMAS = 10_000
 # A schema that is missing now may be imported later.
@@ -53,7 +55,9 @@ class Registry:
             self._client = None
 
     def _fetch(self, schema_id: int | UUID) -> Schema:
-        found = self._get(f"schemas/{'guids' if isinstance(schema_id, UUID) else 'ids'}/{schema_id}")
+        kind_of_id = "guids" if isinstance(schema_id, UUID) else "ids"
+        possible = isinstance(schema_id, UUID) or 0 < schema_id <= _HIGHEST_ID
+        found = self._get(f"schemas/{kind_of_id}/{schema_id}") if possible else None
         if found is None:
             return Schema("MISSING")
         if (kind := found.get("schemaType") or "AVRO") != "AVRO":
@@ -74,7 +78,7 @@ class Registry:
                 self._parse(self._get(path), named, seen)
         return fastavro.parse_schema(json.loads(found["schema"]), named)
 
-    def _get(self, path: str) -> dict[str, Any] | None:
+    def _get(self, path: str, *, probed: bool = False) -> dict[str, Any] | None:
         # No message here shows the URL, which may hold a password.
         try:
             self._client = self._client or self._connect()
@@ -88,9 +92,15 @@ class Registry:
             body = {}
         if response.status_code == 200 and "schema" in body:
             return body
-        # Any other 404 comes from a wrong URL or a proxy, and must not turn good records into rejects.
         if response.status_code == 404 and body.get("error_code") == _NO_SUCH_SCHEMA:
             return None
+        # This is what junk that looks framed gets. So does a wrong URL or a proxy, which must not turn good records
+        # into rejects. Only a registry can answer for an id that is well formed.
+        if response.status_code in (400, 404, 422) and path != _PROBE:
+            if probed:
+                return None
+            self._get(_PROBE)
+            return self._get(path, probed=True)  # it may have come back between the two
         raise RegistryAway(
             f"the schema registry answered {response.status_code} with no schema: check kafka.schema_registry"
         )

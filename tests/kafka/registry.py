@@ -45,6 +45,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._answer(self.server.failing, {"error_code": self.server.failing, "message": "failing"})
         elif schema := self.server.find(unquote(urlsplit(self.path).path)):
             self._answer(200, schema)
+        elif "/guids/" in self.path:  # as from a release that has no such route
+            self._answer(404, {"error_code": 404, "message": "HTTP 404 Not Found"})
         else:
             self._answer(404, {"error_code": 40403, "message": "Schema not found"})
 

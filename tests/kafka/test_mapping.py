@@ -5,7 +5,8 @@ import json
 import pytest
 
 from stream.commit import Committer
-from stream.kafka.mapping import ABSENT, at_path, mapped
+from stream.events import FIELD_NAMES
+from stream.kafka.mapping import ABSENT, at_path, mapped, mapped_lines
 from stream.kafka.options import TopicOptions
 from stream.limits import Limits
 from tests.kafka.rig import consume, counts, set_aside
@@ -27,6 +28,25 @@ def test_mapped_and_fixed_fields_replace_the_producers_own_and_segments_add_to_t
     fields, lacking = mapped(sent | {"meta": {"version": "v2", "os": "ios"}}, options, None)
     assert (fields["model"], fields["experiment"], fields["segments"]) == ("v2", "e", {"k": "v", "os": "ios"})
     assert ("label" in fields, lacking) == (False, ["truth"])
+
+
+@pytest.mark.parametrize("name", sorted(set(FIELD_NAMES) - {"example_id", "event_id"}))
+def test_every_field_of_an_event_can_be_mapped_on_both_paths(name):
+    options, sent = TopicOptions(fields={name: "data.x"}), {"data": {"x": 0.5}}
+    assert mapped(sent, options, None)[0][name] == 0.5
+    assert json.loads(mapped_lines(json.dumps(sent).encode(), 1, options, None)) == {name: 0.5}
+
+
+def test_scores_are_mapped_by_name_and_add_to_the_records_own_on_both_paths():
+    options = TopicOptions(scores={"helpful": "judge.0.value", "fast": "ok", "lacking": "nowhere"})
+    sent = {"scores": {"safe": True, "helpful": 0}, "judge": [{"value": 0.8}], "ok": False}
+    expected = {"safe": True, "helpful": 0.8, "fast": False}
+    assert mapped(sent, options, None)[0]["scores"] == expected
+    assert json.loads(mapped_lines(json.dumps(sent).encode(), 1, options, None)) == {"scores": expected}
+
+
+def test_a_name_with_quotes_is_left_to_the_slow_path():
+    assert mapped_lines(b"{}", 1, TopicOptions(segments={'a "b"': "ok"}), None) is None
 
 
 def test_fields_come_from_paths_the_key_and_headers(sqlite, kafka):

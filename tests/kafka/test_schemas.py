@@ -104,6 +104,8 @@ def test_records_that_fit_no_schema_are_set_aside_with_the_cause(sqlite, kafka, 
         b"\x00\x00\x00\x00\x02\x00": "PROTOBUF",
         b"\x00\x00\x00\x00\x03\x00": "not valid Avro",
         b"\x00\x00\x00\x00\x63\x00": "no schema 99",
+        b"\x00\xff\xff\xff\xff\x00": "no schema 4294967295",
+        b"\x01 junk that looks like a GUID": "has no schema 206a756e-",
         b"\x00\x01": "not valid JSON",
         b"": "empty",
     }
