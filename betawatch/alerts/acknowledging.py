@@ -8,6 +8,7 @@ from betawatch.alerts.listing import AlertDocument, document_of
 from betawatch.durations import parse_duration
 from betawatch.errors import BadInput, UnknownName
 from betawatch.runtime import Runtime
+from betawatch.settings import Settings
 from storage.alerts import acknowledge_alert, find_alerts
 from stream.values import shown
 
@@ -22,7 +23,7 @@ class Acknowledge(msgspec.Struct, forbid_unknown_fields=True):
     note: str | None = None
 
 
-def acknowledge(runtime: Runtime, asked: Acknowledge, by: str) -> AlertDocument:
+def acknowledge(runtime: Runtime, settings: Settings, asked: Acknowledge, by: str) -> AlertDocument:
     """It replaces any earlier acknowledgement. Raises `BadInput`."""
     now, note = runtime.clock(), (asked.note or "").strip()
     try:
@@ -33,8 +34,8 @@ def acknowledge(runtime: Runtime, asked: Acknowledge, by: str) -> AlertDocument:
         raise BadInput(f"a note is text of at most {_NOTE_LENGTH:,} characters")
     if re.fullmatch("[0-9a-f]{24}", own_id := asked.id.strip()):
         with runtime.database.write() as transaction:
-            if alert := acknowledge_alert(transaction, own_id, now, by, until, note or None):
-                return document_of(alert)
-            if find_alerts(transaction, id=own_id):
+            if any(settings.covers(one.experiment) for one in find_alerts(transaction, id=own_id)):
+                if alert := acknowledge_alert(transaction, own_id, now, by, until, note or None):
+                    return document_of(alert)
                 raise BadInput("this alert has resolved, so there is nothing to acknowledge")
     raise UnknownName(f"there is no alert with the id {shown(asked.id)}; `betawatch alerts list` shows the ids")

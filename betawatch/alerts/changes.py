@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 
 from betawatch.alerts.incidents import is_symptom
 from betawatch.alerts.kind import Finding, Kind, Look, Scope, Target
+from betawatch.experiments.subjects import Subject
 from betawatch.settings.alerts import KINDS
 from betawatch.settings.experiment import ExperimentOptions
 from storage.alerts import SERVICE, Alert
@@ -29,6 +30,8 @@ def withdrawal(alert: Alert, settings: ExperimentOptions | None) -> str | None:
         return "This kind of alert was switched off."
     if alert.baseline and settings.baseline not in (None, alert.baseline):
         return _NEW_BASELINE
+    if settings.baseline and alert.details.get("baseline_guessed"):
+        return "The baseline is no longer a guess, so this is raised anew at its full severity."
     return _retirement(alert) if alert.model in options.retired else None
 
 
@@ -51,7 +54,7 @@ def changes_of(look: Look, scope: Scope, name: str, firing: Sequence[Alert]) -> 
     for target, finding in found.items():
         if target not in within and not (target.segment and crowd[target.model] >= options[target.owner].max_segments):
             crowd[target.model] += bool(target.segment)
-            yield _fired(look, name, finding, subjects[target.owner].experiment.name if subjects else None)
+            yield _fired(look, name, finding, subjects.get(target.owner))
 
 
 def _cause(look: Look, alert: Alert) -> str | None:
@@ -68,13 +71,17 @@ def _retirement(alert: Alert) -> str:
     return "The model is retired." if alert.baseline is None else "One of the two models is retired."
 
 
-def _fired(look: Look, kind: str, finding: Finding, experiment: str | None) -> Alert:
+def _fired(look: Look, kind: str, finding: Finding, subject: Subject | None) -> Alert:
+    experiment = subject.experiment.name if subject else None
     target, (message, details) = finding.target, finding.account()
     place = {"experiment": experiment, "segment": target.segment, "baseline": target.baseline}
     place["challenger"] = target.model if target.baseline else None
     query = {key: value for key, value in place.items() if value} or {"page": "alerts"}
     link = f"{look.settings.http.url}/?{urlencode(query)}"
     severity = "warning" if (target.segment or target.about == "mix") and KINDS[kind] == "critical" else KINDS[kind]
+    if severity == "critical" and target.baseline and subject and subject.options.baseline is None:
+        # The guess may be the wrong way round, and then the "worse" model is the one in production.
+        severity, details = "warning", {**details, "baseline_guessed": True}
     own_id = secrets.token_hex(12)
     alert = Alert(
         id=own_id,

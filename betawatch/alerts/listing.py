@@ -6,6 +6,7 @@ import msgspec
 
 from betawatch.durations import iso
 from betawatch.errors import BadInput
+from betawatch.settings import Settings
 from betawatch.settings.alerts import KINDS
 from storage.alerts import SEVERITIES, Alert, count_alerts, find_alerts
 from storage.database import Connection
@@ -89,7 +90,12 @@ def read_alerts(
     return list(map(document_of, find_alerts(snapshot, **_checked(filters), limit=limit, offset=offset)))
 
 
-def read_page(snapshot: Connection, *, limit: int, offset: int = 0, **filters: str | None) -> Alerts:
+def read_page(
+    snapshot: Connection, settings: Settings, *, limit: int, offset: int = 0, **filters: str | None
+) -> Alerts:
+    if not settings.covers(None):
+        own = [alert for alert in find_alerts(snapshot, **_checked(filters)) if settings.covers(alert.experiment)]
+        return Alerts(list(map(document_of, own[offset : offset + limit])), len(own))
     found = read_alerts(snapshot, limit=limit, offset=offset, **filters)
     return Alerts(found, count_alerts(snapshot, **_checked(filters)))
 

@@ -1,19 +1,20 @@
 """`betawatch alerts`: what is firing, acknowledging it, and whether the receivers work."""
 
-import getpass
 import secrets
 import time
 from contextlib import closing
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from msgspec import Struct
 from msgspec.structs import replace
 
 from betawatch.alerts.acknowledging import Acknowledge, acknowledge
 from betawatch.alerts.delivery.receiver import Undelivered, open_receiver
-from betawatch.alerts.listing import AlertDocument, read_page
+from betawatch.alerts.listing import AlertDocument, Alerts, read_page
 from betawatch.cli import flags
+from betawatch.cli.place import PAGE, Place, reached
 from betawatch.cli.terminal import print_json, print_table, say
 from betawatch.durations import iso
 from betawatch.errors import BadInput
@@ -30,6 +31,16 @@ class State(StrEnum):
     RESOLVED = "resolved"
 
 
+class _Receiver(Struct):
+    name: str
+    backlog: int
+    error: str | None
+
+
+class _Status(Struct):
+    receivers: list[_Receiver]
+
+
 @app.command("list")
 def list_alerts(
     experiment: Annotated[str | None, typer.Argument(metavar="[EXPERIMENT]")] = None,
@@ -38,14 +49,19 @@ def list_alerts(
     kind: Annotated[str | None, typer.Option("--kind", metavar="KIND", help="Only alerts of this kind.")] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=1, max=10**6, help="At most this many.")] = 200,
     as_json: flags.Json = False,
+    url: flags.Url = None,
     config: flags.Config = None,
     db: flags.Db = None,
 ) -> None:
     """Alerts that fire, the most severe first, then the newest that have resolved."""
     filters = {"experiment": experiment, "state": state.value if state else None, "severity": severity, "kind": kind}
-    with flags.opened(config, db) as runtime, runtime.database.read() as snapshot:
-        page = read_page(snapshot, limit=limit, offset=0, **filters)
-        waiting = backlogs(snapshot)
+    with reached(url, config, db) as place:
+        page = _page(place, filters, 0, limit)
+        for offset in range(PAGE, min(limit, page.total), PAGE):
+            page.alerts += _page(place, filters, offset, limit).alerts
+        status = place.read(
+            _Status, "/v1/status", {}, lambda snapshot, *_: _Status([_Receiver(*one) for one in backlogs(snapshot)])
+        )
     if as_json:
         print_json(page)
         return
@@ -56,8 +72,14 @@ def list_alerts(
         say("No alerts.")
     if page.total > len(page.alerts):
         say(f"Showing {len(page.alerts):,} of {page.total:,} alerts.")
-    for receiver, messages, error in waiting:
-        say(f"Messages waiting for {receiver}: {messages:,}" + (f" ({error})" if error else ""))
+    for one in sorted(status.receivers, key=lambda one: one.name):
+        if one.backlog:
+            say(f"Messages waiting for {one.name}: {one.backlog:,}" + (f" ({one.error})" if one.error else ""))
+
+
+def _page(place: Place, filters: dict[str, Any], offset: int, end: int) -> Alerts:
+    asked = {**filters, "offset": offset, "limit": min(PAGE, end - offset)}
+    return place.read(Alerts, "/v1/alerts", asked, lambda snapshot, settings, _: read_page(snapshot, settings, **asked))
 
 
 def _row(alert: AlertDocument) -> tuple[str, ...]:
@@ -73,12 +95,20 @@ def acknowledge_alert(
     ] = None,
     note: Annotated[str | None, typer.Option(metavar="TEXT", help="What is being done about it.")] = None,
     as_json: flags.Json = False,
+    url: flags.Url = None,
     config: flags.Config = None,
     db: flags.Db = None,
 ) -> None:
     """Stop a firing alert's notifications."""
-    with flags.opened(config, db) as runtime:
-        alert = acknowledge(runtime, Acknowledge(alert_id, length, note), getpass.getuser())
+    asked = Acknowledge(alert_id, length, note)
+    with reached(url, config, db) as place:
+        alert = place.change(
+            AlertDocument,
+            "POST /v1/alerts/ack",
+            {},
+            asked,
+            lambda runtime, by: acknowledge(runtime, runtime.settings, asked, by),
+        )
     if as_json:
         print_json(alert)
     else:

@@ -1,48 +1,185 @@
 """`betawatch experiments`."""
 
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer, prompt
 
-from betawatch.cli import flags
-from betawatch.cli.terminal import print_table, say
-from betawatch.durations import iso
+from betawatch.cli import assignments, flags
+from betawatch.cli.place import all_experiments, database_only, reached
+from betawatch.cli.terminal import print_json, print_table, say
 from betawatch.errors import BadInput
-from betawatch.experiments.subjects import find_subject
-from storage import counts, expiry, names
-from storage.buckets import OVERALL
+from betawatch.experiments.decided import Decision, Decisions
+from betawatch.experiments.layers import InForce
+from betawatch.experiments.subjects import find_experiment
+from betawatch.service.deciding import Proposal, change_settings, decide, read_log, read_settings
+from betawatch.settings.table import Key, dotted, leaves, written
+from storage import expiry
 from stream import retention
 from stream.values import shown
 
-app = Typer(help="List and delete experiments.")
+app = Typer(help="Show and change experiments: settings, promotions, rollbacks and their log.")
+Experiment = Annotated[str, Argument(metavar="EXPERIMENT")]
+Model = Annotated[str, Argument(metavar="MODEL")]
+Note = Annotated[str | None, Option("--note", metavar="TEXT", help="Why, for the log.")]
+Start = Annotated[str, Option("--from", metavar="TIME", help="ISO 8601; UTC unless it says otherwise.")]
+End = Annotated[str, Option("--until", metavar="TIME", help="The same. Both are widened to whole minutes.")]
+Where = tuple[str | None, Path | None, str | None]
 
 
 @app.command("list")
-def list_experiments(db: flags.Db = None, config: flags.Config = None) -> None:
-    """Show every experiment in the database."""
-    with flags.opened(config, db) as runtime, runtime.database.read() as snapshot:
-        experiments = names.all_experiments(snapshot)
-        totals = counts.model_counts(snapshot, [experiment.id for experiment in experiments])
+def list_experiments(url: flags.Url = None, db: flags.Db = None, config: flags.Config = None) -> None:
+    """Show every experiment."""
+    with reached(url, config, db) as place:
+        experiments = all_experiments(place)
     rows = []
-    for experiment in experiments:
-        models = totals[experiment.id, OVERALL].values()
-        scored, pending = sum(model.scored for model in models), sum(model.pending for model in models)
-        rows.append((experiment.name, str(len(models)), f"{scored:,}", f"{pending:,}", iso(experiment.updated)))
-    print_table(("experiment", "models", "scored", "pending", "last event"), rows)
+    for one in experiments:
+        counts = {name: (own.successes + own.failures, own.pending) for name, own in one.models.items()}
+        seen = [own for name, own in counts.items() if any(own) or name != one.baseline]
+        scored, pending = sum(own[0] for own in seen), sum(own[1] for own in seen)
+        rows.append((one.name, str(len(seen)), f"{scored:,}", f"{pending:,}", one.updated, one.baseline or "-"))
+    print_table(("experiment", "models", "scored", "pending", "last event", "baseline"), rows, (0, 5))
+
+
+@app.command()
+def show(
+    experiment: Experiment,
+    as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,
+) -> None:  # fmt: skip
+    """Show each setting in force, and the layer that it comes from."""
+    with reached(url, config, db) as place:
+        in_force = place.read(
+            InForce,
+            "/v1/settings",
+            {"experiment": experiment},
+            lambda snapshot, settings, _: read_settings(snapshot, experiment, settings),
+        )
+    _print_settings(in_force, as_json, lambda key: True)
+
+
+@app.command("set")
+def set_settings(
+    experiment: Experiment,
+    settings: Annotated[list[str], Argument(metavar="KEY=VALUE...", help="Such as baseline=v1 alerts.off=[drop].")],
+    note: Note = None,
+    as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,
+) -> None:  # fmt: skip
+    """Store settings, which then hold in every process. It creates the experiment if need be."""
+    _patch((url, config, db), experiment, assignments.setting(settings), note, as_json, create=True)
+
+
+@app.command("unset")
+def unset_settings(
+    experiment: Experiment,
+    keys: Annotated[list[str], Argument(metavar="KEY...")],
+    note: Note = None,
+    as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,
+) -> None:  # fmt: skip
+    """Undo stored settings, so that the file's or the default ones hold again."""
+    _patch((url, config, db), experiment, assignments.unsetting(keys), note, as_json, create=False)
+
+
+@app.command()
+def promote(
+    experiment: Experiment,
+    model: Model,
+    force: Annotated[bool, Option("--force", help="Whatever the gate says.")] = False,
+    baseline: Annotated[
+        str | None, Option(metavar="MODEL", help="The model that it replaces. Refused if the baseline is another.")
+    ] = None,
+    require: flags.Requirement = flags.Require.NON_INFERIOR,
+    min_duration: flags.MinDuration = "0",
+    note: Note = None,
+    as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,
+) -> None:  # fmt: skip
+    """Make a model the baseline, and retire the old one. Exit status 1 unless the gate passes."""
+    proposal = Proposal(
+        action="promote", model=model, force=force, baseline=baseline,
+        require=require.value, min_duration=min_duration, note=note,
+    )  # fmt: skip
+    _decide((url, config, db), experiment, proposal, as_json)
+
+
+@app.command()
+def retire(
+    experiment: Experiment, model: Model, note: Note = None,
+    as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,
+) -> None:  # fmt: skip
+    """Roll a challenger back. Its alerts resolve, and its counts stay."""
+    _decide((url, config, db), experiment, Proposal(action="retire", model=model, note=note), as_json)
+
+
+@app.command()
+def restore(
+    experiment: Experiment, model: Model, note: Note = None,
+    as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,
+) -> None:  # fmt: skip
+    """Make a retired model a challenger again."""
+    _decide((url, config, db), experiment, Proposal(action="restore", model=model, note=note), as_json)
+
+
+@app.command()
+def exclude(
+    experiment: Experiment, start: Start, until: End, note: Note = None,
+    as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,
+) -> None:  # fmt: skip
+    """Leave a broken period out of all figures, for all models."""
+    _decide((url, config, db), experiment, Proposal(action="exclude", start=start, until=until, note=note), as_json)
+
+
+@app.command()
+def include(
+    experiment: Experiment, start: Start, until: End, note: Note = None,
+    as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,
+) -> None:  # fmt: skip
+    """Count an excluded period again."""
+    _decide((url, config, db), experiment, Proposal(action="include", start=start, until=until, note=note), as_json)
+
+
+@app.command("note")
+def add_note(
+    experiment: Experiment, text: Annotated[str, Argument(metavar="TEXT")],
+    as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,
+) -> None:  # fmt: skip
+    """Mark the timeline."""
+    _decide((url, config, db), experiment, Proposal(action="note", note=text), as_json)
+
+
+@app.command()
+def log(
+    experiment: Experiment,
+    as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,
+) -> None:  # fmt: skip
+    """Show who decided or changed what, when and why, the oldest first."""
+    with reached(url, config, db) as place:
+        found = place.read(
+            Decisions,
+            "/v1/decisions",
+            {"experiment": experiment},
+            lambda snapshot, settings, _: read_log(snapshot, experiment, settings),
+        )
+    if as_json:
+        print_json(found)
+    elif found.decisions:
+        rows = [(one.at, one.by, one.summary, one.note or "") for one in found.decisions]
+        print_table(("at", "by", "what", "note"), rows, range(4))
+    else:
+        say("Nothing has been decided yet.")
 
 
 @app.command()
 def delete(
-    experiment: Annotated[str, Argument(metavar="EXPERIMENT")],
+    experiment: Experiment,
     yes: Annotated[bool, Option("--yes", help="Do not ask for confirmation.")] = False,
     db: flags.Db = None,
     config: flags.Config = None,
 ) -> None:
-    """Delete an experiment's counts, examples and results for good. A later event starts it anew."""
-    with flags.opened(config, db) as runtime:
+    """Delete an experiment's counts, examples, results, stored settings and log for good. An event starts it anew."""
+    with database_only("experiments delete", config, db) as runtime:
         with runtime.database.read() as snapshot:
-            found = find_subject(snapshot, experiment, runtime.settings).experiment
+            found = find_experiment(snapshot, experiment, runtime.settings)
         if not yes and not sys.stdin.isatty():
             raise BadInput(f"deleting {shown(experiment)} cannot be undone; add --yes to confirm")
         if not yes and prompt(f"Deleting {shown(experiment)} cannot be undone. Type its name", err=True) != experiment:
@@ -51,3 +188,45 @@ def delete(
             expiry.mark_deleted(transaction, found, runtime.clock())
         rows = sum(count for _, count in retention.purge(runtime.database))
     say(f"Deleted {shown(experiment)} ({rows:,} rows).")
+
+
+def _patch(
+    where: Where, experiment: str, patch: dict[str, Any], note: str | None, as_json: bool, *, create: bool
+) -> None:
+    with reached(*where, create=create) as place:
+        in_force = place.change(
+            InForce,
+            "PATCH /v1/settings",
+            {"experiment": experiment, "note": note},
+            patch,
+            lambda runtime, by: change_settings(runtime, runtime.settings, experiment, patch, by, note),
+        )
+    changed = [key for key, _ in leaves(patch)]
+    _print_settings(in_force, as_json, lambda key: any(key[: len(one)] == one[: len(key)] for one in changed))
+
+
+def _decide(where: Where, experiment: str, proposal: Proposal, as_json: bool) -> None:
+    with reached(*where) as place:
+        decision = place.change(
+            Decision,
+            "POST /v1/decisions",
+            {"experiment": experiment},
+            proposal,
+            lambda runtime, by: decide(runtime, runtime.settings, experiment, proposal, by),
+        )
+    if as_json:
+        print_json(decision)
+    else:
+        say(decision.summary)
+
+
+def _print_settings(in_force: InForce, as_json: bool, is_wanted: Callable[[Key], bool]) -> None:
+    if as_json:
+        print_json(in_force)
+        return
+    rows = [
+        (dotted(key), "-" if value is None else written(value), in_force.sources[dotted(key)])
+        for key, value in leaves(in_force.settings)
+        if is_wanted(key)
+    ]
+    print_table(("setting", "value", "from"), rows, range(3))

@@ -1,14 +1,14 @@
 """`betawatch explain`."""
 
 from collections.abc import Iterable, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from betawatch.cli import flags
-from betawatch.cli.report import only_experiment
+from betawatch.cli.place import only_experiment, reached
 from betawatch.cli.terminal import print_json, print_table, say
-from betawatch.explain.document import Contrast, Given, ModelExplanation, Onset, Rate
+from betawatch.explain.document import Contrast, Explanation, Given, ModelExplanation, Onset, Rate
 from betawatch.explain.reading import read_explanation
 from betawatch.formats import percent, points, probability
 from betawatch.results.document import Interval
@@ -25,14 +25,19 @@ def explain(
     ] = None,
     baseline: flags.Baseline = None,
     as_json: flags.Json = False,
+    url: flags.Url = None,
     db: flags.Db = None,
     config: flags.Config = None,
 ) -> None:
     """Show where a model fails, and since when."""
-    with flags.opened(config, db) as runtime, runtime.database.read() as snapshot:
-        name = only_experiment(snapshot) if experiment is None else experiment
-        found = read_explanation(
-            snapshot, name, runtime.settings, runtime.clock(), model=model, baseline=baseline, given=given or ()
+    asked: dict[str, Any] = {"model": model, "baseline": baseline, "given": given or ()}
+    with reached(url, config, db) as place:
+        name = only_experiment(place) if experiment is None else experiment
+        found = place.read(
+            Explanation,
+            "/v1/explain",
+            {"experiment": name, **asked},
+            lambda snapshot, settings, now: read_explanation(snapshot, name, settings, now, **asked),
         )
     if as_json:
         print_json(found)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,9 +21,22 @@ def _as_fractions(given: list[float] | float | None) -> list[float] | float | No
     return given
 
 
+class Require(StrEnum):
+    NON_INFERIOR = "non-inferior"
+    BETTER = "better"
+
+
 Config = Annotated[Path | None, Option("--config", metavar="FILE", help="Settings, as TOML.")]
 Db = Annotated[
     str | None, Option("--db", metavar="URL", help="A PostgreSQL URL or a SQLite file. [default: betawatch.db]")
+]
+Url = Annotated[
+    str | None,
+    Option("--url", metavar="URL", help="Ask this running service, with BETAWATCH_TOKEN. [default: BETAWATCH_URL]"),
+]
+Requirement = Annotated[Require, Option("--require", help="What must be shown of the challenger.")]
+MinDuration = Annotated[
+    str, Option("--min-duration", metavar="LENGTH", help="Pass only once both models have run together for this long.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Baseline = Annotated[

@@ -1,12 +1,13 @@
 """`betawatch gate`: a promotion decision as an exit status."""
 
 import time
-from enum import StrEnum
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 import typer
 
 from betawatch.cli import flags
+from betawatch.cli.place import reached
 from betawatch.cli.terminal import note, print_json, say
 from betawatch.durations import parse_duration
 from betawatch.errors import BadInput
@@ -14,43 +15,39 @@ from betawatch.results.gate import GateDecision, decide_gate
 from storage.errors import Unavailable
 
 _STATUS = {"pass": 0, "fail": 1, "wait": 3}
-
-
-class Require(StrEnum):
-    NON_INFERIOR = "non-inferior"
-    BETTER = "better"
+_PAUSE = 2.0  # seconds between questions
 
 
 def gate(
     experiment: Annotated[str, typer.Argument(metavar="EXPERIMENT")],
     challenger: Annotated[str, typer.Option(metavar="MODEL", help="The model to be promoted.")],
     baseline: flags.Baseline = None,
-    require: Annotated[Require, typer.Option(help="What must be shown of the challenger.")] = Require.NON_INFERIOR,
-    min_duration: Annotated[
-        str, typer.Option(metavar="LENGTH", help="Pass only once both models have run together for this long.")
-    ] = "0",
+    require: flags.Requirement = flags.Require.NON_INFERIOR,
+    min_duration: flags.MinDuration = "0",
     wait: Annotated[str, typer.Option(metavar="LENGTH", help="Keep asking for this long while undecided.")] = "0",
     as_json: flags.Json = False,
+    url: flags.Url = None,
     config: flags.Config = None,
     db: flags.Db = None,
 ) -> None:
     """May a challenger be promoted? Exit status 0 is pass, 1 fail, 3 not yet known."""
     least, deadline = _seconds("--min-duration", min_duration), time.monotonic() + _seconds("--wait", wait)
     told = None
-    with flags.opened(config, db) as runtime:
+    names: dict[str, Any] = {
+        "experiment": experiment,
+        "challenger": challenger,
+        "baseline": baseline,
+        "require": require.value,
+    }
+    with reached(url, config, db) as place:
         while True:
             try:
-                with runtime.database.read() as snapshot:
-                    answer = decide_gate(
-                        snapshot,
-                        runtime.settings,
-                        runtime.clock(),
-                        experiment=experiment,
-                        challenger=challenger,
-                        baseline=baseline,
-                        require=require.value,
-                        min_duration=least,
-                    )
+                answer = place.read(
+                    GateDecision,
+                    "/v1/gate",
+                    {**names, "min_duration": min_duration},
+                    partial(decide_gate, **names, min_duration=least),
+                )
             except Unavailable as away:
                 answer = GateDecision("wait", f"Cannot reach the {away}")
             left = deadline - time.monotonic()
@@ -58,7 +55,7 @@ def gate(
                 break
             if answer.reason != told:
                 note(f"waiting: {(told := answer.reason)}")
-            time.sleep(min(runtime.settings.interval, left))
+            time.sleep(min(_PAUSE, left))
     if as_json:
         print_json(answer)
     else:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from betawatch.errors import BadInput
+from betawatch.errors import BadInput, Declined
 from storage.errors import Fenced, StorageError
 
 # Each has a module of its name, with a function of its name or a group called `app`. The summaries stand here so that
@@ -25,7 +25,8 @@ COMMANDS = {
     "plan": "Estimate how many labels a verdict needs.",
     "alerts": "List alerts, and test their receivers.",
     "rejects": "Events that were set aside, with the reasons.",
-    "experiments": "List and delete experiments.",
+    "experiments": "Settings, promotions, rollbacks and their log.",
+    "tokens": "Create, list and revoke tokens.",
     "db": "Upgrade, verify and prune the database.",
 }
 
@@ -57,7 +58,7 @@ def main() -> None:
         from betawatch.formats import printable
 
         print("betawatch:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
-        sys.exit(2)
+        sys.exit(1 if isinstance(error, Declined) else 2)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 

@@ -1,19 +1,18 @@
 """`betawatch report`, and how a result is printed."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 from typer import Argument
 
 from betawatch.cli import flags
+from betawatch.cli.place import only_experiment, reached
 from betawatch.cli.terminal import print_json, print_table, say
-from betawatch.errors import BadInput
-from betawatch.formats import listed, percent, probability
+from betawatch.formats import percent, probability
 from betawatch.results.document import Comparison, Result
 from betawatch.results.figures import add_sampled
 from betawatch.results.reading import ALL, Query, read_result
 from betawatch.results.sentences import headline, verdict_sentence
-from storage import names
-from storage.database import Connection
 from stream.events import DEFAULT_EXPERIMENT
 
 
@@ -29,25 +28,22 @@ def report(
     samples: flags.Samples = None,
     seed: flags.Seed = 0,
     as_json: flags.Json = False,
+    url: flags.Url = None,
     db: flags.Db = None,
     config: flags.Config = None,
 ) -> None:
-    """Show an experiment's result from the database."""
+    """Show an experiment's result."""
     query = Query(baseline, window, until, segment, margin or (), flags.parse_prior(prior), tolerance)
-    with flags.opened(config, db) as runtime, runtime.database.read() as snapshot:
-        name = only_experiment(snapshot) if experiment is None else experiment
-        result = read_result(snapshot, name, runtime.settings, query, runtime.clock())
+    asked = asdict(query) | {"margins": None, "margin": margin, "prior": prior}
+    with reached(url, config, db) as place:
+        name = only_experiment(place) if experiment is None else experiment
+        result = place.read(
+            Result,
+            "/v1/comparisons",
+            {"experiment": name, **asked},
+            lambda snapshot, settings, now: read_result(snapshot, name, settings, query, now),
+        )
     print_result(result, as_json=as_json, samples=samples, seed=seed)
-
-
-def only_experiment(snapshot: Connection) -> str:
-    """The experiment that is meant when none is named."""
-    known = [experiment.name for experiment in names.all_experiments(snapshot)]
-    if not known:
-        raise BadInput("no events have been counted yet; send some to `betawatch serve`, or use `betawatch ingest`")
-    if len(known) > 1 and DEFAULT_EXPERIMENT not in known:
-        raise BadInput(f"there are several experiments; name one of {listed(known)}")
-    return known[0] if len(known) == 1 else DEFAULT_EXPERIMENT
 
 
 def print_result(result: Result, *, as_json: bool, samples: int | None = None, seed: int = 0) -> None:

@@ -1,5 +1,6 @@
 """`betawatch serve`."""
 
+import logging
 from typing import Annotated
 
 from typer import Exit, Option
@@ -8,6 +9,10 @@ from betawatch.cli import flags
 from betawatch.errors import BadInput
 from betawatch.service.logs import start_logging
 from betawatch.service.roles import Role, Service
+from betawatch.settings import Settings
+from betawatch.settings.loading import load_settings
+from betawatch.settings.reloading import taken_up
+from betawatch.web.access import check_exposure
 from betawatch.web.server import open_server
 
 
@@ -34,8 +39,17 @@ def serve(
     with flags.opened(config, db, create=True, **given) as runtime:
         if (topic or output_topic) and not runtime.settings.kafka.bootstrap_servers:
             raise BadInput("a topic needs brokers; give --kafka HOST:PORT or set kafka.bootstrap_servers")
-        roles = role or list(Role)
+        started, roles = runtime.settings, role or list(Role)
         # Without the api role a port is taken only on request, so that several consumers can share a machine.
         listens = Role.API in roles or "port" in runtime.settings.http.model_fields_set
         http = open_server(runtime, probes_only=Role.API not in roles) if listens else None
-        raise Exit(Service(runtime, roles, http).run())
+
+        def read_again() -> Settings:
+            settings, waiting = taken_up(runtime.settings, started, load_settings(config, {"database": db, **given}))
+            if listens:
+                check_exposure(settings.http, runtime)
+            if waiting:
+                logging.getLogger(__name__).warning("a change of %s waits for a restart", ", ".join(waiting))
+            return settings
+
+        raise Exit(Service(runtime, roles, http, read_again).run())

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from betawatch.durations import iso
 from betawatch.errors import BadInput
-from betawatch.experiments.decided import Decided, Decision
+from betawatch.experiments.decided import Decided, Decision, summary_of
 from betawatch.experiments.layers import Layers, Table, as_layer, read_layers
 from betawatch.experiments.subjects import read_subjects
 from betawatch.settings import Settings
@@ -50,6 +50,7 @@ def record(
     elif moved := set(old.decided.excluded) ^ set(decided.excluded):
         touch_experiments(transaction, {experiment.id: min(moved).start}, None)
     decisions.write_layer(transaction, DECIDED, {experiment.name: msgspec.json.encode(decided).decode()})
+    entry.summary = summary_of(entry)
     decisions.append_decision(transaction, experiment.id, msgspec.json.encode(entry).decode())
 
 

@@ -5,7 +5,9 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
+from betawatch.settings.table import dotted, leaves, written
 from storage.buckets import Span
+from stream.values import shown
 
 Action = Literal["promote", "retire", "restore", "exclude", "include", "note"]
 
@@ -18,6 +20,7 @@ class Decision(Struct, kw_only=True):
     at: str
     by: str
     note: str | None = None
+    summary: str = ""  # what was done, as a sentence
     baseline: str | None = None  # the one that a promotion replaced
     forced: bool = False  # promoted although the gate did not pass
     gate: dict[str, Any] | None = None  # its answer at a promotion
@@ -41,6 +44,29 @@ class Decided(Struct, omit_defaults=True):
     excluded: list[Span] = []  # in order, and apart
     # By challenger: the rules that changed after it had `min_events`, each with the value that it had until then.
     began_under: dict[str, dict[str, Any]] = {}
+
+
+def summary_of(entry: Decision) -> str:
+    """
+    >>> summary_of(Decision(action="set", at="", by="", changes={"alerts": {"off": ["drop"]}, "floor": None}))
+    'Changed the settings: alerts.off = ["drop"], floor unset.'
+    """
+    model = shown(entry.model)
+    match entry.action:
+        case "promote":
+            replaced = f", and retired {shown(entry.baseline)}" if entry.baseline else ""
+            return f"Promoted {model} to baseline{' by force' if entry.forced else ''}{replaced}."
+        case "retire" | "restore":
+            return f"{entry.action.capitalize()}d {model}."
+        case "exclude" | "include":
+            return f"{entry.action.capitalize()}d {entry.start} to {entry.until}."
+        case "note":
+            return "Added a note."
+    changes = ", ".join(
+        f"{dotted(key)} unset" if value is None else f"{dotted(key)} = {written(value)}"
+        for key, value in leaves(entry.changes or {})
+    )
+    return f"{'The file changed' if entry.action == 'reload' else 'Changed the settings'}: {changes or 'none'}."
 
 
 def with_span(spans: Iterable[Span], added: Span) -> list[Span]:

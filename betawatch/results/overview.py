@@ -73,6 +73,7 @@ def read_overview(
     worse = documents.experiments_with_verdict(snapshot, "worse")
     wanted = search.casefold()
     found = [experiment for experiment in names.all_experiments(snapshot) if wanted in experiment.name.casefold()]
+    found = [experiment for experiment in found if settings.covers(experiment.name)]
     found.sort(key=lambda one: (one.name not in troubled, one.name not in worse, -one.updated, one.id))
     page = read_subjects(snapshot, found[offset : offset + limit], settings)
     listed = [subject.experiment.name for subject in page]

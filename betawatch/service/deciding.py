@@ -63,9 +63,11 @@ def read_log(snapshot: Connection, experiment: str, settings: Settings) -> Decis
     return Decisions([msgspec.json.decode(entry, type=Decision) for entry in stored])
 
 
-def change_settings(runtime: Runtime, experiment: str, patch: Mapping[str, Any], by: str, note: str | None) -> InForce:
+def change_settings(
+    runtime: Runtime, settings: Settings, experiment: str, patch: Mapping[str, Any], by: str, note: str | None
+) -> InForce:
     """Apply a JSON merge patch to the stored settings. Setting something creates the experiment."""
-    settings, note = runtime.settings, checked_text(note or "", "the note") or None
+    note = checked_text(note or "", "the note") or None
     if not (name := checked_text(experiment, "the experiment's name", settings.limits.name_length)):
         raise BadInput("name an experiment")
     with runtime.database.write() as transaction:
@@ -86,9 +88,9 @@ def change_settings(runtime: Runtime, experiment: str, patch: Mapping[str, Any],
     return new.in_force()
 
 
-def decide(runtime: Runtime, experiment: str, proposal: Proposal, by: str) -> Decision:
+def decide(runtime: Runtime, settings: Settings, experiment: str, proposal: Proposal, by: str) -> Decision:
     """Raises `Declined` if the gate or the experiment's state is against it, and `BadInput` for a faulty proposal."""
-    settings, entry = runtime.settings, _entry(proposal, by)
+    entry = _entry(proposal, by)
     for attempt in range(_ATTEMPTS):
         # The gate and the result take too long to hold up counting, so they are read first and checked under the lock.
         with runtime.database.read() as snapshot:

@@ -13,10 +13,13 @@ from contextlib import closing, suppress
 from enum import StrEnum
 
 from betawatch.alerts.delivery.courier import Courier
+from betawatch.alerts.delivery.receiver import open_receiver
 from betawatch.alerts.watcher import Watcher
 from betawatch.errors import BadInput
+from betawatch.formats import printable
 from betawatch.runtime import Runtime
 from betawatch.service.publisher import Publisher
+from betawatch.settings import Settings
 from storage import names
 from storage.errors import Fenced, StorageError, Unavailable
 from stream import retention
@@ -41,9 +44,16 @@ class Service:
     """Making one checks the settings; `run` does the work."""
 
     def __init__(
-        self, runtime: Runtime, roles: Collection[Role], http: Callable[[threading.Event], None] | None
+        self,
+        runtime: Runtime,
+        roles: Collection[Role],
+        http: Callable[[threading.Event], None] | None,
+        read_again: Callable[[], Settings] | None = None,
     ) -> None:
-        self._runtime = runtime
+        """`read_again` gives the settings to go on with after SIGHUP, or raises `BadInput`."""
+        self._runtime, self._read_again = runtime, read_again
+        self._courier = Courier(runtime) if Role.PUBLISHER in roles else None
+        self._relieved = threading.Event()  # stops the courier: for good, or for one with other receivers
         self.stop = threading.Event()
         self._jobs: dict[str, Callable[[], None]] = {}
         self._problems: dict[str, str | None] = {}
@@ -63,10 +73,9 @@ class Service:
         elif set(roles) == {Role.CONSUMER}:
             raise BadInput("the consumer role needs brokers; give --kafka HOST:PORT or set kafka.bootstrap_servers")
         if Role.PUBLISHER in roles:
-            courier = Courier(runtime)
             runtime.checks["publisher"] = lambda: self._problems.get("publisher") or self._problems.get("output")
             self.add("publisher", self._publish)
-            self.add("courier", lambda: courier.run(self.stop))
+            self.add("courier", self._deliver)
             self.add("retention", self._prune)
             if settings.kafka.bootstrap_servers:
                 self.add("output", self._send)
@@ -75,12 +84,38 @@ class Service:
         """Add a job that runs until `stop` is set."""
         self._jobs[name] = job
 
+    def reload(self) -> None:
+        """Take up the settings as they are now, or none of them."""
+        runtime = self._runtime
+        if self._read_again is None:
+            log.info("SIGHUP: there are no settings to read again")
+            return
+        try:
+            settings = self._read_again()
+            has_new_receivers = self._courier and settings.notify != runtime.settings.notify
+            if has_new_receivers:
+                for receiver in settings.notify:
+                    open_receiver(receiver, settings).close()
+        except BadInput as error:
+            log.error("the settings stay as they were: %s", printable(str(error)))
+            return
+        runtime.settings = settings
+        if has_new_receivers:
+            self._courier = Courier(runtime)
+            self._relieved.set()
+        log.info("read the settings again")
+        with suppress(StorageError):
+            _warn_of_unused_settings(runtime)
+
     def run(self) -> int:
         """Work until SIGTERM or SIGINT, finish the batches in hand, and give the exit status."""
         signals: list[int] = []
         for number in (signal.SIGTERM, signal.SIGINT):
             # Setting the event here could deadlock: a handler may interrupt this thread while it holds the lock.
             signal.signal(number, lambda received, _: signals.append(received))
+        hangups: list[int] = []
+        if hasattr(signal, "SIGHUP"):  # Windows has none
+            signal.signal(signal.SIGHUP, lambda received, _: hangups.append(received))
         gc.freeze()
         # A database driver gives up the interpreter for every row, and by default waits 5 ms to get it back.
         sys.setswitchinterval(0.0005)
@@ -89,7 +124,11 @@ class Service:
             thread.start()
         while not signals and not self.stop.is_set():
             time.sleep(0.05)
+            if hangups:
+                hangups.clear()
+                self.reload()
         self.stop.set()
+        self._relieved.set()
         self._news.set()
         deadline = time.monotonic() + _SHUTDOWN_SECONDS
         for thread in threads:
@@ -139,6 +178,13 @@ class Service:
             self._attempt("publisher", one_round)
         self._attempt("publisher", publisher.resign)
 
+    def _deliver(self) -> None:
+        while True:
+            self._relieved.clear()
+            if self.stop.is_set() or self._courier is None:
+                return
+            self._courier.run(self._relieved)
+
     def _send(self) -> None:
         # Apart from the publisher, so that a broker outage delays neither the SQL table nor the alerts.
         kafka = self._runtime.settings.kafka
@@ -152,9 +198,9 @@ class Service:
 
     def _prune(self) -> None:
         runtime = self._runtime
-        ages = runtime.settings.retention.model_dump()
 
         def one_round() -> None:
+            ages = runtime.settings.retention.model_dump()
             removed: Counter[str] = Counter()
             for what, count in retention.prune(runtime.database, runtime.clock(), **ages):
                 removed[what] += count
@@ -167,7 +213,7 @@ class Service:
         while not self.stop.wait(pause):
             if self._publisher.lease:
                 self._attempt("retention", one_round)
-                pause = min(_PRUNE_EVERY, max(1.0, min(ages.values()) / 4))
+                pause = min(_PRUNE_EVERY, max(1.0, min(runtime.settings.retention.model_dump().values()) / 4))
 
 
 def _warn_of_unused_settings(runtime: Runtime) -> None:

@@ -50,7 +50,11 @@ def _read_environment() -> dict[str, Any]:
     for variable, value in os.environ.items():
         key = variable.removeprefix(_PREFIX).partition("__")[0].lower()
         is_link = _SERVICE_LINK.fullmatch(variable) or value.startswith(("tcp://", "udp://"))
-        if variable.startswith(_PREFIX) and key not in {"config", *Settings.model_fields} and not is_link:
+        if (
+            variable.startswith(_PREFIX)
+            and key not in {"config", "url", "token", *Settings.model_fields}
+            and not is_link
+        ):
             raise BadInput(
                 f"bad setting: {variable}: no such key; nested keys take two underscores, as in {_PREFIX}HTTP__PORT"
             )

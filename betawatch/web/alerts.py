@@ -10,6 +10,7 @@ from betawatch.alerts.acknowledging import Acknowledge, acknowledge
 from betawatch.alerts.listing import AlertDocument, Alerts, read_page
 from betawatch.errors import BadInput
 from betawatch.runtime import Runtime
+from betawatch.web.access import Asker
 from betawatch.web.answers import Json, answers, schema_of
 from betawatch.web.bodies import Bodies
 from betawatch.web.parameters import ONLY_KNOWN, Limit, Offset
@@ -24,6 +25,7 @@ def routes(runtime: Runtime) -> APIRouter:
 
     @router.get("/v1/alerts", responses=answers(Alerts, 400, 503))
     def get_alerts(
+        asker: Asker,
         experiment: Annotated[str | None, Query(description="Only this experiment's.")] = None,
         state: Literal["firing", "resolved"] | None = None,
         severity: Literal["critical", "warning", "info"] | None = None,
@@ -34,7 +36,7 @@ def routes(runtime: Runtime) -> APIRouter:
         """Alerts, firing and resolved."""
         filters = {"experiment": experiment or None, "state": state, "severity": severity, "kind": kind or None}
         with runtime.database.read() as snapshot:
-            return Json(read_page(snapshot, limit=limit, offset=offset, **filters))
+            return Json(read_page(snapshot, asker.settings, limit=limit, offset=offset, **filters))
 
     @router.post(
         "/v1/alerts/ack",
@@ -43,14 +45,13 @@ def routes(runtime: Runtime) -> APIRouter:
             "requestBody": {"required": True, "content": {"application/json": {"schema": schema_of(Acknowledge)}}}
         },
     )
-    async def post_acknowledgement(request: Request) -> Json:
+    async def post_acknowledgement(request: Request, asker: Asker) -> Json:
         """Stop a firing alert's notifications."""
         async with bodies.held(request) as body:
             try:
                 asked = msgspec.json.decode(body, type=Acknowledge)
             except UNDECODABLE as error:
                 raise BadInput(f'send JSON such as {{"id": "...", "for": "4h", "note": "..."}}: {error}') from None
-        by = f"HTTP from {request.client.host}" if request.client else "HTTP"
-        return Json(await run_in_threadpool(acknowledge, runtime, asked, by))
+        return Json(await run_in_threadpool(acknowledge, runtime, asker.settings, asked, asker.name))
 
     return router

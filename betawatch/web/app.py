@@ -1,23 +1,34 @@
 """The HTTP application: its routes, and what becomes of each kind of error."""
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from betawatch import __version__
-from betawatch.errors import BadInput, UnknownName
+from betawatch.errors import BadInput, Declined, UnknownName
 from betawatch.runtime import Runtime
-from betawatch.web import alerts, dashboard, decisions, events, health, metrics, openapi, results, status
-from betawatch.web.access import SAFE_HEADERS, Guard
+from betawatch.web import alerts, dashboard, decisions, events, gate, health, metrics, openapi, results, status
+from betawatch.web.access import SAFE_HEADERS, Access, Guard
 from betawatch.web.answers import RETRY_SOON, Json, Refusal
+from betawatch.web.scopes import keep_to_scope
 from storage.errors import StorageError
+
+_PROBES = (health, metrics)
+_EVERY = (events, results, alerts, gate, decisions, status, *_PROBES)
 
 
 def create_app(runtime: Runtime, *, probes_only: bool = False) -> FastAPI:
     """With `probes_only` it serves /healthz, /readyz and /metrics, and nothing else."""
     # FastAPI's documentation pages load scripts from a CDN, so there are none.
-    app = FastAPI(title="betawatch", version=__version__, openapi_url=None, redirect_slashes=False)
-    for module in (health, metrics) if probes_only else (events, results, alerts, decisions, status, health, metrics):
+    app = FastAPI(
+        title="betawatch",
+        version=__version__,
+        openapi_url=None,
+        redirect_slashes=False,
+        dependencies=[Depends(keep_to_scope)],
+    )
+    app.state.access = Access(runtime)
+    for module in _PROBES if probes_only else _EVERY:
         app.include_router(module.routes(runtime))
     if not probes_only:
         app.include_router(openapi.routes(app))
@@ -25,7 +36,7 @@ def create_app(runtime: Runtime, *, probes_only: bool = False) -> FastAPI:
     for kind in (Refusal, BadInput, StorageError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _refuse)
     app.add_exception_handler(Exception, _apologise)
-    app.add_middleware(Guard, options=runtime.settings.http)
+    app.add_middleware(Guard, access=app.state.access)
     return app
 
 
@@ -39,6 +50,8 @@ def _refusal(error: Exception) -> Refusal:
             return error
         case UnknownName():
             return Refusal(404, str(error))
+        case Declined():
+            return Refusal(409, str(error))
         case StorageError():
             return Refusal(503, str(error), RETRY_SOON)
         case RequestValidationError():

@@ -1,114 +1,83 @@
-"""The gate, with the two forms of it that Flagger needs."""
+"""An experiment's settings and its log of decisions."""
 
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from fastapi import APIRouter, Query, Request
 from starlette.concurrency import run_in_threadpool
 
-from betawatch.durations import parse_duration
-from betawatch.results.gate import GateDecision, decide_gate
+from betawatch.errors import BadInput
+from betawatch.experiments.decided import Decision, Decisions
+from betawatch.experiments.layers import InForce
 from betawatch.runtime import Runtime
-from betawatch.web.access import refusal_for
-from betawatch.web.answers import Json, Refusal, answer, answers, schema_of
+from betawatch.service.deciding import Proposal, change_settings, decide, read_log, read_settings
+from betawatch.web.access import Asker
+from betawatch.web.answers import Json, Problem, answer, answers, schema_of
 from betawatch.web.bodies import Bodies
-from betawatch.web.parameters import Baseline
-from storage.errors import StorageError
+from betawatch.web.parameters import ONLY_KNOWN, Experiment
+from stream.events import DEFAULT_EXPERIMENT
 from stream.messages import UNDECODABLE
 
-_HOOK_BYTES, _HOOK_SECONDS = 2**16, 5.0
-_NO = 412
-
-
-class GateQuestion(msgspec.Struct, forbid_unknown_fields=True):
-    """A misspelt key is refused, since leaving out a requirement could promote a model too soon."""
-
-    experiment: str = ""
-    challenger: str = ""
-    baseline: str = ""
-    require: str = ""
-    min_duration: str = ""
-    token: str = ""
-
-
-class FlaggerHook(msgspec.Struct):
-    metadata: GateQuestion
+T = TypeVar("T")
+_BODY_BYTES, _BODY_SECONDS = 2**16, 5.0
+_PATCH = {"schema": {"type": "object"}, "example": {"baseline": "v1", "floor": None}}
 
 
 def routes(runtime: Runtime) -> APIRouter:
-    router = APIRouter()
-    bodies = Bodies(_HOOK_BYTES, "a webhook's size", _HOOK_SECONDS)
+    router = APIRouter(dependencies=ONLY_KNOWN)
+    bodies = Bodies(_BODY_BYTES, "a change's size", _BODY_SECONDS)
 
-    @router.get("/v1/gate", responses={200: answer(GateDecision, "Whatever is in doubt waits.")})
-    def get_gate(
-        request: Request,
-        experiment: Annotated[str, Query(description="The experiment's name.")] = "",
-        challenger: Annotated[str, Query(description="The model that is to be promoted.")] = "",
-        baseline: Baseline = None,
-        require: Annotated[str, Query(description="non-inferior or better.")] = "non-inferior",
-        min_duration: Annotated[str, Query(description="How long both must have run together, such as 1h.")] = "",
-    ) -> Json:
-        """May the challenger be promoted? A faulty question, or an absent database, gives `wait` and a reason."""
-        known = ("experiment", "challenger", "baseline", "require", "min_duration")
-        if not set(known).issuperset(request.query_params):
-            return Json(GateDecision("wait", f"A parameter is misspelt; the gate takes {', '.join(known)}."))
-        return Json(_decide(runtime, GateQuestion(experiment, challenger, baseline or "", require, min_duration)))
-
-    async def answer_flagger(request: Request, yes_if: str) -> Json:
+    async def decoded(request: Request, shape: type[T], example: str) -> T:
         async with bodies.held(request) as body:
             try:
-                question = msgspec.json.decode(body, type=FlaggerHook).metadata
-            except UNDECODABLE:
-                keys = ", ".join(GateQuestion.__struct_fields__)
-                # Whoever lacks the token learns no more than that.
-                refusal = refusal_for(runtime.settings.http, "read", request.headers)
-                advice = f"send a JSON object whose metadata has only these keys, as text: {keys}"
-                if refusal and refusal.status == 401:
-                    raise Refusal(401, f"no token could be read; {advice}", refusal.headers) from None
-                raise refusal or Refusal(400, advice) from None
-        if refusal := refusal_for(runtime.settings.http, "read", request.headers, question.token):
-            raise refusal
-        decision = await run_in_threadpool(_decide, runtime, question)
-        return Json(decision, 200 if decision.decision == yes_if else _NO)
+                return msgspec.json.decode(body, type=shape)
+            except UNDECODABLE as error:
+                raise BadInput(f"{error}; send JSON such as {example}") from None
 
-    hook = {"requestBody": {"required": True, "content": {"application/json": {"schema": schema_of(FlaggerHook)}}}}
-    statuses = {
-        **answers(GateDecision, 400, 401, 403, 408, 413, 503),
-        200: answer(GateDecision, "Yes."),
-        _NO: answer(GateDecision, "No."),
-    }
+    @router.get("/v1/settings", responses=answers(InForce, 400, 404, 503))
+    def get_settings(asker: Asker, experiment: Experiment = DEFAULT_EXPERIMENT) -> Json:
+        """Each setting in force, and its layer."""
+        with runtime.database.read() as snapshot:
+            return Json(read_settings(snapshot, experiment, asker.settings))
 
-    @router.post("/v1/flagger/confirm-promotion", responses=statuses, openapi_extra=hook)
-    async def confirm_promotion(request: Request) -> Json:
-        """Yes only if the gate passes. The read token goes in the metadata, or in the usual header."""
-        return await answer_flagger(request, "pass")
+    @router.patch(
+        "/v1/settings",
+        responses=answers(InForce, 400, 404, 408, 413, 503),
+        openapi_extra=_body({"application/merge-patch+json": _PATCH, "application/json": _PATCH}),
+    )
+    async def patch_settings(
+        request: Request,
+        asker: Asker,
+        experiment: Experiment = DEFAULT_EXPERIMENT,
+        note: Annotated[str | None, Query(description="Why, for the log.")] = None,
+    ) -> Json:
+        """Store changes of settings, and create the experiment if need be. A null undoes a stored change."""
+        patch = await decoded(request, dict[str, Any], '{"baseline": "v1"}')
+        return Json(
+            await run_in_threadpool(change_settings, runtime, asker.settings, experiment, patch, asker.name, note)
+        )
 
-    @router.post("/v1/flagger/rollback", responses=statuses, openapi_extra=hook)
-    async def roll_back(request: Request) -> Json:
-        """Yes only if the gate fails. The read token goes in the metadata, or in the usual header."""
-        return await answer_flagger(request, "fail")
+    @router.get("/v1/decisions", responses=answers(Decisions, 400, 404, 503))
+    def get_decisions(asker: Asker, experiment: Experiment = DEFAULT_EXPERIMENT) -> Json:
+        """Who decided or changed what, when and why."""
+        with runtime.database.read() as snapshot:
+            return Json(read_log(snapshot, experiment, asker.settings))
+
+    @router.post(
+        "/v1/decisions",
+        responses={
+            **answers(Decision, 400, 404, 408, 413, 503),
+            409: answer(Problem, "The gate, or the state of the experiment, is against it."),
+        },
+        openapi_extra=_body({"application/json": {"schema": schema_of(Proposal)}}),
+    )
+    async def post_decision(request: Request, asker: Asker, experiment: Experiment = DEFAULT_EXPERIMENT) -> Json:
+        """Promote, retire or restore a model, exclude or include a period, or add a note."""
+        proposal = await decoded(request, Proposal, '{"action": "promote", "model": "v2"}')
+        return Json(await run_in_threadpool(decide, runtime, asker.settings, experiment, proposal, asker.name))
 
     return router
 
 
-def _decide(runtime: Runtime, question: GateQuestion) -> GateDecision:
-    """Argo Rollouts aborts after a few answers that are not 2xx, so nothing here is an error."""
-    if not question.experiment or not question.challenger:
-        return GateDecision("wait", "Name both an experiment and a challenger.")
-    try:
-        min_duration = parse_duration(question.min_duration or "0")
-        with runtime.database.read() as snapshot:
-            return decide_gate(
-                snapshot,
-                runtime.settings,
-                runtime.clock(),
-                experiment=question.experiment,
-                challenger=question.challenger,
-                baseline=question.baseline or None,
-                require=question.require or "non-inferior",
-                min_duration=min_duration,
-            )
-    except ValueError as error:
-        return GateDecision("wait", f"The question cannot be answered: {error}.")
-    except StorageError as error:
-        return GateDecision("wait", f"The counts cannot be read just now: {error}")
+def _body(content: dict[str, Any]) -> dict[str, Any]:
+    return {"requestBody": {"required": True, "content": content}}

@@ -10,12 +10,16 @@ from starlette.concurrency import run_in_threadpool
 
 from betawatch.errors import BadInput
 from betawatch.runtime import Runtime
+from betawatch.settings import Settings
+from betawatch.web.access import Asker
 from betawatch.web.answers import Json, Refusal, answer, answers
 from betawatch.web.bodies import Bodies, turn
 from betawatch.web.parameters import ONLY_KNOWN
+from betawatch.web.scopes import check_events
 from storage.database import Connection
 from storage.requests import Answered, claim_request, store_answer
 from storage.tables import digest
+from stream.batch import Batch
 from stream.commit import Committer, Receipt
 from stream.events import DEFAULT_EXPERIMENT, Origin
 from stream.values import BadEvent, as_name
@@ -70,6 +74,7 @@ def routes(runtime: Runtime) -> APIRouter:
     )
     async def post_events(
         request: Request,
+        asker: Asker,
         experiment: Annotated[str, Query(description="For the events that name none.")] = DEFAULT_EXPERIMENT,
         key: Annotated[
             str | None, Header(alias="Idempotency-Key", description="A retry within 24 hours gets the first answer.")
@@ -84,7 +89,7 @@ def routes(runtime: Runtime) -> APIRouter:
         origin = Origin(f"HTTP from {request.client.host}" if request.client else "HTTP", runtime.clock(), name)
         async with bodies.held(request) as body, turn(committing):
             return await run_in_threadpool(
-                lambda: _count(committer, bodies.unzipped(body) if zipped else body, origin, key)
+                lambda: _count(committer, asker.settings, bodies.unzipped(body) if zipped else body, origin, key)
             )
 
     return router
@@ -97,8 +102,12 @@ def _is_zipped(request: Request) -> bool:
     return encoding.endswith("gzip")
 
 
-def _count(committer: Committer, body: bytes, origin: Origin, key: str | None) -> Json:
+def _count(committer: Committer, settings: Settings, body: bytes, origin: Origin, key: str | None) -> Json:
     body_hash = blake2b(body, digest_size=16, salt=digest(origin.experiment)).digest() if key else b""
+
+    def fill(batch: Batch) -> None:
+        batch.add_json(body, origin)
+        check_events(settings, batch)
 
     def claim(transaction: Connection) -> None:
         if key and (first := claim_request(transaction, key, body_hash, origin.time)):
@@ -109,7 +118,7 @@ def _count(committer: Committer, body: bytes, origin: Origin, key: str | None) -
             store_answer(transaction, key, msgspec.json.encode(_counted(receipt)))
 
     try:
-        receipt = committer.commit(lambda batch: batch.add_json(body, origin), before=claim, after=remember)
+        receipt = committer.commit(fill, before=claim, after=remember)
     except _Repeated as repeated:
         if repeated.first.body_hash != body_hash:
             raise Refusal(409, "this Idempotency-Key was used for another body or experiment; use a new key") from None

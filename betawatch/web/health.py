@@ -4,8 +4,8 @@ from fastapi import APIRouter, Request
 from msgspec import Struct
 
 from betawatch.runtime import Runtime
-from betawatch.web.access import refusal_for
-from betawatch.web.answers import RETRY_SOON, Json, answer, answers
+from betawatch.web.access import admit_reader
+from betawatch.web.answers import RETRY_SOON, Json, Refusal, answer, answers
 from storage.errors import StorageError
 
 
@@ -35,7 +35,10 @@ def routes(runtime: Runtime) -> APIRouter:
     def get_readiness(request: Request) -> Json:
         """Whether the database and the other parts answer. Only those who may read are told the causes."""
         problems = read_problems(runtime)
-        if refusal_for(runtime.settings.http, "read", request.headers):
+        try:
+            if problems:
+                admit_reader(request)
+        except Refusal:
             problems = dict.fromkeys(problems, "not ready")
         reason = "; ".join(f"{part}: {problem}" for part, problem in problems.items()) or None
         return (

@@ -9,16 +9,20 @@ from fastapi.openapi.utils import get_openapi
 
 from betawatch.alerts.acknowledging import Acknowledge
 from betawatch.alerts.listing import Alerts
+from betawatch.experiments.decided import Decision, Decisions
+from betawatch.experiments.layers import InForce
 from betawatch.explain.document import Explanation
 from betawatch.results.document import Result
 from betawatch.results.gate import GateDecision
 from betawatch.results.overview import Overview
 from betawatch.results.planning import Plan
 from betawatch.results.views import History, Segments
+from betawatch.service.deciding import Proposal
+from betawatch.service.tokens import Need
 from betawatch.web.access import need_of
 from betawatch.web.answers import SCHEMA_REFERENCE, Json, Problem, refusals
-from betawatch.web.decisions import FlaggerHook
 from betawatch.web.events import Counted
+from betawatch.web.gate import FlaggerHook
 from betawatch.web.health import Liveness, Readiness
 from betawatch.web.status import Rejects, Status
 
@@ -26,6 +30,7 @@ BODIES = (
     Acknowledge, Alerts,
     Counted, Explanation, FlaggerHook, GateDecision, History, Liveness, Overview, Plan, Problem, Readiness,
     Rejects, Result, Segments, Status,
+    Decision, Decisions, InForce, Proposal,
 )  # fmt: skip
 
 
@@ -44,7 +49,7 @@ def _describe(app: FastAPI) -> dict[str, Any]:
     document = get_openapi(title=app.title, version=app.version, routes=app.routes)
     _, schemas = msgspec.json.schema_components(BODIES, ref_template=SCHEMA_REFERENCE)
     tokens = {
-        need: {"type": "http", "scheme": "bearer", "description": f"http.{need}_token"} for need in ("read", "write")
+        need.value: {"type": "http", "scheme": "bearer", "description": f"A token that may {need}."} for need in Need
     }
     document["components"] = {"schemas": schemas, "securitySchemes": tokens}
     for path, operations in document["paths"].items():
@@ -55,6 +60,6 @@ def _describe(app: FastAPI) -> dict[str, Any]:
                 del responses["422"]
             if need := need_of(method.upper(), path):
                 # The empty choice is for a service without tokens.
-                operation["security"] = [{need: []}, {}]
+                operation["security"] = [{need.value: []}, {}]
                 responses.update({str(status): own for status, own in refusals(401, 403).items()})
     return document

@@ -16,6 +16,7 @@ from betawatch.results.segments import read_segment_table
 from betawatch.results.views import History, Segments
 from betawatch.runtime import Runtime
 from betawatch.stats.plan import Goal
+from betawatch.web.access import Asker
 from betawatch.web.answers import Json, answers
 from betawatch.web.parameters import (
     ONLY_KNOWN,
@@ -34,20 +35,22 @@ from stream.events import DEFAULT_EXPERIMENT
 
 def routes(runtime: Runtime) -> APIRouter:
     router = APIRouter(dependencies=ONLY_KNOWN)
-    settings, database = runtime.settings, runtime.database
+    database = runtime.database
 
     @router.get("/v1/experiments", responses=answers(Overview, 400, 503))
     def get_experiments(
+        asker: Asker,
         limit: Limit = 100,
         offset: Offset = 0,
         search: Annotated[str, Query(description="Only experiments whose name holds this, in any case.")] = "",
     ) -> Json:
         """The experiments: those that need attention first, then the most recently updated."""
         with database.read() as snapshot:
-            return Json(read_overview(snapshot, settings, limit=limit, offset=offset, search=search))
+            return Json(read_overview(snapshot, asker.settings, limit=limit, offset=offset, search=search))
 
     @router.get("/v1/comparisons", responses=answers(Result, 400, 404, 503))
     def get_comparisons(
+        asker: Asker,
         experiment: Experiment = DEFAULT_EXPERIMENT,
         baseline: Baseline = None,
         window: Window = None,
@@ -63,10 +66,11 @@ def routes(runtime: Runtime) -> APIRouter:
         query = query_of(baseline, window, until, segment)
         query = replace(query, margins=margin or (), prior=parse_prior(prior), tolerance=tolerance)
         with database.read() as snapshot:
-            return Json(reading.read_result(snapshot, experiment, settings, query, runtime.clock()))
+            return Json(reading.read_result(snapshot, experiment, asker.settings, query, runtime.clock()))
 
     @router.get("/v1/history", responses=answers(History, 400, 404, 503))
     def get_history(
+        asker: Asker,
         experiment: Experiment = DEFAULT_EXPERIMENT,
         baseline: Baseline = None,
         challenger: Challenger = None,
@@ -81,7 +85,7 @@ def routes(runtime: Runtime) -> APIRouter:
             history = read_history(
                 snapshot,
                 experiment,
-                settings,
+                asker.settings,
                 query,
                 runtime.clock(),
                 challenger=challenger or None,
@@ -91,6 +95,7 @@ def routes(runtime: Runtime) -> APIRouter:
 
     @router.get("/v1/segments", responses=answers(Segments, 400, 404, 503))
     def get_segments(
+        asker: Asker,
         experiment: Experiment = DEFAULT_EXPERIMENT,
         baseline: Baseline = None,
         challenger: Challenger = None,
@@ -104,13 +109,14 @@ def routes(runtime: Runtime) -> APIRouter:
         query, now = query_of(baseline, window, until, None), runtime.clock()
         with database.read() as snapshot:
             table = read_segment_table(
-                snapshot, experiment, settings, query, now,
+                snapshot, experiment, asker.settings, query, now,
                 challenger=challenger or None, key=key or None, limit=limit, offset=offset,
             )  # fmt: skip
         return Json(table)
 
     @router.get("/v1/explain", responses=answers(Explanation, 400, 404, 503))
     def get_explanation(
+        asker: Asker,
         experiment: Experiment = DEFAULT_EXPERIMENT,
         model: Annotated[str | None, Query(description="Explain only this model.")] = None,
         baseline: Baseline = None,
@@ -121,13 +127,14 @@ def routes(runtime: Runtime) -> APIRouter:
         """Where models fail, and since when."""
         with database.read() as snapshot:
             explanation = read_explanation(
-                snapshot, experiment, settings, runtime.clock(),
+                snapshot, experiment, asker.settings, runtime.clock(),
                 model=model or None, baseline=baseline or None, given=given or (),
             )  # fmt: skip
         return Json(explanation)
 
     @router.get("/v1/plan", responses=answers(Plan, 400))
     def get_plan(
+        asker: Asker,
         accuracy: Annotated[float, Query(description="The baseline's accuracy.", examples=[0.9])],
         difference: Annotated[float, Query(description="The challenger's less the baseline's.", examples=[0.01])],
         share: Annotated[float, Query(description="The challenger's share of the traffic.")] = 0.5,
@@ -141,7 +148,7 @@ def routes(runtime: Runtime) -> APIRouter:
     ) -> Json:
         """How many labels a verdict needs."""
         question = Question(accuracy, difference, share, disagreement, require, tolerance, alpha, expected_difference)
-        return Json(make_plan(question, settings.defaults))
+        return Json(make_plan(question, asker.settings.defaults))
 
     return router
 

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 def open_server(runtime: Runtime, *, probes_only: bool) -> Callable[[threading.Event], None]:
     """Take the port now, and give the job that serves until its event is set. Raises `BadInput`."""
-    check_exposure(runtime.settings.http)
+    check_exposure(runtime.settings.http, runtime)
     return partial(_serve, runtime, _listen(runtime), probes_only=probes_only)
 
 

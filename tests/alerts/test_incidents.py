@@ -62,7 +62,9 @@ class Desk:
 
     def acknowledge(self, length=None):
         [worse] = [alert for alert in self.site.alerts("worse", state="firing") if not alert.segment]
-        return acknowledge(self.site.runtime, Acknowledge(worse.id, length, "rolling back"), "on-call")
+        return acknowledge(
+            self.site.runtime, self.site.runtime.settings, Acknowledge(worse.id, length, "rolling back"), "on-call"
+        )
 
     def fail_on_a_segment(self, country="DE"):
         self.site.send(counts("A", 85_000, 100_000), counts("B", 85_000, 100_000))
@@ -157,7 +159,7 @@ def test_an_acknowledgement_stops_notifications_until_it_runs_out(any_site, inbo
 def test_an_acknowledged_warning_does_not_hide_a_critical_alert(site, inbox):
     desk = Desk(site, inbox)
     desk.fail_on_a_segment()
-    acknowledge(site.runtime, Acknowledge(site.alerts()[0].id), "on-call")
+    acknowledge(site.runtime, site.runtime.settings, Acknowledge(site.alerts()[0].id), "on-call")
     assert desk.hear() == []
     desk.send(60_000, 100_000)
     assert [letter.json["type"] for letter in desk.hear()] == ["failure"]

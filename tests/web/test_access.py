@@ -3,6 +3,7 @@ from fastapi.testclient import TestClient
 from pydantic import ValidationError
 
 from betawatch.errors import BadInput
+from betawatch.service.tokens import Need, create_token
 from betawatch.settings.http import HttpOptions
 from betawatch.web.access import check_exposure
 from tests.web.rig import Api, strict
@@ -35,23 +36,12 @@ def statuses(api, headers):
     return read.status_code, api.http.post("/v1/events", content=EVENT, headers=headers).status_code
 
 
-def test_every_route_with_data_needs_its_own_token(sqlite):
-    api = Api(sqlite, http=TOKENS)
-    guarded = [(method, path) for method, path in operations(api.app) if path not in {"/", *OPEN}]
-    guarded = [(method, path) for method, path in guarded if not path.startswith("/static/")]
-    assert {"/v1/events", "/v1/gate", "/v1/flagger/rollback", "/metrics", "/openapi.json"} < {
-        path for _, path in guarded
-    }
-    for method, path in guarded:
-        own, other = sorted(TOKENS.values(), reverse=path in {"/v1/events", "/v1/alerts/ack"})
-
-        def status(headers, method=method, path=path):
-            return api.http.request(method, path, headers=headers, json={"metadata": {}}).status_code
-
-        wrong = [{}, bearer(""), bearer(own[:-1]), bearer(own + "x"), {"Authorization": f"Basic {own}"}]
-        assert [status(headers) for headers in wrong] == [401] * 5, path
-        assert status(bearer(other)) == 403, path
-        assert status(bearer(own)) not in {401, 403}, path
+@pytest.mark.parametrize(("method", "path"), [("GET", "/v1/experiments"), ("POST", "/v1/events")])
+def test_only_the_whole_token_as_a_bearer_will_do(sqlite, method, path):
+    api, own = Api(sqlite, http=TOKENS), TOKENS["read_token" if method == "GET" else "write_token"]
+    wrong = [{}, bearer(""), bearer(own[:-1]), bearer(own + "x"), {"Authorization": f"Basic {own}"}]
+    answers = [api.http.request(method, path, headers=headers, content=EVENT) for headers in (*wrong, bearer(own))]
+    assert [answer.status_code for answer in answers] == [401] * 5 + [200]
     assert [api.http.get(path).status_code for path in OPEN] == [200, 200]
 
 
@@ -63,7 +53,7 @@ def test_odd_paths_methods_and_tokens_get_no_further(sqlite):
     assert api.http.head("/v1/experiments").status_code == api.http.delete("/healthz").status_code == 401
     response = api.http.get("/v1/status", headers={"Authorization": b"Bearer \xff\xfe"})
     assert (response.status_code, response.headers["WWW-Authenticate"]) == (401, "Bearer")
-    assert api.http.delete("/v1/experiments", headers=bearer("write-s3cret")).status_code == 405
+    assert api.http.delete("/v1/experiments", headers=bearer("write-s3cret")).status_code == 403
 
 
 @pytest.mark.parametrize(
@@ -125,14 +115,17 @@ def test_opting_out_allows_any_host_name_but_still_no_foreign_page(sqlite):
     assert statuses(api, {"Host": "betawatch:8420", "Origin": "https://other.example"}) == (403, 403)
 
 
-def test_an_address_beyond_loopback_needs_a_token_or_an_opt_out():
+def test_an_address_beyond_loopback_needs_a_token_or_an_opt_out(sqlite):
+    runtime = Api(sqlite).runtime
     for host in ("0.0.0.0", "::", "", "192.0.2.1", "localhost.example.com"):
         with pytest.raises(BadInput, match="allow_unauthenticated"):
-            check_exposure(HttpOptions(host=host))
-        check_exposure(HttpOptions(host=host, **TOKENS))
-        check_exposure(HttpOptions(host=host, allow_unauthenticated=True))
+            check_exposure(HttpOptions(host=host), runtime)
+        check_exposure(HttpOptions(host=host, **TOKENS), runtime)
+        check_exposure(HttpOptions(host=host, allow_unauthenticated=True), runtime)
     for host in ("127.0.0.1", "::1", "localhost"):
-        check_exposure(HttpOptions(host=host))
+        check_exposure(HttpOptions(host=host), runtime)
+    create_token(runtime, "ci", [Need.READ])
+    check_exposure(HttpOptions(host="0.0.0.0"), runtime)
 
 
 @pytest.mark.parametrize("token", ["", " ", "two s3crets", "s3cr\xe9t"])

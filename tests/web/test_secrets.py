@@ -1,3 +1,5 @@
+from itertools import product
+
 import httpx
 
 SECRETS = {
@@ -13,9 +15,8 @@ def test_no_password_or_token_reaches_an_answer_or_the_log(spawn, absent_url):
     with httpx.Client(base_url=service.url, trust_env=False, verify=False) as http:
         document = http.get("/openapi.json", headers={"Authorization": "Bearer read-hunter2"})
         for path, operations in document.json()["paths"].items():
-            for token in (*SECRETS.values(), "wrong-hunter2"):
+            for method, token in product(operations, (*SECRETS.values(), "wrong-hunter2", "bw_hunter2")):
                 hook = {"metadata": {"experiment": "e", "challenger": "b", "token": token}}
-                [method] = operations
                 seen.append(http.request(method, path, json=hook, headers={"Authorization": f"Bearer {token}"}))
                 seen.append(http.request(method, path, json=hook, params={"token": token}))
     assert {response.status_code for response in seen} == {200, 400, 401, 403, 412, 503}
