@@ -10,7 +10,7 @@ NAMED = ["/v1/comparisons", "/v1/history", "/v1/segments", "/v1/explain"]
 
 def test_an_empty_database_gives_strict_json_everywhere(api):
     assert api.get("/v1/experiments") == {"experiments": [], "total": 0}
-    assert api.get("/v1/alerts") == {"alerts": []}
+    assert api.get("/v1/alerts") == {"alerts": [], "total": 0}
     assert api.get("/v1/rejects") == {"rejects": [], "total": 0, "next": None}
     assert api.get("/v1/gate", experiment="e", challenger="b")["decision"] == "wait"
     assert api.get("/v1/status")["publisher"] == {"alive": False, "last_published": None}

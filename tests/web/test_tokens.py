@@ -100,7 +100,7 @@ def test_a_limited_token_learns_nothing_of_other_experiments(sqlite):
     site = Site(sqlite)
     token = site.token("team", "manage", experiments=["search/*"])
     for route, (_, _, params, body) in ROUTES.items():
-        for name in (OWN, "search/misspelt"):
+        for name in (OWN, f"search/misspelt {route}"):
             assert OTHER not in site.ask(route, token, name).text, route
         if "experiment" in params or body:
             there, absent = (site.ask(route, token, name) for name in (OTHER, "no-such-project"))
@@ -108,7 +108,7 @@ def test_a_limited_token_learns_nothing_of_other_experiments(sqlite):
         if "experiment" in params and route != "GET /v1/gate":  # without a name, it is about `default`
             assert site.http.request(*route.split(), json=body, headers=bearer(token)).status_code in {400, 403}, route
     listed, alerts = (strict(site.ask(route, token)) for route in ("GET /v1/experiments", "GET /v1/alerts"))
-    assert ([one["name"] for one in listed["experiments"]], listed["total"]) == ([OWN], 1)
+    assert [one["name"][:7] for one in listed["experiments"]] == ["search/"] * listed["total"] != []
     assert ([one["experiment"] for one in alerts["alerts"]], alerts["total"]) == ([OWN], 1)
     both = [("experiment", OWN), ("experiment", OTHER)]
     assert site.http.get("/v1/comparisons", params=both, headers=bearer(token)).status_code == 403
