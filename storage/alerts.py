@@ -132,10 +132,10 @@ def _matching(
     return conditions
 
 
-def firing_counts(snapshot: Connection) -> dict[tuple[str | None, str], int]:
-    group = alerts.c.experiment, alerts.c.kind
+def firing_counts(snapshot: Connection) -> dict[tuple[str | None, str, str], int]:
+    group = alerts.c.experiment, alerts.c.kind, alerts.c.severity
     query = select(*group, func.count()).where(alerts.c.resolved.is_(None)).group_by(*group)
-    return {(experiment, kind): n for experiment, kind, n in snapshot.execute(query)}
+    return {(experiment, kind, severity): n for experiment, kind, severity, n in snapshot.execute(query)}
 
 
 def save_alerts(transaction: Connection, changed: Iterable[Alert]) -> None:

@@ -66,7 +66,7 @@ def read_overview(
     """Only the page's own counts and results are read, so the other experiments cost one row each."""
     firing: Counter[str | None] = Counter()
     troubled = set()
-    for (name, kind), n in firing_counts(snapshot).items():
+    for (name, kind, _), n in firing_counts(snapshot).items():
         firing[name] += n
         if kind != "better":
             troubled.add(name)

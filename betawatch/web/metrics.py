@@ -15,7 +15,6 @@ from betawatch.experiments.tallies import read_tallies
 from betawatch.results.overview import read_published
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
-from betawatch.settings.alerts import KINDS
 from betawatch.web.health import problems_of_parts
 from betawatch.web.status import is_publishing
 from storage import counters, names, positions, published
@@ -82,8 +81,8 @@ def _stored(snapshot: Connection, settings: Settings, now: float) -> Iterator[Me
     yield from _comparisons(snapshot, subjects)
     exported = {None, *(subject.experiment.name for subject in subjects)}
     firing: Counter[tuple[str, str, str]] = Counter()
-    for (experiment, kind), n in firing_counts(snapshot).items():
-        firing[(experiment or "") if experiment in exported else names.OTHER, kind, KINDS.get(kind, "info")] += n
+    for (experiment, kind, severity), n in firing_counts(snapshot).items():
+        firing[(experiment or "") if experiment in exported else names.OTHER, kind, severity] += n
     yield _gauge("alerts_firing", "Alerts that fire now.", ["experiment", "kind", "severity"], firing.items())
 
 

@@ -34,6 +34,7 @@ def test_nobody_is_paged(site, case):
 
 def test_worse_fires_once_with_its_counts_and_resolves_once_without_flapping(any_site):
     site = any_site
+    site.restart(baseline="A")
     site.send(counts("A", 450, 500), counts("B", 350, 500))
     assert site.tick() == ["worse"]
     [alert] = site.alerts()
@@ -41,7 +42,7 @@ def test_worse_fires_once_with_its_counts_and_resolves_once_without_flapping(any
     assert alert.link == "http://127.0.0.1:8420/?experiment=default&baseline=A&challenger=B"
     assert (alert.severity, alert.started_at) == ("critical", "2026-01-01T00:00:00Z")
 
-    site.restart()
+    site.restart(baseline="A")
     states = []
     for _ in range(14):  # the gap closes slowly, through the threshold and then through 1
         site.now += MINUTE

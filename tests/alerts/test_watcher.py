@@ -40,7 +40,7 @@ def test_a_deleted_experiments_alert_resolves_and_later_expires_with_its_message
     site.send(*worse())
     site.tick()
     with site.database.write() as transaction:
-        assert firing_counts(transaction) == {("default", "worse"): 1}
+        assert firing_counts(transaction) == {("default", "worse", "warning"): 1}
         expiry.mark_deleted(transaction, names.find_experiment(transaction, "default"), site.now)
     assert site.tick() == []
     assert site.alerts(experiment="default")[0].resolution == "The experiment was deleted."

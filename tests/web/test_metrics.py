@@ -50,7 +50,7 @@ def test_any_process_reports_the_figures_in_the_database(api):
     assert found["model_successes"] == {(ODD_NAME, "a"): 160, (ODD_NAME, "b"): 102}
     assert found["paired_confidence"] == {pair: pytest.approx(stats.beta(61, 3).cdf(0.5))}
     assert (found["verdict"], found["materially_worse"]) == ({(*pair, "worse"): 1}, {pair: 1})
-    assert found["alerts_firing"] == {(ODD_NAME, "worse", "critical"): 1}
+    assert found["alerts_firing"] == {(ODD_NAME, "worse", "warning"): 1}
     assert (found["events_accepted_total"], found["events_rejected_total"]) == ({(): 344}, {(): 1})
     assert found["consumer_lag"] == {("3", "t"): 7}
     assert (found["last_publication_age_seconds"], found["publisher_alive"]) == ({(): 4}, {(): 1})

@@ -131,7 +131,9 @@ def test_experiments_that_need_attention_come_first_then_the_newest(api):
 
     [alert] = api.get("/v1/alerts", experiment="Broken", state="firing")["alerts"]
     assert (alert["kind"], alert["state"], alert["model"]) == ("worse", "firing", "b")
-    assert api.get("/v1/alerts", state="resolved") == api.get("/v1/alerts", experiment="old") == {"alerts": []}
+    assert (
+        api.get("/v1/alerts", state="resolved") == api.get("/v1/alerts", experiment="old") == {"alerts": [], "total": 0}
+    )
 
 
 def test_rejects_are_paged_newest_first_with_previews_as_text(api):
