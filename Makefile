@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP ?= $(BIN)/python -m pip
 INSTALL := $(PIP) install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint bench bench-verdicts soak constraints
+.PHONY: demo test lint bench bench-verdicts soak test-kubernetes test-lowest constraints
 
 demo: .venv/.runtime
 	$(BIN)/betawatch demo
@@ -26,6 +26,21 @@ bench-verdicts: .venv/.development .venv-peers/.installed
 
 soak: .venv/.development
 	SOAK=1 $(BIN)/pytest tests/faults --timeout 3600 -v -s --durations 0 $(ARGS)
+
+# The Helm chart and the canary examples, against a Kubernetes API server on loopback. It needs micromamba and Go.
+KUBERNETES_TOOLS ?= $(HOME)/.cache/betawatch/kubernetes
+test-kubernetes: .venv/.development
+	tests/packaging/kubernetes/tools.sh $(KUBERNETES_TOOLS)
+	KUBERNETES_TOOLS=$(KUBERNETES_TOOLS) $(BIN)/pytest tests/packaging/kubernetes/checks.py $(ARGS)
+
+# The tests, on the lowest version of each dependency that pyproject.toml allows. Run it under Python 3.11.
+test-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	.venv-lowest/bin/python -m pip install --quiet --disable-pip-version-check uv
+	.venv-lowest/bin/uv pip compile --quiet --python .venv-lowest --resolution lowest-direct --no-deps pyproject.toml \
+		--output-file .venv-lowest/lowest.txt
+	.venv-lowest/bin/uv pip install --quiet --python .venv-lowest --constraint .venv-lowest/lowest.txt --editable '.[test]'
+	.venv-lowest/bin/pytest -n 2 --dist loadfile $(ARGS)
 
 # Pins what is installed. Run it under Python 3.11, the oldest supported, so that every version can install the pins.
 constraints: .venv/.development

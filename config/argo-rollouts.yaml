@@ -17,11 +17,14 @@ spec:
       # An answer that meets neither condition is inconclusive, which is what "wait" should be.
       successCondition: result == "pass"
       failureCondition: result == "fail"
-      # One pass ends the analysis, and so does one fail. With no `count`, waiting can never end as a success.
+      # One pass ends the analysis, and so does one fail. With both limits, waiting can never end as a success.
       consecutiveSuccessLimit: 1
       failureLimit: 0
       # After a day of waiting the rollout pauses for a person.
+      count: 1440
       inconclusiveLimit: 1440
+      # A gate that cannot be reached is asked every 10 s. The default of 4 would abort the canary within a minute.
+      consecutiveErrorLimit: 180
       provider:
         web:
           url: "http://betawatch.monitoring:8420/v1/gate?experiment={{args.experiment}}&baseline={{args.baseline}}&challenger={{args.challenger}}&min_duration=1h"
