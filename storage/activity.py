@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Select, func, select
 
-from storage.buckets import ALL_TIME, MINUTE, OVERALL
+from storage.buckets import ALL_TIME, DAY, MINUTE, OVERALL
 from storage.database import Connection
 from storage.names import SEGMENT
 from storage.tables import model_buckets, names
@@ -20,6 +20,14 @@ def last_arrivals(snapshot: Connection, ids: Collection[int]) -> dict[int, dict[
     for experiment, model, written in snapshot.execute(query):
         found[experiment][model] = written
     return found
+
+
+def last_days(snapshot: Connection, experiment: int) -> dict[int, int]:
+    """By model: the last day, in event time, on which it has any count."""
+    column = model_buckets.c
+    query = select(column.model, func.max(column.bucket)).group_by(column.model)
+    query = query.filter_by(experiment_id=experiment, resolution=DAY, segment=OVERALL)
+    return {model: day for model, day in snapshot.execute(query)}
 
 
 def last_minute(snapshot: Connection, experiment: int, model: int) -> int | None:
@@ -50,6 +58,6 @@ def segment_counts(snapshot: Connection, ids: Collection[int]) -> dict[int, int]
 
 def _minutes(experiment: int, model: int) -> Select[int, int]:
     column = model_buckets.c
-    predictions = column.successes + column.failures + column.unlabelled
+    predictions = column.successes + column.failures + column.unlabelled + column.scores_only
     query = select(column.bucket, predictions).where(predictions > 0)
     return query.filter_by(experiment_id=experiment, resolution=MINUTE, segment=OVERALL, model=model)

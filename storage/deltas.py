@@ -16,12 +16,15 @@ COUNT_TABLES = (
     tables.class_days,
     tables.confusions,
     tables.unmatched_labels,
+    tables.bin_buckets,
+    tables.sum_buckets,
+    tables.pair_sum_buckets,
 )
 
 Rows = dict[tuple[int, ...], list[int]]
 
 _EXPERIMENT, _MINUTE = tables.experiments.c, bindparam("minute", type_=BigInteger)
-_LIVE = select(_EXPERIMENT.id).where(among(_EXPERIMENT.id, "ids"), _EXPERIMENT.name_hash.is_not(None))
+_LIVE = select(*_EXPERIMENT["id", "edition"]).where(among(_EXPERIMENT.id, "ids"), _EXPERIMENT.name_hash.is_not(None))
 _LOCK = _LIVE.order_by(_EXPERIMENT.id).with_for_update(key_share=True)
 _TOUCH = (
     update(tables.experiments)
@@ -56,21 +59,23 @@ class Deltas:
         self.earliest: dict[int, int] = {}  # by experiment, the first minute whose outcomes change
 
 
-def touch_experiments(transaction: Connection, earliest: Mapping[int, int | None], now: float | None) -> None:
+def touch_experiments(transaction: Connection, earliest: Mapping[int, int | None], now: float | None) -> dict[int, int]:
     """Lock the experiments, mark them as changed, and void their checkpoints past the given times.
 
     Every writer of an experiment's counts passes through here first, so count rows never deadlock.
-    `now` is None for a change that no event caused.
+    `now` is None for a change that no event caused. Returns the edition of each experiment's scheme.
     """
     if not earliest:
-        return
-    if len(transaction.execute(_LOCK, {"ids": list(earliest)}).all()) < len(earliest):
+        return {}
+    editions = {experiment: edition for experiment, edition in transaction.execute(_LOCK, {"ids": list(earliest)})}
+    if len(editions) < len(earliest):
         raise Conflict("an experiment was deleted while its events were being counted")
     by_minute = defaultdict(list)
     for experiment, minute in earliest.items():
         by_minute[minute].append(experiment)
     for minute, ids in by_minute.items():
         transaction.execute(_TOUCH, {"ids": ids, "minute": minute, "now": now})
+    return editions
 
 
 def add_deltas(transaction: Connection, deltas: Deltas, written: float) -> None:

@@ -1,4 +1,4 @@
-"""Example states, read and written in bulk. A state is opaque bytes here.
+"""The states of examples and units, read and written in bulk. A state is opaque bytes here.
 
 Writers insert first and lock second, each in key order, which is free of deadlocks within one experiment.
 """
@@ -6,19 +6,22 @@ Writers insert first and lock second, each in key order, which is free of deadlo
 from collections.abc import Collection, Iterator, Mapping
 from itertools import accumulate
 
-from sqlalchemy import select
+from sqlalchemy import Table, select
 
 from storage.database import Connection, is_postgres
 from storage.tables import examples
 
 _SQLITE_KEYS = 500  # keys to a query
-_INTO = "INSERT INTO examples (experiment_id, key, state, created, updated)"
-_OR_REPLACE = "ON CONFLICT (experiment_id, key) DO UPDATE SET state = excluded.state, updated = excluded.updated"
+_INTO = "INSERT INTO {table} AS old (experiment_id, key, state, created, updated)"
+_OR_REPLACE = (
+    "ON CONFLICT (experiment_id, key) DO UPDATE SET state = excluded.state, "
+    "updated = CASE WHEN excluded.updated > old.updated THEN excluded.updated ELSE old.updated END"
+)
 
 # Keys and states travel to PostgreSQL as single byte strings, cut apart by the server: the driver spends more on
 # adapting an array of values than the server spends on looking them up.
 _KEYS = "SELECT substring(%(keys)b FROM n * 16 + 1 FOR 16) FROM generate_series(0, %(last)s::int) AS n"
-_READ = f"SELECT key, state FROM examples WHERE experiment_id = %(experiment)s AND key = ANY(ARRAY({_KEYS}))"
+_READ = f"SELECT key, state FROM {{table}} WHERE experiment_id = %(experiment)s AND key = ANY(ARRAY({_KEYS}))"
 _STATES = (
     "SELECT substring(%(keys)b FROM n::int * 16 - 15 FOR 16) AS key, substring(%(states)b FROM at FOR size) AS state "
     "FROM unnest(%(starts)s::int[], %(sizes)s::int[]) WITH ORDINALITY AS cut (at, size, n)"
@@ -28,12 +31,12 @@ _INSERT = (
     "SELECT %(experiment)s, key, state, %(now)s, %(now)s FROM new ON CONFLICT DO NOTHING RETURNING key"
     ") SELECT key FROM new EXCEPT SELECT key FROM added"
 )
-# The rows exist and are locked, so each conflicts. Unlike a join, this never tempts the planner into a full scan.
+# Unlike a join, this never tempts the planner into a full scan.
 _UPDATE = f"{_INTO} SELECT %(experiment)s, key, state, %(now)s, %(now)s FROM ({_STATES}) AS new {_OR_REPLACE}"
 
 
 def read_states(
-    transaction: Connection, experiment: int, keys: Collection[bytes], *, lock: bool = False
+    transaction: Connection, experiment: int, keys: Collection[bytes], *, lock: bool = False, table: Table = examples
 ) -> dict[bytes, bytes]:
     """The states of those examples that exist."""
     ordered = sorted(keys)
@@ -42,11 +45,11 @@ def read_states(
     if is_postgres(transaction):
         parameters = {"experiment": experiment, "keys": b"".join(ordered), "last": len(ordered) - 1}
         query = _READ + " ORDER BY key FOR NO KEY UPDATE" if lock else _READ
-        return dict(transaction.exec_driver_sql(query, parameters).cursor.fetchall())
+        return dict(transaction.exec_driver_sql(query.format(table=table.name), parameters).cursor.fetchall())
     found: dict[bytes, bytes] = {}
     for start in range(0, len(ordered), _SQLITE_KEYS):
         some = ordered[start : start + _SQLITE_KEYS]
-        query = f"SELECT key, state FROM examples WHERE experiment_id = ? AND key IN ({','.join('?' * len(some))})"
+        query = f"SELECT key, state FROM {table.name} WHERE experiment_id = ? AND key IN ({','.join('?' * len(some))})"
         found.update(transaction.exec_driver_sql(query, (experiment, *some)).cursor.fetchall())
     return found
 
@@ -56,8 +59,10 @@ def insert_states(transaction: Connection, experiment: int, states: Mapping[byte
     if not states:
         return []
     if is_postgres(transaction):
-        return list(transaction.exec_driver_sql(_INSERT, _packed(experiment, states, now)).scalars())
-    _write_to_sqlite(transaction, experiment, states, now)
+        return list(
+            transaction.exec_driver_sql(_INSERT.format(table=examples.name), _packed(experiment, states, now)).scalars()
+        )
+    _write_to_sqlite(transaction, examples, experiment, states, now)
     return []
 
 
@@ -70,32 +75,44 @@ def lock_states(
     return read_states(transaction, experiment, [*seen, *others], lock=True)
 
 
-def update_states(transaction: Connection, experiment: int, states: Mapping[bytes, bytes], now: float) -> None:
+def update_states(
+    transaction: Connection, experiment: int, states: Mapping[bytes, bytes], now: float, table: Table = examples
+) -> None:
+    """Write states that nobody else can be writing. With a `now` of 0, they keep their age."""
     if not states:
         return
     if is_postgres(transaction):
-        transaction.exec_driver_sql(_UPDATE, _packed(experiment, states, now))
+        transaction.exec_driver_sql(_UPDATE.format(table=table.name), _packed(experiment, states, now))
     else:
-        _write_to_sqlite(transaction, experiment, states, now)
+        _write_to_sqlite(transaction, table, experiment, states, now)
 
 
-def scan_states(snapshot: Connection, experiment: int, size: int = 20_000) -> Iterator[list[bytes]]:
+def page_of_states(
+    snapshot: Connection, experiment: int, after: bytes, size: int, table: Table = examples
+) -> dict[bytes, bytes]:
+    """The states that follow a key, in order of their keys."""
+    page = select(table.c.key, table.c.state).where(table.c.experiment_id == experiment, table.c.key > after)
+    return {key: state for key, state in snapshot.execute(page.order_by(table.c.key).limit(size))}
+
+
+def scan_states(snapshot: Connection, experiment: int, table: Table = examples) -> Iterator[list[bytes]]:
     """Every state of an experiment, a page at a time."""
-    page = select(examples.c.key, examples.c.state).where(examples.c.experiment_id == experiment)
     after = b""
-    while rows := snapshot.execute(page.where(examples.c.key > after).order_by(examples.c.key).limit(size)).all():
-        yield [row.state for row in rows]
-        after = rows[-1].key
+    while page := page_of_states(snapshot, experiment, after, 20_000, table):
+        yield list(page.values())
+        after = max(page)
 
 
-def _write_to_sqlite(transaction: Connection, experiment: int, states: Mapping[bytes, bytes], now: float) -> None:
+def _write_to_sqlite(
+    transaction: Connection, table: Table, experiment: int, states: Mapping[bytes, bytes], now: float
+) -> None:
     # Many rows to a statement take a third less time than `executemany`, which runs it once for each.
     values = [value for key in sorted(states) for value in (key, states[key])]
     for start in range(0, len(values), 2 * _SQLITE_KEYS):
         some = values[start : start + 2 * _SQLITE_KEYS]
         rows = ",".join(["(?,?)"] * (len(some) // 2))
         query = f"{_INTO} SELECT ?1, column1, column2, ?2, ?2 FROM (VALUES {rows}) WHERE true {_OR_REPLACE}"
-        transaction.exec_driver_sql(query, (experiment, now, *some))
+        transaction.exec_driver_sql(query.replace("{table}", table.name), (experiment, now, *some))
 
 
 def _packed(experiment: int, states: Mapping[bytes, bytes], now: float) -> dict[str, object]:

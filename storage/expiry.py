@@ -18,6 +18,7 @@ PIECE = 2000
 
 class Expired(NamedTuple):
     experiment: int
+    key: bytes
     state: bytes
     created: float
     updated: float
@@ -30,22 +31,39 @@ class FineBuckets(NamedTuple):
     resolution: int
 
 
-FINE_BUCKETS = FineBuckets(pair_buckets, MINUTE), FineBuckets(pair_buckets, HOUR), FineBuckets(model_buckets, HOUR)
+LASTING = model_buckets, tables.sum_buckets  # verdicts rest on their overall buckets
+PASSING = pair_buckets, tables.pair_sum_buckets, tables.bin_buckets
+FINE_BUCKETS = (
+    *(FineBuckets(table, MINUTE) for table in PASSING),
+    *(FineBuckets(table, HOUR) for table in (*PASSING, *LASTING)),
+)
+_OWNED = (
+    examples, tables.units, *COUNT_TABLES, tables.checkpoints, tables.metric_terms, tables.schemes,
+    tables.due_examples, tables.kept_examples, tables.notices, decisions.decisions, tables.names,
+)  # fmt: skip
 
 
-def take_expired_examples(transaction: Connection, cutoff: float, created_from: float) -> list[Expired]:
-    """Delete some of the oldest examples that no event has changed since `cutoff`, and give their states."""
-    column = examples.c
-    live = select(experiments.c.id).where(experiments.c.name_hash.is_not(None))
-    # "+ 0" keeps SQLite on the index by age.
-    old = select(column.experiment_id, column.key).where(
-        column.created.between(created_from, cutoff), column.updated <= cutoff, (column.experiment_id + 0).in_(live)
-    )
+def take_expired(transaction: Connection, table: Table, cutoff: float, created_from: float) -> list[Expired]:
+    """Delete some of the oldest examples or units that no event has changed since `cutoff`, and give their states.
+
+    Those of an experiment that is being recounted stay, so that they leave their counts under the new definitions.
+    """
+    column = table.c
+    recounting = select(tables.schemes.c.experiment_id).where(tables.schemes.c.cursor.is_not(None))
+    live = select(experiments.c.id).where(experiments.c.name_hash.is_not(None), experiments.c.id.not_in(recounting))
+
+    def older(states: Table) -> list[ColumnElement[bool]]:
+        # "+ 0" keeps SQLite on the index by age.
+        return [states.c.created <= cutoff, states.c.updated <= cutoff, (states.c.experiment_id + 0).in_(live)]
+
+    # An example takes back from its unit what it gave, so units wait until no old example is left.
+    if table is not examples and transaction.execute(select(examples.c.key).where(*older(examples)).limit(1)).first():
+        return []
+    old = select(column.experiment_id, column.key).where(column.created >= created_from, *older(table))
     # A locked example is being changed, so it is no longer old.
     old = old.order_by(column.created).limit(PIECE).with_for_update(skip_locked=True)
-    taken = delete(examples).where(tuple_(column.experiment_id, column.key).in_(old))
-    rows = transaction.execute(taken.returning(column.experiment_id, column.state, column.created, column.updated))
-    return [Expired(*row) for row in rows]
+    taken = delete(table).where(tuple_(column.experiment_id, column.key).in_(old))
+    return [Expired(*row) for row in transaction.execute(taken.returning(*column))]
 
 
 def expired_buckets(
@@ -92,6 +110,10 @@ def drop_rejects(transaction: Connection, cutoff: float, now: float) -> int:
     return len(sizes)
 
 
+def drop_notices(transaction: Connection, cutoff: float) -> int:
+    return _drop(transaction, tables.notices, tables.notices.c.updated <= cutoff)
+
+
 def drop_bookkeeping(transaction: Connection, now: float) -> int:
     """Idempotency keys, counters by minute and lag reports are kept for a day; gaps for a year."""
     return (
@@ -116,7 +138,7 @@ def purge_deleted(transaction: Connection) -> int:
     deleted = transaction.execute(select(experiments.c.id).where(experiments.c.name_hash.is_(None)).limit(1)).scalar()
     if deleted is None:
         return 0
-    for table in (examples, *COUNT_TABLES, tables.checkpoints, decisions.decisions, tables.names):
+    for table in _OWNED:
         if dropped := _drop(transaction, table, table.c.experiment_id == deleted):
             return dropped
     return _drop(transaction, experiments, experiments.c.id == deleted)
@@ -125,11 +147,13 @@ def purge_deleted(transaction: Connection) -> int:
 def _has_expired(experiment: int, fine: FineBuckets, cutoff: float) -> ColumnElement[bool]:
     column = fine.table.c
     # A row that a stored example still counts in stays, so that a correction always finds what it takes back.
-    unclaimed = (column.stateful == 0) | and_(*(column[value] == 0 for value in value_columns(fine.table)))
+    unclaimed = (column.stateful != tables.STATEFUL) | and_(
+        *(column[value] == 0 for value in value_columns(fine.table))
+    )
     old = and_(
         column.experiment_id == experiment, column.resolution == fine.resolution, column.written <= cutoff, unclaimed
     )
-    return old & (column.segment > OVERALL) if fine.table is model_buckets else old
+    return old & (column.segment > OVERALL) if fine.table in LASTING else old
 
 
 def _drop(transaction: Connection, table: Table, condition: ColumnElement[bool]) -> int:

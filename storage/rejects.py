@@ -1,9 +1,9 @@
 """Events that were set aside, with all that is needed to read them again."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from storage.counters import REJECT_BYTES, REJECTS_UNSTORED, read_counters
 from storage.database import Connection
@@ -21,6 +21,8 @@ class Reject(NamedTuple):
     default_experiment: str
     context: Any  # whatever else the source needs to read the payload again, as JSON values
     created: float
+    unusable: bytes | None = None  # opaque here: what it adds to a model's `unusable`
+    awaits: bytes | None = None  # the hash of that model, if the model has no usable event yet
     id: int = 0
 
 
@@ -40,14 +42,34 @@ def add_rejects(transaction: Connection, added: Sequence[Reject], capacity: int 
     return {REJECT_BYTES: stored, REJECTS_UNSTORED: len(added) - len(rows)}
 
 
-def remove_rejects(transaction: Connection, ids: Collection[int]) -> int:
-    """Remove these rejects and give the bytes freed. Raises `Fenced` if someone else has removed one."""
+def remove_rejects(transaction: Connection, ids: Collection[int]) -> tuple[int, list[bytes]]:
+    """Remove these rejects. Gives the bytes freed, and what they had added to `unusable`.
+
+    Raises `Fenced` if someone else has removed one.
+    """
     if not ids:
-        return 0
-    sizes = transaction.execute(delete(rejects).where(rejects.c.id.in_(ids)).returning(rejects.c.size)).scalars().all()
-    if len(sizes) < len(ids):
+        return 0, []
+    gone = delete(rejects).where(rejects.c.id.in_(ids)).returning(*rejects.c["size", "unusable", "awaits"])
+    rows = transaction.execute(gone).all()
+    if len(rows) < len(ids):
         raise Fenced("another process is replaying or removing these rejects")
-    return sum(sizes)
+    return sum(row.size for row in rows), [row.unusable for row in rows if row.unusable and not row.awaits]
+
+
+def awaiting(transaction: Connection, models: Collection[bytes]) -> dict[int, bytes]:
+    """By id, the `unusable` of the rejects that await these models. One that is being replayed counts itself."""
+    query = select(rejects.c.id, rejects.c.unusable).with_for_update(skip_locked=True)
+    hashes, found = list(models), {}
+    for start in range(0, len(hashes), 1000):
+        some = query.where(rejects.c.awaits.in_(hashes[start : start + 1000]))
+        found.update({number: unusable for number, unusable in transaction.execute(some)})
+    return found
+
+
+def mark_counted(transaction: Connection, unusable: Mapping[int, bytes | None]) -> None:
+    if unusable:
+        mark = update(rejects).where(rejects.c.id == bindparam("number")).values(awaits=None, unusable=bindparam("new"))
+        transaction.execute(mark, [{"number": number, "new": new} for number, new in unusable.items()])
 
 
 def latest_rejects(

@@ -18,6 +18,9 @@ from sqlalchemy import (
     Text,
 )
 
+# For those who pass tables around, and write no SQL.
+CountTable = Table
+StateTable = Table
 _EMPTY_HASH = blake2b(digest_size=16)
 metadata = MetaData()
 
@@ -53,6 +56,7 @@ experiments = Table(
     Column("checkpoint_epoch", BigInteger, nullable=False, server_default="0"),
     Column("minutes_from", BigInteger),  # some minute buckets before this time have expired
     Column("hours_from", BigInteger),  # the same for hour buckets
+    Column("edition", BigInteger, nullable=False, server_default="0"),  # of its scheme
     sqlite_autoincrement=True,  # other processes cache ids, so one is never used twice
 )
 
@@ -67,25 +71,30 @@ names = Table(
     sqlite_with_rowid=False,
 )
 
-examples = Table(
-    "examples",
-    metadata,
-    Column("experiment_id", Integer, primary_key=True),
-    Column("key", LargeBinary, primary_key=True),
-    Column("state", LargeBinary, nullable=False),  # empty for the marker that an event_id leaves
-    Column("created", Double, nullable=False),
-    Column("updated", Double, nullable=False),
-    # Indexing `updated` instead would make every late label rewrite both indexes on PostgreSQL.
-    Index("examples_by_age", "created"),
-)
+
+def _states(name: str) -> Table:
+    return Table(
+        name,
+        metadata,
+        Column("experiment_id", Integer, primary_key=True),
+        Column("key", LargeBinary, primary_key=True),
+        Column("state", LargeBinary, nullable=False),  # empty for the marker that an event_id leaves
+        Column("created", Double, nullable=False),
+        Column("updated", Double, nullable=False),
+        # Indexing `updated` instead would make every late label rewrite both indexes on PostgreSQL.
+        Index(f"{name}_by_age", "created"),
+    )
 
 
-def _counts(name: str, keys: list[str], values: list[str]) -> Table:
-    """A table of counts that add.
+examples, units = _states("examples"), _states("units")
 
-    Rows with stateful = 1 are the sum of the contributions of the stored examples, which is what makes them
-    verifiable. Rows with stateful = 0 hold events without an example and examples that have expired.
-    """
+# The values of `stateful`. Rows that stored examples and units explain can be verified. The others hold events without
+# an example, and what has expired. Of those, what rests on a threshold is kept apart, to go when the threshold does.
+STATELESS, STATEFUL, BY_THRESHOLD = range(3)
+
+
+def _counts(name: str, keys: list[str], values: list[str]) -> CountTable:
+    """A table of counts that add."""
     return Table(
         name,
         metadata,
@@ -100,11 +109,72 @@ def _counts(name: str, keys: list[str], values: list[str]) -> Table:
 
 
 _WHEN = ["resolution", "segment", "bucket"]
-model_buckets = _counts("model_buckets", [*_WHEN, "model"], ["successes", "failures", "unlabelled"])
+_OUTCOMES = ["successes", "failures", "unlabelled"]
+model_buckets = _counts("model_buckets", [*_WHEN, "model"], [*_OUTCOMES, "unusable", "scores_only"])
 pair_buckets = _counts("pair_buckets", [*_WHEN, "model_a", "model_b"], ["both_right", "only_a", "only_b", "neither"])
 class_days = _counts("class_days", ["model", "bucket", "class_number"], ["predictions", "labels"])
 confusions = _counts("confusions", ["model", "label", "prediction"], ["n"])
 unmatched_labels = _counts("unmatched_labels", [], ["n"])
+bin_buckets = _counts("bin_buckets", [*_WHEN, "model", "bin"], _OUTCOMES)
+
+# Each outcome's square and cube are cut into digits of 16 bits, whose sums cannot overflow before the others do.
+_POWERS = ["squares_0", "squares_1", "cubes_0", "cubes_1", "cubes_2"]
+_SERIES = ["measure", "scope", *_WHEN]
+sum_buckets = _counts("sum_buckets", [*_SERIES, "model"], ["n", "total", *_POWERS, "clipped"])
+pair_sum_buckets = _counts(
+    "pair_sum_buckets", [*_SERIES, "model_a", "model_b"], ["n", "difference", *_POWERS, "total_a"]
+)
+
+schemes = Table(
+    "schemes",
+    metadata,
+    Column("experiment_id", Integer, primary_key=True, autoincrement=False),
+    Column("document", LargeBinary, nullable=False),
+    Column("recounted", Integer, nullable=False),  # the generation that every stored state has reached
+    Column("cursor", LargeBinary),  # how far the recount has got; null while there is none
+)
+
+# What the view `metric_values` is made from. Over a metric's rows, with the n and the total of each row's measure:
+# value = sum(above_n * n + above_total * total) / sum(below_n * n + below_total * total)
+metric_terms = Table(
+    "metric_terms",
+    metadata,
+    Column("experiment_id", Integer, primary_key=True),
+    Column("metric", Integer, primary_key=True),
+    Column("measure", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("lacks_range", Integer, nullable=False),  # 1 where a clipped score would make the value meaningless
+    *(Column(f"{part}_{of}", Double, nullable=False) for part in ("above", "below", "count") for of in ("n", "total")),
+)
+
+due_examples = Table(
+    "due_examples",
+    metadata,
+    Column("id", _SERIAL, primary_key=True),
+    Column("experiment_id", Integer, nullable=False),
+    Column("due", Double, nullable=False, index=True),  # when these get the default label, unless they have their own
+    Column("examples", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+kept_examples = Table(
+    "kept_examples",
+    metadata,
+    Column("experiment_id", Integer, primary_key=True),
+    Column("model", Integer, primary_key=True),
+    Column("lists", LargeBinary, nullable=False),
+)
+
+notices = Table(
+    "notices",
+    metadata,
+    Column("experiment_id", Integer, primary_key=True),
+    Column("code", Text, primary_key=True),
+    Column("subject_hash", LargeBinary, primary_key=True),
+    Column("subject", Text, nullable=False),
+    Column("n", BigInteger, nullable=False),
+    Column("updated", Double, nullable=False),
+)
 
 checkpoints = Table(
     "checkpoints",
@@ -169,6 +239,8 @@ rejects = Table(
     Column("context", JSON(none_as_null=True)),
     Column("size", BigInteger, nullable=False),
     Column("created", Double, nullable=False, index=True),
+    Column("unusable", LargeBinary),  # what it adds to a model's `unusable`
+    Column("awaits", LargeBinary, index=True),  # the hash of that model, until it has a usable event
     sqlite_autoincrement=True,
 )
 

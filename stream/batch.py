@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from storage.rejects import Reject
@@ -10,6 +10,7 @@ from stream import messages, summing
 from stream.events import Event, Fields, Origin, Reader
 from stream.limits import Limits
 from stream.summing import Times
+from stream.unusable import pack_unusable
 from stream.values import BadEvent
 
 _RUN_BYTES = 2**18  # small enough for the decoded rows to stay in the processor's cache
@@ -54,24 +55,17 @@ class Batch:
                     reason = f"not read: the message had {limits.message_rejects:,} unusable events before this one"
                     self.reject(f"{reason} (limits.message_rejects)", b"\n".join([line, *lines, *runs]), origin, number)
                     return
+                fields = None
                 try:
-                    event = self._reader.event(messages.decode_fields(line, limits, is_small), origin)
+                    fields = messages.decode_fields(line, limits, is_small)
+                    event = self._reader.event(fields, origin)
                 except BadEvent as error:
-                    self.reject(str(error), line, origin, number)
+                    self.reject(str(error), line, origin, number, sent=fields)
                 else:
                     event.number, event.raw = number, line
                     self.events.append(event)
                     self.accepted += 1
                 number += 1
-
-    def add_messages(self, values: Sequence[bytes], times: Sequence[float], origin_of: Callable[[int], Origin]) -> None:
-        """Add many messages that share a default experiment, each with its default time.
-
-        `origin_of(i)` describes message i. It is called for every message only where they are not all plain.
-        """
-        if values and not self._add_summed_messages(values, times, origin_of(0)):
-            for index, value in enumerate(values):
-                self.add_json(value, origin_of(index))
 
     def add_summed(self, lines: bytes, times: Times, origin: Origin) -> bool:
         """Add JSON Lines by the fast path, each with its default time; or add nothing, if that path declines.
@@ -86,18 +80,30 @@ class Batch:
         try:
             event = self._reader.event(messages.fields_of(sent), origin)
         except BadEvent as error:
-            self.reject(str(error), sent if raw is None else raw, origin)
+            self.reject(str(error), sent if raw is None else raw, origin, sent=sent)
         else:
             event.raw = sent if raw is None else raw
             self.events.append(event)
             self.accepted += 1
 
-    def reject(self, reason: str, raw: bytes | dict[str, Any], origin: Origin, number: int = 0) -> None:
+    def reject(
+        self,
+        reason: str,
+        raw: bytes | dict[str, Any],
+        origin: Origin,
+        number: int = 0,
+        *,
+        sent: Fields | dict[str, Any] | None = None,
+    ) -> None:
+        """Set an event aside. With the fields that were `sent`, it counts in the `unusable` of the model they name."""
         payload = json.dumps(raw, default=str).encode() if isinstance(raw, dict) else bytes(raw)
         place = f"{origin.place}, event {number + 1}" if number else origin.place
         reject = Reject(
             _storable(place), _storable(reason), payload, origin.time, origin.experiment, origin.context, self.now
         )
+        fields = messages.fields_of(sent) if isinstance(sent, dict) else sent
+        if fields and (unusable := self._reader.unusable(fields, origin)):
+            reject = reject._replace(unusable=pack_unusable(unusable))
         self.rejects.append((number, reject))
 
     def set_aside(self, reason_for: Callable[[Event], str | None]) -> None:
@@ -129,18 +135,6 @@ class Batch:
         if not rows or len(rows) != messages.object_lines(run):
             return 0
         return self._add_summed(rows, origin.time, origin)
-
-    def _add_summed_messages(self, values: Sequence[bytes], times: Sequence[float], origin: Origin) -> int:
-        if not self.summing or max(map(len, values)) > min(self.limits.event_bytes, self.limits.message_bytes):
-            return 0
-        try:
-            rows = list(map(summing.DECODER.decode, values))
-        except messages.UNDECODABLE:
-            return 0
-        joined = b"\n".join(values)
-        if joined.count(b"\n") >= len(values):
-            joined = b"\n".join(value.replace(b"\n", b"") for value in values)
-        return self._add_summed(rows, times, origin) if messages.is_shallow(joined, self.limits.depth) else 0
 
     def _add_summed(self, rows: list[Fields], times: float | Times, origin: Origin) -> int:
         events = summing.summed(rows, times, self._reader, origin)

@@ -1,28 +1,36 @@
 """Giving numbers to the names in events, within the limits."""
 
 from collections import Counter
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, partial
+from itertools import chain
 from operator import attrgetter
+from typing import NamedTuple
 
 from storage import names
 from storage.database import Connection
 from storage.names import CLASS, MODEL, NO_ANSWER, OTHER, OTHER_CLASS, POOLED, SEGMENT, Name
+from storage.schemes import Scheme, read_schemes
 from storage.tables import digest
+from stream.definitions import Definitions, needs_of
 from stream.events import Event, Segments
 from stream.limits import Limits
+from stream.roster import Roster, latest_times
+from stream.rules import Rules, RulesOf
 
 Naming = tuple[str, str, Segments]
 naming_of = attrgetter("experiment", "model", "segments")
 _CLASSES = attrgetter("experiment", "prediction", "label")
+_FIRST_MODEL = 1
 _CACHED_NAMES = 200_000
 
 
 class Catalog:
     """One experiment's names. A number never changes, so a process may keep these for as long as it likes."""
 
-    def __init__(self, experiment: int, stored: Sequence[Name]) -> None:
+    def __init__(self, experiment: int, stored: Sequence[Name], scheme: Scheme) -> None:
         self.id = experiment
+        self.rules = Rules()  # as the latest transaction found them
         self.models: dict[str, int] = {}
         self.classes: dict[str, int] = {"": NO_ANSWER}
         self.segments: dict[tuple[str, str], int] = {}
@@ -33,9 +41,14 @@ class Catalog:
         self._values: Counter[str] = Counter()
         for name in stored:
             self._learn(name)
+        self.definitions = Definitions(scheme, self.models)
 
     def __len__(self) -> int:
         return 1 + len(self.models) + len(self.classes) + len(self.segments) + len(self.numbered)
+
+    @property
+    def baseline(self) -> int:
+        return self.models.get(self.rules.baseline or "", _FIRST_MODEL)
 
     def class_token(self, text: str) -> int:
         """A class's number. A pooled class gets a negative hash instead, so that scoring still tells it apart."""
@@ -51,6 +64,9 @@ class Catalog:
             ]
         return numbers
 
+    def segment_tuple(self, segments: Segments) -> tuple[int, ...]:
+        return tuple([number for _, number in self.segment_numbers(segments)]) if segments else ()
+
     def knows(self, model: str, segments: Segments) -> bool:
         known = all(segment in self.segments or segment[0] in self.pooled for segment in segments)
         return known and (not model or model in self.models)
@@ -58,16 +74,18 @@ class Catalog:
     def knows_class(self, text: str | None) -> bool:
         return text is None or text in self.classes or "" in self.pooled
 
-    def admit(self, model: str, segments: Segments, limits: Limits) -> str | None:
+    def admit(self, model: str, segments: Segments, limits: Limits, roster: Roster) -> str | None:
         """Add the names of one event, or none of them and give the reason."""
         is_new = bool(model) and model not in self.models
-        if is_new and len(self.models) >= limits.models:
+        if is_new and len(self.models) >= limits.models and roster.live_beside(model) >= limits.models:
             return _too_many("model", limits.models, "models")
         new_keys = [key for key, _ in segments if key not in self.keys]
         if new_keys and len(self.keys) + len(new_keys) > limits.experiment_segment_keys:
             return _too_many("segment key", limits.experiment_segment_keys, "experiment_segment_keys")
         if is_new:
             self._add(Name(MODEL, len(self.models) + 1, "", model))
+            roster.add(model)
+            self.definitions.note_model()
         for key, value in segments:
             if (key, value) in self.segments or key in self.pooled:
                 continue
@@ -87,6 +105,15 @@ class Catalog:
         else:
             self._add(Name(CLASS, OTHER_CLASS + len(self.classes), "", text))
 
+    def named_token(self, text: str, limits: Limits) -> int:
+        """The token of a class that a setting names, which stays the same from now on."""
+        self.admit_class(text, limits)
+        return self.class_token(text)
+
+    def save_names(self, transaction: Connection) -> None:
+        names.add_names(transaction, self.id, self.unsaved)
+        self.unsaved = []
+
     def _add(self, name: Name) -> None:
         self.unsaved.append(name)
         self._learn(name)
@@ -104,53 +131,107 @@ class Catalog:
             self._values[name.key] += 1
 
 
+class Resolution(NamedTuple):
+    refused: dict[Naming, str]  # the namings that are over a limit, with reasons
+    new_models: list[tuple[str, str]]  # (experiment, model)
+
+
 class Catalogs(dict[str, Catalog]):
     """Catalogs by experiment. After a transaction that did not commit, clear it: it may hold unsaved names."""
 
+    def __init__(self, limits: Limits, rules_of: RulesOf) -> None:
+        self._limits, self._rules_of = limits, rules_of
+
     def resolve(
-        self, transaction: Connection, events: Sequence[Event], limits: Limits, now: float
-    ) -> dict[Naming, str]:
-        """Make every name in the events known. Returns the namings that are over a limit, with reasons."""
+        self, transaction: Connection, events: Sequence[Event], now: float, mentioned: Collection[Naming] = ()
+    ) -> Resolution:
+        """Make every name in the events known. Those that are only `mentioned` are looked up, and never added."""
         if sum(map(len, self.values())) > _CACHED_NAMES:
             self.clear()
+        limits = self._limits
         namings: list[Naming] = list(dict.fromkeys(map(naming_of, events)))
         classes = dict.fromkeys(map(_CLASSES, events))
-        unsure = {name for name, *naming in namings if name not in self or not self[name].knows(*naming)}  # type: ignore[arg-type]
+        needs = needs_of(events)
+        experiments = {naming[0] for naming in chain(namings, mentioned)}
+        rules = self._rules_of(transaction, experiments) if experiments else {}
+        unsure = {
+            name
+            for name, model, segments in chain(namings, mentioned)
+            if name not in self or not self[name].knows(model, segments)
+        }
         unsure |= {
             name for name, *texts in classes if name not in unsure and not all(map(self[name].knows_class, texts))
         }
+        unsure |= {
+            name for name in experiments - unsure if not self[name].definitions.covers(rules[name], needs[name], limits)
+        }
+        if unsure:
+            names.lock_names(transaction)
+            self._reload(transaction, unsure)
+        for name in experiments & self.keys():
+            self[name].rules = rules[name]
         if not unsure:
-            return {}
+            return Resolution({}, [])
 
-        names.lock_names(transaction)
-        self._reload(transaction, unsure)
-        room = limits.experiments - names.count_experiments(transaction)
-        refused = {}
-        for naming in namings:
-            name, model, segments = naming
-            if name not in self and room > 0:
-                self[name] = Catalog(names.add_experiment(transaction, name, now), [])
-                room -= 1
-            if name not in self:
-                refused[naming] = _too_many("experiment", limits.experiments, "experiments")
-            elif reason := self[name].admit(model, segments, limits):
-                refused[naming] = reason
+        created = unsure - self.keys()
+        refused = self._admit(transaction, events, [own for own in namings if own[0] in unsure], rules, now)
         if refused:
-            classes = dict.fromkeys(_CLASSES(event) for event in events if naming_of(event) not in refused)
+            events = [event for event in events if naming_of(event) not in refused]
+            classes, needs = dict.fromkeys(map(_CLASSES, events)), needs_of(events)
         for name, *texts in classes:
             for text in texts:
                 self[name].admit_class(text, limits)
+        new_models = []
         for name in unsure & self.keys():
-            names.add_names(transaction, self[name].id, self[name].unsaved)
-            self[name].unsaved = []
+            catalog = self[name]
+            token_of = partial(catalog.named_token, limits=limits)
+            if name in created:
+                catalog.definitions.follow(rules[name], token_of, limits, now, leading=True)
+            catalog.definitions.extend(rules[name], needs[name], token_of, limits, now)
+            new_models += [(name, own.value) for own in catalog.unsaved if own.kind == MODEL]
+            catalog.save_names(transaction)
+        return Resolution(refused, new_models)
+
+    def _admit(
+        self,
+        transaction: Connection,
+        events: Sequence[Event],
+        namings: Sequence[Naming],
+        rules: Mapping[str, Rules],
+        now: float,
+    ) -> dict[Naming, str]:
+        limits = self._limits
+        room = limits.experiments - names.count_experiments(transaction)
+        latest = cache(partial(latest_times, events))
+        refused, rosters = {}, {}
+        for naming in namings:
+            name, model, segments = naming
+            if name not in self and room > 0:
+                self[name] = Catalog(names.add_experiment(transaction, name, now), [], Scheme())
+                self[name].rules = rules[name]
+                room -= 1
+            if name not in self:
+                refused[naming] = _too_many("experiment", limits.experiments, "experiments")
+                continue
+            if name not in rosters:
+                rosters[name] = Roster(transaction, self[name].id, name, self[name].models, rules[name], latest, now)
+            if reason := self[name].admit(model, segments, limits, rosters[name]):
+                refused[naming] = reason
         return refused
 
     def _reload(self, transaction: Connection, wanted: set[str]) -> None:
         for name in wanted & self.keys():
             del self[name]
         found = names.find_experiments(transaction, wanted)
-        stored = names.read_names(transaction, [experiment.id for experiment in found], MODEL, SEGMENT, CLASS, POOLED)
-        self.update((experiment.name, Catalog(experiment.id, stored[experiment.id])) for experiment in found)
+        loaded = load_catalogs(transaction, [experiment.id for experiment in found])
+        self.update((experiment.name, loaded[experiment.id]) for experiment in found)
+
+
+def load_catalogs(snapshot: Connection, ids: Collection[int]) -> dict[int, Catalog]:
+    # In this order, the names are at least as new as the scheme.
+    schemes = read_schemes(snapshot, ids)
+    stored = names.read_names(snapshot, ids, MODEL, SEGMENT, CLASS, POOLED)
+    return {experiment: Catalog(experiment, stored[experiment], schemes[experiment]) for experiment in ids}
 
 
 @cache  # a flood of new names shares one text

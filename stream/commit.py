@@ -9,24 +9,21 @@ from contextlib import suppress
 from dataclasses import dataclass
 from operator import attrgetter
 
-from storage import counters, examples, rejects
+from storage import counters, rejects
 from storage.database import Connection, Database
-from storage.deltas import Deltas, add_deltas, touch_experiments
 from storage.errors import Conflict, Refused
 from storage.positions import Move, move_positions
 from storage.rejects import Reject
-from storage.tables import digest
 from stream.batch import Batch
-from stream.catalog import Catalog, Catalogs, naming_of
+from stream.catalog import Catalogs, naming_of
+from stream.changes import Changes
 from stream.events import Event
-from stream.example import Example, Summary, contributions, merge, pack, summary, unpack
 from stream.limits import Limits
+from stream.merging import count_events
 from stream.rules import Rules, RulesOf, everywhere
-from stream.tally import Contribution, spread, stateless_contributions
+from stream.unusable import UnusableEvents
 
 _ATTEMPTS = 10
-_SLICE = 80_000  # events
-_FIRST_MODEL = 1
 _CONTENT = attrgetter("experiment", "model", "segments", "example_id", "event_id", "successes", "failures")
 
 
@@ -55,7 +52,7 @@ class Committer:
         self.clock = clock
         self.rules_of = rules_of or everywhere(Rules())
         self._on_commit = on_commit
-        self._catalogs = Catalogs()
+        self._catalogs = Catalogs(self.limits, self.rules_of)
         self._turn = threading.Lock()
 
     def commit(
@@ -80,14 +77,18 @@ class Committer:
         def attempt(transaction: Connection) -> Receipt:
             # Claim the events first. Of two writers with the same events, one waits here and is then refused.
             move_positions(transaction, moves, now)
-            freed = rejects.remove_rejects(transaction, replaying)
+            freed, withdrawn = rejects.remove_rejects(transaction, replaying)
             before(transaction)
-            if over_limit := self._catalogs.resolve(transaction, batch.events, self.limits, now):
+            unusable = UnusableEvents([reject for _, reject in batch.rejects], withdrawn)
+            over_limit, new_models = self._catalogs.resolve(transaction, batch.events, now, unusable.namings)
+            if over_limit:
                 batch.unsum(fill)
                 batch.set_aside(lambda event: over_limit.get(naming_of(event)))
+            missing = unusable.events(transaction, self._catalogs, new_models)
             # States, counts and rejects share the claim's transaction, so a crash keeps all of them or none.
-            self._count(transaction, batch.events, now)
-            self._record(transaction, batch, freed, replayed=bool(replaying))
+            self._count(transaction, batch.events + missing if missing else batch.events, now)
+            rejected = [unusable.as_stored(reject, self._catalogs) for _, reject in batch.rejects]
+            self._record(transaction, batch, rejected, freed, replayed=bool(replaying))
             receipt = Receipt(batch.accepted, sorted(batch.rejects, key=lambda numbered: numbered[0]))
             after(transaction, receipt)
             return receipt
@@ -121,23 +122,18 @@ class Committer:
         by_experiment: dict[str, list[Event]] = defaultdict(list)
         for event in events:
             by_experiment[event.experiment].append(event)
-        deltas, rules = Deltas(), self.rules_of(transaction, by_experiment.keys())
+        changes = Changes(now)
         for name, own in sorted(by_experiment.items()):
-            catalog = self._catalogs[name]
-            baseline = catalog.models.get(rules[name].baseline or "", _FIRST_MODEL)
-            for some in _slices(own):
-                changed, stateless = _merge_examples(transaction, some, catalog, baseline, now)
-                spread(changed, catalog.id, 1, deltas)
-                spread(stateless_contributions(stateless, catalog), catalog.id, 0, deltas)
+            count_events(transaction, own, changes.of(self._catalogs[name]))
         # Other writers want these rows too, so they are locked last and for the shortest time.
-        ids = [self._catalogs[name].id for name in by_experiment]
-        touch_experiments(transaction, {experiment: deltas.earliest.get(experiment) for experiment in ids}, now)
-        add_deltas(transaction, deltas, now)
+        changes.write(transaction, self._catalogs.values())
 
-    def _record(self, transaction: Connection, batch: Batch, freed: int, *, replayed: bool) -> None:
+    def _record(
+        self, transaction: Connection, batch: Batch, rejected: list[Reject], freed: int, *, replayed: bool
+    ) -> None:
         # A reject that fails again is no new reject, and always gets its place back.
         capacity = None if replayed else self.limits.rejects_bytes
-        amounts = Counter(rejects.add_rejects(transaction, [reject for _, reject in batch.rejects], capacity))
+        amounts = Counter(rejects.add_rejects(transaction, rejected, capacity))
         amounts[counters.REJECT_BYTES] -= freed
         amounts[counters.ACCEPTED] = batch.accepted
         amounts[counters.REJECTED] = 0 if replayed else len(batch.rejects)
@@ -151,7 +147,7 @@ class Committer:
             events = batch.events[: last + 1]
             try:
                 with suppress(_RolledBack), self.database.write() as transaction:
-                    over_limit = self._catalogs.resolve(transaction, events, self.limits, batch.now)
+                    over_limit = self._catalogs.resolve(transaction, events, batch.now).refused
                     self._count(
                         transaction, [event for event in events if naming_of(event) not in over_limit], batch.now
                     )
@@ -174,67 +170,3 @@ class Committer:
 
 class _RolledBack(Exception):
     pass
-
-
-def _slices(events: list[Event]) -> list[list[Event]]:
-    """Cut a huge batch by ranges of example keys, to bound the states in memory and keep to the order of locks."""
-    count = 1 + len(events) // _SLICE
-    if count == 1:
-        return [events]
-    slices: list[list[Event]] = [[] for _ in range(count)]
-    for event in events:
-        slices[digest(event.example_id or _marker(event))[0] * count // 256].append(event)
-    return slices
-
-
-def _marker(event: Event) -> str:
-    # No example_id holds a NUL, so these never meet theirs.
-    return f"{event.model}\0{event.event_id}"
-
-
-def _merge_examples(
-    transaction: Connection, events: Sequence[Event], catalog: Catalog, baseline: int, now: float
-) -> tuple[dict[Contribution, int], list[Event]]:
-    """Store the new states. Returns contribution(new) - contribution(old), and the events that count by themselves."""
-    stateless: list[Event] = []
-    by_id: dict[str, list[Event]] = defaultdict(list)
-    once: dict[bytes, Event] = {}
-    for event in events:
-        if event.example_id:
-            by_id[event.example_id].append(event)
-        elif event.event_id:
-            once.setdefault(digest(_marker(event)), event)
-        else:
-            stateless.append(event)
-    merging = dict(zip(map(digest, by_id), by_id.values(), strict=True))
-
-    # A row that does not exist cannot be locked. So insert the new ones, and merge again where another writer won.
-    seen = examples.read_states(transaction, catalog.id, [*merging, *once])
-    # Each example is dropped as soon as it is packed and summed, which keeps the work in the processor's cache.
-    changed: dict[Summary, int] = defaultdict(int)
-    inserted = {key: b"" for key in once if key not in seen}
-    for key, own in merging.items():
-        if key not in seen:
-            example = merge(Example({}, {}), own, catalog, baseline)
-            inserted[key] = pack(example)
-            changed[summary(example)] += own[0].weight
-    lost = examples.insert_states(transaction, catalog.id, inserted, now)
-    for key in lost:
-        if state := inserted.pop(key):
-            changed[summary(unpack(state))] -= 1
-    counted_once = [event for key, event in once.items() if key in inserted]
-
-    known = {key: state for key, state in seen.items() if state} if once else seen
-    locked = examples.lock_states(transaction, catalog.id, known, [key for key in lost if key in merging])
-    if len(locked) + len(inserted) - len(counted_once) < len(merging):
-        raise Conflict("an example expired while its events were being merged")
-    updated = {}
-    for key, old in locked.items():
-        example = unpack(old)
-        before = summary(example)
-        if (new := pack(merge(example, merging[key], catalog, baseline))) != old:
-            updated[key] = new
-            changed[before] -= 1
-            changed[summary(example)] += 1
-    examples.update_states(transaction, catalog.id, updated, now)
-    return contributions(changed), stateless + counted_once

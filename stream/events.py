@@ -1,9 +1,11 @@
-"""Events: from the fields that a producer sent to one of the five kinds."""
+"""Events: from the fields that a producer sent to one that can be counted."""
 
+from contextlib import suppress
 from typing import Any
 
 from msgspec import UNSET, Struct
 
+from stream.extras import AUDITED, FAILED, PROBABILITY, Extras, is_blank, read_extras
 from stream.limits import Limits
 from stream.values import YEAR_ONE, BadEvent, as_class, as_correct, as_count, as_name, as_time, shown
 
@@ -44,6 +46,8 @@ class Fields(Struct, gc=False):
 
 
 FIELD_NAMES = Fields.__struct_fields__
+# The first release ignored these, so no event is rejected for what they hold.
+OPTIONAL_FIELDS = FIELD_NAMES[FIELD_NAMES.index("error") :]
 
 
 class Event(Struct, gc=False):
@@ -61,9 +65,22 @@ class Event(Struct, gc=False):
     successes: int  # these two are used only where there is no example_id
     failures: int
     origin: Origin
+    extras: Extras | None = None
     number: int = 0  # its index within its message
     raw: Any = None  # what to store if it is rejected after all: bytes, or a dict of fields
     weight: int = 1  # how many alike events it stands for; with an example_id, how many alike new examples
+
+
+class Unusable(Struct, array_like=True, gc=False):
+    """A rejected event that names a model, and so leaves that model an outcome short. It is stored with its reject."""
+
+    experiment: str
+    model: str
+    time: float
+    segments: Segments
+    example_id: str
+    event_id: str
+    counted_in: int = 0  # the experiment's id
 
 
 class Reader:
@@ -101,7 +118,12 @@ class Reader:
             example_id = as_name(example_id, "example_id", length)
         if not (example_id := example_id.strip()) and fields.event_id is not None:
             event_id = as_name(fields.event_id, "event_id", length)
-        correct, successes, failures = None, 0, 0
+        correct, successes, failures, extras = None, 0, 0, None
+        if not (
+            fields.scores is fields.unit_id is fields.probability is fields.certainty is None
+            and fields.metric is fields.audited is None
+        ):
+            extras = read_extras(fields, model, example_id, length)
 
         if not model:
             _check_label(fields, example_id, prediction)
@@ -110,21 +132,46 @@ class Reader:
             prediction = label = None
         else:
             sent = fields.correct
-            if sent is True or sent is False:
-                correct = sent
-            elif sent is not UNSET and not (sent is None and (prediction or (label and prediction == ""))):
-                # Schemas with nullable fields send a null `correct` beside a prediction. Alone, it is an error.
-                correct = as_correct(sent)
-            elif prediction is None:
-                raise BadEvent("an event with a model needs correct, or prediction, or successes and failures")
-            elif label is None and not example_id:
-                raise BadEvent("a prediction needs a label, or an example_id by which its label can find it")
+            try:
+                if sent is True or sent is False:
+                    correct = sent
+                elif sent is not UNSET and not (sent is None and (prediction or (label and prediction == ""))):
+                    # Schemas with nullable fields send a null `correct` beside a prediction. Alone, it is an error.
+                    correct = as_correct(sent)
+                elif prediction is None:
+                    raise BadEvent("an event with a model needs correct, or prediction, or successes and failures")
+                elif label is None and not example_id:
+                    raise BadEvent("a prediction needs a label, or an example_id by which its label can find it")
+                elif extras and not prediction and PROBABILITY in extras.values:
+                    extras.left_out.append("probability")  # a blank prediction is "no answer", whatever it holds
+                    del extras.values[PROBABILITY]
+            except BadEvent as error:
+                extras = _without_outcome(fields, extras or Extras({}, []), prediction, label or example_id, error)
+                correct, prediction = False if FAILED in extras.values else None, None
             right = prediction == label if correct is None else correct
             successes, failures = (1, 0) if right else (0, 1)
         return Event(
             experiment or origin.experiment, model, time, segments, example_id, event_id,
-            correct, prediction, label, successes, failures, origin,
+            correct, prediction, label, successes, failures, origin, extras,
         )  # fmt: skip
+
+    def unusable(self, fields: Fields, origin: Origin) -> Unusable | None:
+        """As much as can be read of an event that was rejected. None if it names no model."""
+        try:
+            experiment, model = self._name(fields.experiment, "experiment"), self._name(fields.model, "model")
+        except BadEvent:
+            return None
+        if not model:
+            return None
+        found = Unusable(experiment or origin.experiment, model, origin.time, (), "", "")
+        with suppress(BadEvent):
+            found.time = self._time(fields.timestamp, origin)
+        with suppress(BadEvent):
+            found.segments = self.segments(fields.segments)
+        with suppress(BadEvent):
+            found.example_id = as_name(fields.example_id, "example_id", self._limits.name_length)
+            found.event_id = "" if found.example_id else as_name(fields.event_id, "event_id", self._limits.name_length)
+        return found
 
     def segments(self, sent: object) -> Segments:
         if not isinstance(sent, dict):
@@ -180,6 +227,25 @@ class Reader:
             raise BadEvent(f"{'successes' if fields.successes is None else 'failures'} is missing; send 0 for none")
         limit = self._limits.count
         return as_count(fields.successes, "successes", limit), as_count(fields.failures, "failures", limit)
+
+
+def _without_outcome(fields: Fields, extras: Extras, prediction: str | None, joins: str, error: BadEvent) -> Extras:
+    """What else makes an event usable that has neither `correct` nor a prediction that can be scored."""
+    if not is_blank(fields.correct):
+        raise error
+    if isinstance(fields.error, str) and fields.error.strip():
+        extras.values[FAILED] = True
+    elif PROBABILITY in extras.values and joins and not prediction:
+        pass  # the threshold makes its prediction
+    elif extras.scores or AUDITED in extras.values:
+        extras.has_outcome = False
+    elif extras.left_out:
+        raise BadEvent(f"{error}; its {', '.join(extras.left_out[:3])} cannot be used")
+    elif PROBABILITY in extras.values:
+        raise BadEvent("a probability needs a label, or an example_id by which its label can find it")
+    else:
+        raise error
+    return extras
 
 
 def _check_label(fields: Fields, example_id: str, prediction: str | None) -> None:

@@ -20,5 +20,6 @@ class Limits(BaseModel):
     future_seconds: int = Field(24 * 3600, ge=0, le=10**9)
     segment_values: PositiveInt = 1000  # further values of a key pool into __other__
     classes: PositiveInt = 1000  # further classes pool into __other__
+    metrics: PositiveInt = 32  # further names of scores are left out
     message_rejects: PositiveInt = 10_000  # the rest of such a message is set aside in one piece
     rejects_bytes: PositiveInt = 2**30  # further rejects are counted and alerted on, but not stored

@@ -8,11 +8,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from stream.events import FIELD_NAMES, Fields
+from stream.events import FIELD_NAMES, OPTIONAL_FIELDS, Fields
 from stream.limits import Limits
 from stream.values import BadEvent, shown
 
 _FIELDS = msgspec.json.Decoder(Fields)
+_UNREAD_EXTRAS = msgspec.json.Decoder(
+    msgspec.defstruct("Unread", [(name, msgspec.Raw, None) for name in OPTIONAL_FIELDS], bases=(Fields,), gc=False)
+)
 _ARRAY = msgspec.json.Decoder(list[msgspec.Raw])
 _ONE_VALUE = msgspec.json.Decoder(msgspec.Raw)
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
@@ -59,7 +62,25 @@ def decode_fields(data: bytes, limits: Limits, is_small: bool = False) -> Fields
     try:
         return _FIELDS.decode(data)
     except UNDECODABLE:
-        return fields_of(decode_object(data, limits))
+        try:
+            return fields_of(decode_object(data, limits))
+        except BadEvent as error:
+            return _with_unreadable_extras(data, error)
+
+
+def _with_unreadable_extras(data: bytes, error: BadEvent) -> Fields:
+    """No event is lost to bytes that are not text in a field that it can do without."""
+    try:
+        sent = msgspec.structs.asdict(_UNREAD_EXTRAS.decode(data))
+    except UNDECODABLE:
+        raise error from None
+    for name in OPTIONAL_FIELDS:
+        if (raw := sent[name]) is not None:
+            try:
+                sent[name] = msgspec.json.decode(raw)
+            except UNDECODABLE:
+                sent[name] = "unreadable" if name == "error" else []  # which no other field takes
+    return Fields(**sent)
 
 
 def decode_object(data: bytes, limits: Limits) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Reading rejected events again, for when a limit or a mapping has been mended."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 
@@ -10,7 +10,9 @@ from stream.batch import Batch
 from stream.commit import Committer, Receipt
 from stream.events import Origin
 from stream.kafka.options import KafkaOptions
-from stream.kafka.records import Records, came_from_kafka, fill_all
+from stream.kafka.records import Records, came_from_kafka
+
+_AGAIN = "; on replay: "
 
 
 def replay(committer: Committer, kafka: KafkaOptions) -> Iterator[Receipt]:
@@ -29,8 +31,19 @@ def replay(committer: Committer, kafka: KafkaOptions) -> Iterator[Receipt]:
             if not some:
                 return
             fills = [read_again(one) if came_from_kafka(one) else partial(_add_json, one) for one in some]
-            yield committer.commit(partial(fill_all, fills), replaying=[one.id for one in some])
+            yield committer.commit(partial(_fill_all, some, fills), replaying=[one.id for one in some])
             after = some[-1].id
+
+
+def _fill_all(stored: Sequence[Reject], fills: Sequence[Callable[[Batch], None]], batch: Batch) -> None:
+    for old, fill in zip(stored, fills, strict=True):
+        before = len(batch.rejects)
+        fill(batch)
+        if len(batch.rejects) == before + 1 and batch.rejects[-1][1].payload == old.payload:
+            # Its source knew more about it than its bytes tell.
+            (number, new), first = batch.rejects[-1], old.reason.partition(_AGAIN)[0]
+            reason = first if new.reason in (first, old.reason) else f"{first}{_AGAIN}{new.reason}"
+            batch.rejects[-1] = number, new._replace(reason=reason)
 
 
 def _add_json(reject: Reject, batch: Batch) -> None:

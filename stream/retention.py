@@ -11,7 +11,10 @@ from storage.buckets import MINUTE
 from storage.database import Connection, Database
 from storage.deltas import Deltas, add_deltas, touch_experiments
 from storage.errors import Conflict
-from stream.example import stored_contributions
+from storage.schemes import recount_cursors
+from stream.catalog import load_catalogs
+from stream.kept import forget_expired
+from stream.states import STATE_KINDS, StateKind
 from stream.tally import spread
 
 Progress = Iterator[tuple[str, int]]  # after each transaction: what was removed, and how many
@@ -20,7 +23,8 @@ Progress = Iterator[tuple[str, int]]  # after each transaction: what was removed
 def prune(database: Database, now: float, *, examples: float, minutes: float, hours: float, rejects: float) -> Progress:
     """Remove what is older than the given ages, in seconds. The caller may stop at any step."""
     yield from purge(database)
-    yield from _repeat(database, "examples", _ExampleExpiry(now - examples))
+    for kind in STATE_KINDS:
+        yield from repeat(database, kind.table.name, _Expiry(kind, now - examples))
     with database.read() as snapshot:
         experiments = names.all_experiments(snapshot)
     for experiment in experiments:
@@ -29,37 +33,41 @@ def prune(database: Database, now: float, *, examples: float, minutes: float, ho
             if experiment.created <= cutoff:
                 with suppress(Conflict):  # it has just been deleted
                     yield from _expire_buckets(database, experiment.id, fine, cutoff)
-    yield from _repeat(database, "rejects", partial(expiry.drop_rejects, cutoff=now - rejects, now=now))
-    yield from _repeat(database, "bookkeeping", partial(expiry.drop_bookkeeping, now=now))
+    yield from repeat(database, "rejects", partial(expiry.drop_rejects, cutoff=now - rejects, now=now))
+    yield from repeat(database, "notices", partial(expiry.drop_notices, cutoff=now - rejects))
+    yield from repeat(database, "bookkeeping", partial(expiry.drop_bookkeeping, now=now))
 
 
 def purge(database: Database) -> Progress:
     """Remove the rows of deleted experiments."""
-    return _repeat(database, "deleted", expiry.purge_deleted)
+    return repeat(database, "deleted", expiry.purge_deleted)
 
 
-class _ExampleExpiry:
-    """Moves the contributions of expired examples from the rows that states explain to those that they do not."""
+class _Expiry:
+    """Moves what expired examples or units contribute from the rows that states explain to those that they do not."""
 
-    def __init__(self, cutoff: float) -> None:
-        self._cutoff, self._created_from = cutoff, float("-inf")
+    def __init__(self, kind: StateKind, cutoff: float) -> None:
+        self._kind, self._cutoff, self._created_from = kind, cutoff, float("-inf")
 
     def __call__(self, transaction: Connection) -> int:
-        expired = expiry.take_expired_examples(transaction, self._cutoff, self._created_from)
+        expired = expiry.take_expired(transaction, self._kind.table, self._cutoff, self._created_from)
         if not expired:
             return 0
-        states = defaultdict(list)
-        for example in expired:
-            states[example.experiment].append(example.state)
+        states: dict[int, dict[bytes, bytes]] = defaultdict(dict)
+        for one in expired:
+            states[one.experiment][one.key] = one.state
+        editions = touch_experiments(transaction, dict.fromkeys(states), None)
+        if editions.keys() & recount_cursors(transaction).keys():
+            raise Conflict("a recount began while examples were expiring")
         deltas = Deltas()
-        for experiment, own in states.items():
-            tally = stored_contributions(own)
-            spread({part: -n for part, n in tally.items()}, experiment, 1, deltas)
-            spread(tally, experiment, 0, deltas)
-        touch_experiments(transaction, dict.fromkeys(states), None)
+        for experiment, catalog in load_catalogs(transaction, states).items():
+            tally = self._kind.contributions(states[experiment].values(), catalog.definitions)
+            spread({part: -amount for part, amount in tally.items()}, experiment, deltas, stateful=True)
+            spread(tally, experiment, deltas, stateful=False)
         # Moving is no write by an event, so it must not make the buckets any younger than their examples.
-        add_deltas(transaction, deltas, max(example.updated for example in expired))
-        self._created_from = max(example.created for example in expired)
+        add_deltas(transaction, deltas, max(one.updated for one in expired))
+        forget_expired(transaction, states)
+        self._created_from = max(one.created for one in expired)
         return len(expired)
 
 
@@ -76,7 +84,8 @@ def _expire_buckets(database: Database, experiment: int, fine: expiry.FineBucket
             )
 
 
-def _repeat(database: Database, what: str, piece: Callable[[Connection], int]) -> Progress:
+def repeat(database: Database, what: str, piece: Callable[[Connection], int]) -> Progress:
+    """Do a piece of work in one transaction after another, until it finds nothing to do."""
     while True:
         try:
             removed = _step(database, piece)

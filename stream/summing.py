@@ -3,8 +3,9 @@
 It only ever declines. Whatever it is unsure of goes through the event-by-event path, which alone rejects.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from itertools import repeat
 from operator import contains
@@ -14,9 +15,11 @@ from typing import Any
 import msgspec
 import numpy as np
 from msgspec import UnsetType
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from stream.events import Event, Fields, Origin, Reader
+from stream.extras import Extras
 from stream.messages import UNDECODABLE
 from stream.values import MILLISECONDS_FROM, YEAR_ONE, BadEvent, as_time, seconds
 
@@ -39,15 +42,16 @@ def _decoder(types: dict[str, Any]) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(msgspec.defstruct("Row", [fields[0][:2], *fields[1:]], gc=False))
 
 
-DECODER = _decoder(_SUMMABLE)
+_PLAIN = _decoder(_SUMMABLE)
+_SCORED = _decoder(_SUMMABLE | {"scores": dict[str, bool | float] | None})
 
 
 def decode_lines(lines: bytes) -> list[Fields]:
     """The rows, or none if any cannot be summed."""
-    try:
-        return DECODER.decode_lines(lines)
-    except UNDECODABLE:
-        return []
+    for decoder in (_PLAIN, _SCORED):
+        with suppress(*UNDECODABLE):
+            return decoder.decode_lines(lines)
+    return []
 
 
 def summed(rows: Sequence[Fields], default_times: float | Times, reader: Reader, origin: Origin) -> list[Event] | None:
@@ -61,6 +65,8 @@ def summed(rows: Sequence[Fields], default_times: float | Times, reader: Reader,
              tuple(row.segments.items()) if row.segments else None)
             for row, minute in zip(rows, minutes, strict=False)
         ]  # fmt: skip
+        if type(rows[0]) is _SCORED.type:
+            return _with_scores(rows, keys, reader, origin)
         kinds: dict[object, Event] = {}
         events = []
         for key, n in Counter(keys).items():
@@ -80,6 +86,29 @@ def summed(rows: Sequence[Fields], default_times: float | Times, reader: Reader,
     return events
 
 
+def _with_scores(rows: Sequence[Fields], keys: list[Any], reader: Reader, origin: Origin) -> list[Event] | None:
+    """The same, where each event also carries the values that its rows gave each score."""
+    groups: dict[Any, list[dict[str, float]]] = defaultdict(list)
+    for key, row in zip(keys, rows, strict=True):
+        scores = row.scores or {}
+        groups[key, *scores].append(scores)
+    kinds: dict[object, Event] = {}
+    events = []
+    for (key, *names), group in groups.items():
+        kind, (experiment, minute, sent) = (*key[:5], *names), key[4:]
+        if (one := kinds.get(kind)) is None:
+            one = kinds[kind] = reader.event(replace(Fields(*key[:4]), experiment=experiment, scores=group[0]), origin)
+        assert one.extras
+        if list(one.extras.scores) != names:
+            return None
+        samples = dict(zip(names, zip(*map(dict.values, group), strict=True), strict=True))
+        extras = Extras({}, [], samples, has_outcome=one.extras.has_outcome)
+        time = origin.time if minute is None else minute * 60
+        segments = reader.segments(dict(sent)) if sent else ()
+        events.append(replace(one, time=time, segments=segments, extras=extras, weight=len(group)))
+    return events
+
+
 def _minutes(sent: list[Any], defaults: float | Times, latest: float) -> Iterable[int | None] | None:
     """Each row's minute, counted from 1970, or None for its origin's time. None alone if a time is out of range."""
     kinds = set(map(type, sent))
@@ -90,7 +119,9 @@ def _minutes(sent: list[Any], defaults: float | Times, latest: float) -> Iterabl
     else:
         if kinds == {float}:
             times = np.array(sent)
-            times = np.where(abs(times) >= MILLISECONDS_FROM, times / 1000, times)
+            if abs(times).max() >= MILLISECONDS_FROM:
+                finer = np.searchsorted(MILLISECONDS_FROM * 1000.0 ** np.arange(3), abs(times), side="right")
+                times = times / 1000.0**finer
         elif kinds == {str} and (iso := _iso_times(sent)):
             times = np.array(iso)
         else:

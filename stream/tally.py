@@ -1,82 +1,123 @@
-"""From contributions to the rows that they change: every bucket width, overall and per segment. No I/O."""
+"""Contributions, and the rows that they change: every bucket width, overall and per segment. No I/O.
 
-from collections import Counter, defaultdict
+What a contribution adds to a row's columns is held in one integer, an amount, with a lane of bits for each column.
+Amounts add and scale like the lists that they stand for, many times quicker.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
+from msgspec import Struct
+
 from storage import tables
-from storage.buckets import ALL_TIME, DAY, HOUR, MINUTE, OVERALL, floor
+from storage.buckets import ALL_TIME, DAY, HOUR, MINUTE, OVERALL
 from storage.deltas import Deltas
-from storage.names import OTHER_CLASS
-from stream.catalog import Catalog
-from stream.events import Event
+from storage.tables import BY_THRESHOLD, STATEFUL, STATELESS, CountTable
 
-# A contribution is a plain tuple, because there are several for each event:
-#   (OUTCOME, minute, model, 0, column, segments)      column is RIGHT, WRONG or UNLABELLED
-#   (PAIR, minute, model a, model b, column, segments) column is both, only a, only b or neither, 0 to 3
-#   (CLASSES, day, model, prediction, label or None, ())
-#   (UNMATCHED, 0, 0, 0, 0, ())                        a label that no prediction has claimed
-Contribution = tuple[int, int, int, int, Any, tuple[int, ...]]
-OUTCOME, PAIR, CLASSES, UNMATCHED = range(4)
-RIGHT, WRONG, UNLABELLED = range(3)
+_LANE = 112  # bits: far more than any batch can add up to
+_MASK, _HALF = 2**_LANE - 1, 2 ** (_LANE - 1)
+COLUMNS = tuple(1 << (_LANE * column) for column in range(8))  # the amounts that add 1 to one column
+RIGHT, WRONG, UNLABELLED, UNUSABLE, SCORES_ONLY = COLUMNS[:5]
+_SCORED = 2 ** (2 * _LANE) - 1
 
 
-def stateless_contributions(events: Iterable[Event], catalog: Catalog) -> Counter[Contribution]:
-    """What events without an example add to the counts."""
-    tally: Counter[Contribution] = Counter()
-    for event in events:
-        model, minute = catalog.models[event.model], int(event.time // MINUTE) * MINUTE
-        segments = tuple([number for _, number in catalog.segment_numbers(event.segments)]) if event.segments else ()
-        if event.successes:
-            tally[OUTCOME, minute, model, 0, RIGHT, segments] += event.successes * event.weight
-        if event.failures:
-            tally[OUTCOME, minute, model, 0, WRONG, segments] += event.failures * event.weight
-        if event.prediction is not None:
-            label = None if event.label is None else catalog.class_token(event.label)
-            classes = (CLASSES, floor(minute, DAY), model, catalog.class_token(event.prediction), label, ())
-            tally[classes] += (event.successes + event.failures) * event.weight
-    return tally
+class Contribution(Struct, frozen=True, gc=False, cache_hash=True):
+    """Where something counts."""
+
+    table: CountTable
+    minute: int | None  # None in a table without buckets
+    who: tuple[int, ...]  # the rest of the row's key: the model or the pair, then any class or bin
+    series: tuple[int, ...] = ()  # of a sum: its measure and scope
+    by_threshold: bool = False
+    overall: bool = True  # else it counts only in its segments
 
 
-def spread(tally: Mapping[Contribution, int], experiment: int, stateful: int, into: Deltas) -> None:
-    """Add each contribution, times its number, to every row in which it counts."""
-    # Summing in stages keeps the work near one step a contribution, where a direct fan-out would take ten or more.
-    minutes: dict[tuple[int, ...], int] = defaultdict(int)
-    combinations: dict[Contribution, int] = defaultdict(int)
-    for (kind, time, a, b, column, segments), n in tally.items():
-        if not n:
-            continue
-        if kind == CLASSES:
-            _add_classes(into, (experiment, a), time, b, column, stateful, n)
-        elif kind == UNMATCHED:
-            into.rows[tables.unmatched_labels][experiment, stateful][0] += n
-        else:
-            minutes[kind, time, a, b, column] += n
-            combinations[kind, time - time % HOUR, a, b, column, segments] += n
-    hours: dict[tuple[int, ...], int] = defaultdict(int)
-    for (kind, hour, a, b, column, segments), n in combinations.items():
-        for segment in (OVERALL, *segments):
-            hours[kind, hour, a, b, column, segment] += n
-
-    rows = into.rows[tables.model_buckets], into.rows[tables.pair_buckets]
-    for (kind, minute, a, b, column), n in minutes.items():
-        who = (a, b, stateful) if kind == PAIR else (a, stateful)
-        rows[kind][experiment, MINUTE, OVERALL, minute, *who][column] += n
-    for (kind, hour, a, b, column, segment), n in hours.items():
-        who = (a, b, stateful) if kind == PAIR else (a, stateful)
-        rows[kind][experiment, HOUR, segment, hour, *who][column] += n
-        rows[kind][experiment, DAY, segment, hour - hour % DAY, *who][column] += n
-        rows[kind][experiment, ALL_TIME, segment, 0, *who][column] += n
-    if scored := [minute for kind, minute, _, _, column in minutes if kind == OUTCOME and column != UNLABELLED]:
-        into.earliest[experiment] = min(*scored, into.earliest.get(experiment, scored[0]))
+Tally = dict[tuple[Contribution, tuple[int, ...]], int]  # by contribution and segments: the amount
 
 
-def _add_classes(
-    into: Deltas, model: tuple[int, int], day: int, prediction: int, label: int | None, stateful: int, n: int
+def amount_of(values: Iterable[int]) -> int:
+    return sum(value * column for value, column in zip(values, COLUMNS, strict=False))
+
+
+def digits(x: Any) -> tuple[Any, ...]:
+    """1, x, and x^2 and x^3 in digits of 16 bits, lowest first. x is a number of steps, or an array of them."""
+    square = x * x
+    cube = square * x
+    return x * 0 + 1, x, square & 0xFFFF, square >> 16, cube & 0xFFFF, cube >> 16 & 0xFFFF, cube >> 32
+
+
+@lru_cache(maxsize=2**16)
+def score_amount(x: int) -> int:
+    """What one score adds to a model's sums."""
+    return amount_of(digits(x))
+
+
+def pair_amount(a: int, b: int) -> int:
+    """What two models' scores of one example add to their pair's sums."""
+    return _difference_amount(b - a) + a * COLUMNS[7]
+
+
+@lru_cache(maxsize=2**16)
+def _difference_amount(difference: int) -> int:
+    sign = -1 if difference < 0 else 1
+    return amount_of(
+        own * by for own, by in zip(digits(abs(difference)), (1, sign, 1, 1, sign, sign, sign), strict=True)
+    )
+
+
+def spread(
+    tally: Mapping[tuple[Contribution, tuple[int, ...]], int], experiment: int, into: Deltas, *, stateful: bool
 ) -> None:
-    prediction = OTHER_CLASS if prediction < 0 else prediction
-    into.rows[tables.class_days][*model, day, prediction, stateful][0] += n
-    if label is not None:
-        label = OTHER_CLASS if label < 0 else label
-        into.rows[tables.class_days][*model, day, label, stateful][1] += n
-        into.rows[tables.confusions][*model, label, prediction, stateful][0] += n
+    """Add each amount to every row in which it counts."""
+    # Summing in stages keeps the work near one step a contribution, where a direct fan-out would take ten or more.
+    by_part: dict[Contribution, dict[tuple[int, ...], int]] = defaultdict(dict)
+    for (part, segments), amount in tally.items():
+        if amount:
+            by_part[part][segments] = amount
+    rows: dict[CountTable, dict[tuple[int, ...], int]] = defaultdict(lambda: defaultdict(int))
+    hours: dict[tuple[Any, ...], dict[tuple[int, ...], int]] = defaultdict(lambda: defaultdict(int))
+    changed = []
+    for part, amounts in by_part.items():
+        table, minute = part.table, part.minute
+        end = (*part.who, STATEFUL if stateful else BY_THRESHOLD if part.by_threshold else STATELESS)
+        if minute is None:
+            rows[table][experiment, *end] += sum(amounts.values())
+            continue
+        start = (experiment, *part.series)
+        if part.overall:
+            rows[table][*start, MINUTE, OVERALL, minute, *end] += sum(amounts.values())
+        hour = hours[table, start, minute - minute % HOUR, end, part.overall]
+        for segments, amount in amounts.items():
+            hour[segments] += amount
+        if table is tables.sum_buckets or (
+            table is tables.model_buckets and any(own & _SCORED for own in amounts.values())
+        ):
+            changed.append(minute)
+
+    for (table, start, hour_start, end, overall), combinations in hours.items():
+        by_segment: dict[int, int] = defaultdict(int)
+        if overall:
+            by_segment[OVERALL] = sum(combinations.values())
+        for segments, amount in combinations.items():
+            for segment in segments:
+                by_segment[segment] += amount
+        own = rows[table]
+        for segment, amount in by_segment.items():
+            own[*start, HOUR, segment, hour_start, *end] += amount
+            own[*start, DAY, segment, hour_start - hour_start % DAY, *end] += amount
+            own[*start, ALL_TIME, segment, 0, *end] += amount
+    for table, own in rows.items():
+        _add_amounts(own, into.rows[table])
+    if changed:
+        into.earliest[experiment] = min(*changed, into.earliest.get(experiment, changed[0]))
+
+
+def _add_amounts(amounts: Mapping[tuple[int, ...], int], rows: Mapping[tuple[int, ...], list[int]]) -> None:
+    for key, amount in amounts.items():
+        row, column = rows[key], 0
+        while amount:
+            value = ((amount + _HALF) & _MASK) - _HALF
+            row[column] += value
+            amount, column = (amount - value) >> _LANE, column + 1

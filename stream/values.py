@@ -3,17 +3,22 @@
 import math
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
 from hashlib import blake2b
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 _TRUTH = {"true": True, "yes": True, "1": True, "1.0": True, "false": False, "no": False, "0": False, "0.0": False}
+_PASSES = {**_TRUTH, "pass": True, "fail": False}
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)\.[0-9]+")
 _NUMBER = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?")
 _DAY_OR_MONTH_FIRST = re.compile(r"\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CLASS_LENGTH = 200
-MILLISECONDS_FROM = 1e11  # as seconds this is the year 5138, as milliseconds 1973
+_ZONE = re.compile(r"(.*?)\s*\[!?([\w/+:-]{1,64})\]")
+# As seconds this is the year 5138, and as milliseconds 1973. Each finer unit takes over at the same dates.
+MILLISECONDS_FROM = 1e11
 YEAR_ONE = -62135596800
 
 
@@ -98,10 +103,26 @@ def as_count(value: object, field: str, limit: int) -> int:
     return int(number)
 
 
-def as_time(value: object, field: str = "timestamp") -> float:
-    """Unix seconds from ISO 8601 (UTC unless it says otherwise), Unix seconds or Unix milliseconds.
+def as_score(value: object, field: str) -> float:
+    """
+    >>> [as_score(value, "a score") for value in (True, "fail", "0.8", 310)]
+    [1, 0, 0.8, 310.0]
+    """
+    if isinstance(value, bool):
+        return int(value)
+    if isinstance(value, str) and (truth := _PASSES.get(value.strip().lower())) is not None:
+        return int(truth)
+    if isinstance(value, str | int | float):
+        with suppress(ValueError, OverflowError):
+            if math.isfinite(number := float(value)):
+                return number
+    raise BadEvent(f"{field} must be a number or true/false, not {shown(value)}")
 
-    >>> as_time("2026-01-01T07:00+07:00") == as_time(1767225600000) == 1767225600
+
+def as_time(value: object, field: str = "timestamp") -> float:
+    """Unix seconds from ISO 8601 (UTC unless it says otherwise), or from Unix time in any unit down to nanoseconds.
+
+    >>> as_time("2026-01-01T07:00+07:00[Asia/Bangkok]") == as_time(1767225600000) == 1767225600
     True
     """
     if isinstance(value, str):
@@ -110,15 +131,23 @@ def as_time(value: object, field: str = "timestamp") -> float:
         if len(text) != 8 and _NUMBER.fullmatch(text):
             return as_time(float(text), field)
         try:
-            return seconds(datetime.fromisoformat(text.upper().removesuffix("UTC").rstrip()))
-        except ValueError:
+            return _iso_time(text)
+        except (ValueError, ZoneInfoNotFoundError, OSError):
             problem = "is ambiguous (day or month first?)" if _DAY_OR_MONTH_FIRST.match(text) else "cannot be read"
             raise BadEvent(f"{field} {shown(value)} {problem}; write it as 2026-01-31T12:00:00Z") from None
     if isinstance(value, bool) or not isinstance(value, int | float) or value != value:
         raise BadEvent(f"{field} must be ISO 8601 text, or Unix seconds or milliseconds, not {shown(value)}")
-    if not YEAR_ONE * 1000 <= value < 2e14:
-        raise BadEvent(f"{field} {shown(value)} is out of range; use Unix seconds or milliseconds")
-    return value / 1000 if abs(value) >= MILLISECONDS_FROM else float(value)
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if abs(value) < MILLISECONDS_FROM * per_second:
+            return value / per_second
+    raise BadEvent(f"{field} {shown(value)} is out of range; use Unix seconds or milliseconds")
+
+
+def _iso_time(text: str) -> float:
+    zoned = _ZONE.fullmatch(text) if text.endswith("]") else None
+    moment = datetime.fromisoformat((zoned[1] if zoned else text).upper().removesuffix("UTC").rstrip())
+    # Java writes both an offset and a zone. The offset is exact, even in the hour that clocks repeat.
+    return seconds(moment.replace(tzinfo=ZoneInfo(zoned[2])) if zoned and not moment.tzinfo else moment)
 
 
 def seconds(moment: datetime) -> float:

@@ -8,9 +8,10 @@ from storage import audit, examples, names
 from storage.buckets import ALL_TIME, DAY, HOUR, MINUTE, OVERALL
 from storage.database import Connection
 from storage.deltas import Deltas, key_columns, value_columns
+from storage.expiry import LASTING, PASSING
 from storage.names import MODEL, SEGMENT, Experiment
-from storage.tables import model_buckets, pair_buckets
-from stream.example import stored_contributions
+from stream.catalog import load_catalogs
+from stream.states import EXAMPLES, STATE_KINDS
 from stream.tally import spread
 from stream.values import shown
 
@@ -28,13 +29,15 @@ class Verification:
         self.differences = [*self._against_states(), *self._across_resolutions()]
 
     def _against_states(self) -> Iterator[str]:
-        recomputed = Deltas()
-        for states in examples.scan_states(self._snapshot, self._experiment.id):
-            self.examples += sum(map(bool, states))
-            try:
-                spread(stored_contributions(states), self._experiment.id, 1, recomputed)
-            except msgspec.DecodeError as error:
-                yield f"an example's state cannot be read: {error}"
+        recomputed, number = Deltas(), self._experiment.id
+        definitions = load_catalogs(self._snapshot, [number])[number].definitions
+        for kind in STATE_KINDS:
+            for states in examples.scan_states(self._snapshot, number, kind.table):
+                self.examples += sum(map(bool, states)) if kind is EXAMPLES else 0
+                try:
+                    spread(kind.contributions(states, definitions), number, recomputed, stateful=True)
+                except msgspec.DecodeError as error:
+                    yield f"{'an example' if kind is EXAMPLES else 'a unit'}'s state cannot be read: {error}"
         for table, expected in recomputed.rows.items():
             stored = audit.stateful_rows(self._snapshot, table, self._experiment.id)
             zeros = [0] * len(value_columns(table))
@@ -47,11 +50,11 @@ class Verification:
     def _across_resolutions(self) -> Iterator[str]:
         """Events without ids leave no state, but their minutes, hours and days must still add up to their totals."""
         experiment = self._experiment
-        for table, keys in ((model_buckets, ["segment", "model"]), (pair_buckets, ["segment", "model_a", "model_b"])):
-            zeros = [0] * len(value_columns(table))
+        for table in (*LASTING, *PASSING):
+            keys, zeros = audit.series_columns(table), [0] * len(value_columns(table))
             for key, sums in audit.sums_by_resolution(self._snapshot, table, experiment.id).items():
-                overall, total = key[0] == OVERALL, sums.get(ALL_TIME, zeros)
-                lasting = overall and table is model_buckets
+                overall, total = key[keys.index("segment")] == OVERALL, sums.get(ALL_TIME, zeros)
+                lasting = overall and table in LASTING
                 complete = {
                     DAY: True,
                     HOUR: lasting or experiment.hours_from is None,

@@ -9,7 +9,7 @@ from betawatch.results.reading import Query, read_result
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
 from storage import names
-from stream import retention
+from stream import recount, retention
 from stream.events import Origin
 from stream.verify import Verification
 
@@ -45,6 +45,9 @@ class Rig:
 
     def warnings(self, **query):
         return {warning["code"]: warning["message"] for warning in self.result(**query)["warnings"]}
+
+    def catch_up(self, leading=True):
+        return list(recount.catch_up(self.committer, leading=leading))
 
     def prune(self):
         return list(retention.prune(self.database, self.now, **self.runtime.settings.retention.model_dump()))

@@ -1,6 +1,7 @@
 """`betawatch db`."""
 
 from collections import Counter
+from itertools import chain
 
 from typer import Exit, Typer
 
@@ -9,6 +10,7 @@ from betawatch.cli.terminal import say
 from storage import names
 from storage.schema import REVISIONS
 from stream import retention
+from stream.recount import catch_up
 from stream.values import shown
 from stream.verify import Verification
 
@@ -44,11 +46,10 @@ def verify(db: flags.Db = None, config: flags.Config = None) -> None:
 
 @app.command()
 def prune(db: flags.Db = None, config: flags.Config = None) -> None:
-    """Remove what is past its retention now. A running publisher does this by itself."""
+    """Give due default labels, finish recounts, and remove what is past its retention. A publisher does all this."""
     removed: Counter[str] = Counter()
     with flags.opened(config, db) as runtime:
-        for what, count in retention.prune(
-            runtime.database, runtime.clock(), **runtime.settings.retention.model_dump()
-        ):
+        pruning = retention.prune(runtime.database, runtime.clock(), **runtime.settings.retention.model_dump())
+        for what, count in chain(catch_up(runtime.committer()), pruning):
             removed[what] += count
     say("Removed {examples:,} examples, {buckets:,} fine buckets and {rejects:,} rejects.".format_map(removed))

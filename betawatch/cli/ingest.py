@@ -9,6 +9,7 @@ from betawatch.cli.terminal import say
 from betawatch.service.checkpointing import renew
 from storage import names
 from stream.events import DEFAULT_EXPERIMENT
+from stream.recount import adopt, catch_up
 
 
 def ingest(
@@ -30,13 +31,18 @@ def ingest(
     """Count files into the database. Running it again counts nothing twice."""
     options = reading.read_options(column, segment_by, date_format, sheet, filters, metric)
     with flags.opened(config, db, create=True) as runtime, reading.scratch_folder() as scratch:
-        started = runtime.clock()
+        committer, started = runtime.committer(), runtime.clock()
+        with runtime.database.read() as snapshot:
+            adopting = [own.id for own in names.find_experiments(snapshot, {experiment})]
+        adopt(committer, adopting)
         totals = reading.count_files(
-            runtime.committer(), files, options, scratch=scratch, experiment=experiment, models=model or (), again=again
+            committer, files, options, scratch=scratch, experiment=experiment, models=model or (), again=again
         )
         # With no publisher running, nothing else would spare later reports from reading every minute of the backfill.
         with runtime.database.read() as snapshot:
             touched = [own.id for own in names.all_experiments(snapshot) if own.updated >= started]
+        for _ in catch_up(committer, touched):
+            pass
         renew(runtime, touched)
     aside = f"; {totals.rejected:,} set aside (see `betawatch rejects list`)" if totals.rejected else ""
     say(f"Counted {reading.plural(totals.accepted, 'event')}{aside}.")

@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
 
@@ -21,10 +22,10 @@ from storage.buckets import LATEST, MINUTE, OVERALL, floor
 from storage.leases import Lease
 from storage.names import Experiment
 from storage.published import Publication, Row
+from stream.recount import PUBLISHER, catch_up
 
 log = logging.getLogger(__name__)
 
-LEASE = "publisher"
 _GROUP = 250  # experiments to a snapshot and transaction
 _RENEWALS = 50  # experiments whose checkpoints one round may renew
 _RENEWAL_AGE = 60
@@ -46,7 +47,7 @@ class Publisher:
         runtime, settings, previous = self._runtime, self._runtime.settings, self.lease
         with runtime.database.write() as transaction:
             term = max(3 * settings.interval, 3.0)
-            lease = leases.acquire(transaction, LEASE, self._holder, term, runtime.clock())
+            lease = leases.acquire(transaction, PUBLISHER, self._holder, term, runtime.clock())
             if lease and lease != previous:
                 # The output topic may be new, or the last publisher may have died while sending.
                 published.mark_all_unsent(transaction)
@@ -56,6 +57,7 @@ class Publisher:
         self.lease, self._recorded = lease, settings
         if lease is None:
             return 0
+        self._catch_up(time.monotonic() + term / 6)
         with runtime.database.read() as snapshot:
             experiments = names.all_experiments(snapshot)
         now = runtime.clock()
@@ -70,6 +72,16 @@ class Publisher:
             self.lease = None
             with self._runtime.database.write() as transaction:
                 lease.release(transaction)
+
+    def _catch_up(self, deadline: float) -> None:
+        """Adopt changed definitions, give default labels and recount. The next round goes on where this one stops."""
+        with self._runtime.database.read() as snapshot:
+            experiments, now = names.all_experiments(snapshot), self._runtime.clock()
+        for _ in catch_up(
+            self._runtime.committer(), [one.id for one in experiments if self._is_due(one, now)], leading=True
+        ):
+            if time.monotonic() > deadline:
+                return
 
     def _is_due(self, experiment: Experiment, now: float) -> bool:
         """A change of counts or of settings raises the version."""

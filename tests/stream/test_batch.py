@@ -66,6 +66,8 @@ def test_correct_decides_beside_prediction_and_label_unless_it_is_null():
     [
         "2026-01-01T07:00+07:00", "2026-01-01T00:00Z", "2026-01-01 00:00:00", "2026-01-01", "20260101",
         "2026-01-01t00:00:00z", "2026-01-01 00:00:00 UTC", 1767225600, 1767225600000, "1767225600", 1767225600.0,
+        1767225600 * 10**6, 1767225600 * 10**9, str(1767225600 * 10**9), "2026-01-01T00:00:00.000000001Z",
+        "2026-01-01T01:00+01:00[Europe/Paris]", "2026-01-01T01:00[Europe/Paris]", "2026-01-01T00:00Z[UTC]",
     ],
 )  # fmt: skip
 def test_spellings_of_one_moment(sent):
@@ -89,7 +91,11 @@ def test_dates_before_1970_work():
         ({"model": ["m"], "correct": 1}, "model must be text"),
         ({"model": "m", "correct": 1, "timestamp": "01-09-2018"}, "timestamp '01-09-2018' is ambiguous"),
         ({"model": "m", "correct": 1, "timestamp": NOON + 2 * DAY}, "limits.future_seconds"),
-        ({"model": "m", "correct": 1, "timestamp": NOON * 10**6}, "seconds or milliseconds"),
+        ({"model": "m", "correct": 1, "timestamp": NOON * 10**12}, "seconds or milliseconds"),
+        ({"model": "m", "correct": 1, "timestamp": "2026-01-01T00:00[Mars/Olympus]"}, "cannot be read"),
+        ({"model": "m", "scores": {"safe": "maybe"}}, "scores.safe cannot be used"),
+        ({"model": "m", "probability": 0.5}, "a probability needs a label"),
+        ({"model": "m", "error": ""}, "needs correct"),
         ({"model": "m", "successes": 1}, "failures is missing"),
         ({"model": "m", "successes": -1, "failures": 0}, "successes must be a whole number"),
         ({"model": "m", "successes": 0.5, "failures": 0}, "successes must be a whole number"),

@@ -172,7 +172,7 @@ def test_a_flood_of_new_names_is_stored_in_few_rejects_and_loses_nothing(databas
 
 
 def test_a_batch_that_is_merged_in_slices_counts_the_same(rig, monkeypatch):
-    monkeypatch.setattr("stream.commit._SLICE", 10)
+    monkeypatch.setattr("stream.merging._SLICE", 10)
     events = [*pairs(9, 5, 3, 1), *(summed("A", 1, 1, event_id=i) for i in range(7))]
     rig.send(*events, *events, summed("B", 0, 1))
     assert (rig.counts(), table(rig.comparison())) == ({"A": (21, 4, 0), "B": (12, 7, 0)}, (9, 5, 3, 1))

@@ -1,0 +1,48 @@
+"""The ids of the latest examples that each model failed on. They only point: an example's state says how it stands."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import select
+
+from storage.database import Connection, among, upsert
+from storage.tables import kept_examples
+
+
+class Failure(NamedTuple):
+    """A way to fail. Each has its own list, so that common failures do not crowd out rare ones."""
+
+    measure: int
+    is_high: bool  # for a score of which less is better
+    is_regression: bool  # the baseline did not fail
+
+
+Entry = tuple[int, float, str]  # the minute under which the outcome is filed, the time of its event, the example's id
+Lists = dict[Failure, list[Entry]]  # each oldest first
+
+_READ = select(kept_examples).where(among(kept_examples.c.experiment_id, "ids"))
+_decode = msgspec.msgpack.Decoder(Lists).decode
+
+
+def read_kept(snapshot: Connection, ids: Collection[int]) -> dict[int, dict[int, Lists]]:
+    """By experiment, then model. A missing key gives an empty dict."""
+    found: dict[int, dict[int, Lists]] = defaultdict(dict)
+    for experiment, model, lists in snapshot.execute(_READ, {"ids": list(ids)}):
+        found[experiment][model] = _decode(lists)
+    return found
+
+
+def write_kept(transaction: Connection, changed: Mapping[tuple[int, int], Lists]) -> None:
+    """Replace the lists of these (experiment, model). The caller holds the lock on the experiments."""
+    rows = [
+        {"experiment_id": experiment, "model": model, "lists": msgspec.msgpack.encode(lists)}
+        for (experiment, model), lists in changed.items()
+    ]
+    if rows:
+        new = upsert(transaction, kept_examples)
+        replace = new.on_conflict_do_update(
+            index_elements=["experiment_id", "model"], set_={"lists": new.excluded.lists}
+        )
+        transaction.execute(replace, rows)
