@@ -47,7 +47,7 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
             settled = floor(look.now - options.label_delay, DAY) if options.label_delay else LATEST
             times, events = rows[rows[:, 0] < settled, 0], rows[rows[:, 0] < settled, 1:3].sum(axis=1)
         else:
-            times, events = rows[:, 0], rows[:, 1:].sum(axis=1)
+            times, events = rows[:, 0], rows[:, 1:4].sum(axis=1)
         held = notes.get(key) if target in firing else None
         if held and held.settings != options.alerts.reference:
             continue
