@@ -7,10 +7,11 @@ from sqlalchemy import ColumnElement, Table, and_, case, delete, select, tuple_,
 
 from storage import decisions, published, tables
 from storage.buckets import DAY, HOUR, MINUTE, OVERALL
-from storage.counters import REJECT_BYTES, TOTAL, add_to_counters
+from storage.counters import TOTAL
 from storage.database import Connection
 from storage.deltas import COUNT_TABLES, touch_experiments, value_columns
 from storage.names import Experiment
+from storage.rejects import discard_rejects
 from storage.tables import counters, examples, experiments, model_buckets, pair_buckets, rejects
 
 PIECE = 2000
@@ -105,9 +106,7 @@ def drop_buckets(
 
 def drop_rejects(transaction: Connection, cutoff: float, now: float) -> int:
     some = select(rejects.c.id).where(rejects.c.created <= cutoff).limit(PIECE)
-    sizes = transaction.execute(delete(rejects).where(rejects.c.id.in_(some)).returning(rejects.c.size)).scalars().all()
-    add_to_counters(transaction, {REJECT_BYTES: -sum(sizes)}, now)
-    return len(sizes)
+    return discard_rejects(transaction, some, now)
 
 
 def drop_notices(transaction: Connection, cutoff: float) -> int:

@@ -1,11 +1,11 @@
 """Events that were set aside, with all that is needed to read them again."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import Select, bindparam, delete, func, insert, select, update
 
-from storage.counters import REJECT_BYTES, REJECTS_UNSTORED, read_counters
+from storage.counters import REJECT_BYTES, REJECTS_UNSTORED, add_to_counters, read_counters
 from storage.database import Connection
 from storage.errors import Fenced
 from storage.tables import rejects
@@ -24,6 +24,14 @@ class Reject(NamedTuple):
     unusable: bytes | None = None  # opaque here: what it adds to a model's `unusable`
     awaits: bytes | None = None  # the hash of that model, if the model has no usable event yet
     id: int = 0
+
+
+class Reason(NamedTuple):
+    text: str
+    n: int
+    first: float
+    last: float
+    latest: int  # the highest id
 
 
 def add_rejects(transaction: Connection, added: Sequence[Reject], capacity: int | None) -> dict[str, int]:
@@ -56,6 +64,13 @@ def remove_rejects(transaction: Connection, ids: Collection[int]) -> tuple[int, 
     return sum(row.size for row in rows), [row.unusable for row in rows if row.unusable and not row.awaits]
 
 
+def discard_rejects(transaction: Connection, ids: Collection[int] | Select[tuple[int]], now: float) -> int:
+    """Delete those of these rejects that are still stored, and give their number. Their `unusable` stays counted."""
+    sizes = transaction.execute(delete(rejects).where(rejects.c.id.in_(ids)).returning(rejects.c.size)).scalars().all()
+    add_to_counters(transaction, {REJECT_BYTES: -sum(sizes)}, now)
+    return len(sizes)
+
+
 def awaiting(transaction: Connection, models: Collection[bytes]) -> dict[int, bytes]:
     """By id, the `unusable` of the rejects that await these models. One that is being replayed counts itself."""
     query = select(rejects.c.id, rejects.c.unusable).with_for_update(skip_locked=True)
@@ -73,7 +88,12 @@ def mark_counted(transaction: Connection, unusable: Mapping[int, bytes | None]) 
 
 
 def latest_rejects(
-    snapshot: Connection, limit: int, *, before: int | None = None, preview: int | None = None
+    snapshot: Connection,
+    limit: int,
+    *,
+    before: int | None = None,
+    ids: Collection[int] | None = None,
+    preview: int | None = None,
 ) -> list[Reject]:
     """The newest rejects, with payloads cut to `preview` bytes if that is given."""
     payload = (
@@ -84,6 +104,8 @@ def latest_rejects(
     query = select(*(payload if field == "payload" else rejects.c[field] for field in Reject._fields))
     if before is not None:
         query = query.where(rejects.c.id < before)
+    if ids is not None:
+        query = query.where(rejects.c.id.in_(list(ids)))
     return [Reject(*row) for row in snapshot.execute(query.order_by(rejects.c.id.desc()).limit(limit))]
 
 
@@ -97,6 +119,18 @@ def next_rejects(snapshot: Connection, after: int, last: int, budget: int = 2**2
         budget -= size
     query = select(*(rejects.c[field] for field in Reject._fields)).where(rejects.c.id.in_(ids))
     return [Reject(*row) for row in snapshot.execute(query.order_by(rejects.c.id))]
+
+
+def count_reasons(snapshot: Connection) -> list[Reason]:
+    column = rejects.c
+    figures = func.count(), func.min(column.created), func.max(column.created), func.max(column.id)
+    return [Reason(*row) for row in snapshot.execute(select(column.reason, *figures).group_by(column.reason))]
+
+
+def all_reasons(snapshot: Connection) -> Iterator[tuple[int, str]]:
+    """The id and the reason of each reject, the newest first."""
+    query = select(rejects.c.id, rejects.c.reason).order_by(rejects.c.id.desc())
+    return ((number, reason) for number, reason in snapshot.execute(query))
 
 
 def count_rejects(snapshot: Connection) -> int:

@@ -24,6 +24,8 @@ _STEPS = bytes(1 if byte in b"[{" else 255 if byte in b"]}" else 0 for byte in r
 _CHUNK = 2**20
 _BOM = b"\xef\xbb\xbf"
 _SPREAD_OBJECT = re.compile(rb'\{\s*\n|\{[^\n]*,\s*\n\s*"')
+_OBJECT_LINE = re.compile(rb"^[^\S\n]*\{.*\}[^\S\n]*$", re.MULTILINE)
+_TRAILING_COMMA = re.compile(rb",\s*[}\]]")
 # msgspec raises these too: the first on bytes that are not UTF-8, the second on extreme nesting.
 UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
@@ -37,7 +39,8 @@ def runs(data: bytes, size: int) -> Iterator[bytes]:
     data = data.removeprefix(_BOM).strip()
     if data.startswith(b"[") and (data.endswith(b"]") or not _is_one_value(data.partition(b"\n")[0])):
         data = _array_as_lines(data)
-    elif b"\n" in data and _SPREAD_OBJECT.match(data) and _is_one_value(data):
+    elif b"\n" in data and _SPREAD_OBJECT.match(data) and (_is_one_value(data) or not _OBJECT_LINE.search(data)):
+        # One event, though perhaps a faulty one: no line of it could count by itself.
         data = data.replace(b"\n", b" ")
     start = 0
     while start < len(data):
@@ -95,6 +98,9 @@ def decode_object(data: bytes, limits: Limits) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise BadEvent(f"not UTF-8 text: byte 0x{data[error.start]:02X} at position {error.start}") from None
     except ValueError as error:
+        if comma := _TRAILING_COMMA.search(_blank_strings(data)):
+            position = len(data[: comma.start()].decode())
+            raise BadEvent(f"not valid JSON: a trailing comma at position {position}; remove it") from None
         raise BadEvent(f"not valid JSON: {error}") from None
     if not isinstance(value, dict):
         raise BadEvent(f"an event must be a JSON object, not {shown(value)}")

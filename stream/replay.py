@@ -39,6 +39,7 @@ def _fill_all(stored: Sequence[Reject], fills: Sequence[Callable[[Batch], None]]
     for old, fill in zip(stored, fills, strict=True):
         before = len(batch.rejects)
         fill(batch)
+        batch.rejects[before:] = [(number, new._replace(created=old.created)) for number, new in batch.rejects[before:]]
         if len(batch.rejects) == before + 1 and batch.rejects[-1][1].payload == old.payload:
             # Its source knew more about it than its bytes tell.
             (number, new), first = batch.rejects[-1], old.reason.partition(_AGAIN)[0]

@@ -53,6 +53,11 @@ class UnusableEvents:
         return reject._replace(awaits=_hash(unusable.experiment, unusable.model))
 
 
+def experiment_of(reject: Reject) -> str | None:
+    """Known only for a reject that named a model."""
+    return _unpack(reject.unusable).experiment if reject.unusable else None
+
+
 def _placed(unusable: Unusable, catalogs: Mapping[str, Catalog]) -> Unusable | None:
     """With only the segments that are known. None if its model is not."""
     catalog = catalogs.get(unusable.experiment)

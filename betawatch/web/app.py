@@ -7,14 +7,14 @@ from starlette.exceptions import HTTPException
 from betawatch import __version__
 from betawatch.errors import BadInput, Declined, UnknownName
 from betawatch.runtime import Runtime
-from betawatch.web import alerts, dashboard, decisions, events, gate, health, metrics, openapi, results, status
+from betawatch.web import alerts, dashboard, decisions, events, gate, health, metrics, openapi, rejects, results, status
 from betawatch.web.access import SAFE_HEADERS, Access, Guard
 from betawatch.web.answers import RETRY_SOON, Json, Refusal
 from betawatch.web.scopes import keep_to_scope
 from storage.errors import StorageError
 
 _PROBES = (health, metrics)
-_EVERY = (events, results, alerts, gate, decisions, status, *_PROBES)
+_EVERY = (events, results, alerts, gate, decisions, rejects, status, *_PROBES)
 
 
 def create_app(runtime: Runtime, *, probes_only: bool = False) -> FastAPI:

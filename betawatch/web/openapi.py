@@ -18,18 +18,19 @@ from betawatch.results.overview import Overview
 from betawatch.results.planning import Plan
 from betawatch.results.views import History, Segments
 from betawatch.service.deciding import Proposal
+from betawatch.service.rejects import Causes, Dismissed, Rejects
 from betawatch.service.tokens import Need
 from betawatch.web.access import need_of
 from betawatch.web.answers import SCHEMA_REFERENCE, Json, Problem, refusals
 from betawatch.web.events import Counted
 from betawatch.web.gate import FlaggerHook
 from betawatch.web.health import Liveness, Readiness
-from betawatch.web.status import Rejects, Status
+from betawatch.web.status import Status
 
 BODIES = (
     Acknowledge, Alerts,
     Counted, Explanation, FlaggerHook, GateDecision, History, Liveness, Overview, Plan, Problem, Readiness,
-    Rejects, Result, Segments, Status,
+    Causes, Dismissed, Rejects, Result, Segments, Status,
     Decision, Decisions, InForce, Proposal,
 )  # fmt: skip
 

@@ -20,6 +20,7 @@ ROUTES = {
     "GET /metrics": ("read", False, {}, None),
     "GET /v1/status": ("read", True, {}, None),
     "GET /v1/rejects": ("read", False, {}, None),
+    "GET /v1/rejects/causes": ("read", False, {}, None),
     "GET /v1/plan": ("read", True, {"accuracy": 0.9, "difference": 0.05}, None),
     "GET /v1/experiments": ("read", True, {}, None),
     "GET /v1/alerts": ("read", True, {}, None),
@@ -35,6 +36,7 @@ ROUTES = {
     "POST /v1/events": ("write", True, NAMED, counts("a", 1, 0)),
     "PATCH /v1/settings": ("manage", True, NAMED, {"floor": 0.5}),
     "POST /v1/decisions": ("manage", True, NAMED, {"action": "note", "note": "seen"}),
+    "DELETE /v1/rejects": ("manage", False, {"cause": "none", "through": 0}, None),
     "POST /v1/alerts/ack": ("manage", True, {}, "the alert"),
 }
 CHANGING = [route for route, (need, *_) in ROUTES.items() if need == "manage"]
