@@ -25,6 +25,7 @@ from storage.database import Connection, upsert
 from storage.tables import digest, experiments, metadata
 
 SERVICE = 0  # stands for the experiment's id where an alert is about the whole service
+UNOWNED = -1  # the same, where a database that went back has lost the experiment
 SEVERITIES = ("critical", "warning", "info")
 
 alerts = Table(
@@ -113,6 +114,43 @@ def find_alerts(
     return [Alert(*row) for row in snapshot.execute(query.limit(limit).offset(offset))]
 
 
+def current_alerts(snapshot: Connection, resolved_since: float) -> list[Alert]:
+    """Those that fire, and those that resolved lately."""
+    query = select(*alerts.c[Alert._fields]).where(alerts.c.resolved.is_(None) | (alerts.c.resolved >= resolved_since))
+    return [Alert(*row) for row in snapshot.execute(query)]
+
+
+def put_back_alerts(transaction: Connection, known: Iterable[Alert]) -> set[str]:
+    """Add those that the database has lost, and close those whose end it has lost. Gives the ids of both.
+
+    An experiment's id may have gone to another, so those added are `UNOWNED` until `adopt_alerts`.
+    """
+    changed: set[str] = set()
+    for alert in known:
+        row = _row(alert if alert.owner == SERVICE else alert._replace(owner=UNOWNED))
+        new = upsert(transaction, alerts).values(row)
+        statement = new.on_conflict_do_update(
+            index_elements=["id"],
+            set_={name: new.excluded[name] for name in ("resolved", "resolution")},
+            where=alerts.c.resolved.is_(None) & new.excluded.resolved.is_not(None),
+        )
+        changed.update(transaction.execute(statement.returning(alerts.c.id)).scalars())
+        if alert.acknowledged is not None:
+            unheard = update(alerts).filter_by(id=alert.id, acknowledged=None)
+            transaction.execute(unheard.values({name: row[name] for name in row if name.startswith("acknowledged")}))
+    return changed
+
+
+def adopt_alerts(transaction: Connection) -> None:
+    """Give `UNOWNED` alerts to the experiments of their names, where those exist."""
+    owner = select(experiments.c.id).where(experiments.c.name_hash == alerts.c.experiment_hash).scalar_subquery()
+    transaction.execute(update(alerts).filter_by(owner=UNOWNED).values(owner=func.coalesce(owner, UNOWNED)))
+
+
+def _row(alert: Alert) -> dict[str, Any]:
+    return {**alert._asdict(), "experiment_hash": digest(alert.experiment) if alert.experiment else None}
+
+
 def count_alerts(
     snapshot: Connection, *, experiment: str | None = None, firing: bool | None = None, **equal: str | None
 ) -> int:
@@ -143,7 +181,7 @@ def save_alerts(transaction: Connection, changed: Iterable[Alert]) -> None:
     fired, resolved = [], []
     for alert in changed:
         if alert.resolved is None:
-            fired.append({**alert._asdict(), "experiment_hash": digest(alert.experiment) if alert.experiment else None})
+            fired.append(_row(alert))
         else:
             resolved.append({"which": alert.id, "resolved": alert.resolved, "resolution": alert.resolution})
     if fired:

@@ -1,6 +1,5 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
-import re
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -18,7 +17,6 @@ from sqlalchemy import (
     create_engine,
     event,
     exc,
-    make_url,
     select,
 )
 from sqlalchemy import Connection as Connection
@@ -26,10 +24,16 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from storage import schema
 from storage.errors import Conflict, Refused, StorageError, Unavailable
+from storage.history import History, era_of
 from storage.tables import meta
+from storage.urls import hosts_of, parse_url, shown_url
 
 _DEADLOCK_OR_RACE = {"40P01", "40001"}
-_LOCK_TIMEOUT = "55P03"
+_LOCK_TIMEOUT, _NO_TABLE = "55P03", "42P01"
+# A process frozen inside a transaction must not hold its locks for ever. A pooler keeps no session's settings.
+_POSTGRES_SETTINGS = (
+    "SET LOCAL idle_in_transaction_session_timeout = '30s'; SET LOCAL lock_timeout = '35s'; SET LOCAL jit = off"
+)
 # No timeout of PostgreSQL's before version 17 ends a client that froze half-way through sending its statements.
 _END_FROZEN_WRITERS = """
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
@@ -42,7 +46,7 @@ class Database:
     """A betawatch database. It connects, and brings the schema up to date, on first use."""
 
     def __init__(self, url: str, *, durable: bool = True) -> None:
-        self._url = _parse(url)
+        self._url = parse_url(url)
         is_sqlite = self._url.get_backend_name() == "sqlite"
         self.path = Path(str(self._url.database)) if is_sqlite else None
         self._engine = _sqlite_engine(self._url, durable) if is_sqlite else _postgres_engine(self._url)
@@ -51,10 +55,10 @@ class Database:
         self._turn: AbstractContextManager[Any] = threading.Lock() if is_sqlite else nullcontext()
         self._upgrading = threading.Lock()
         self._ready = False
+        self._history = History()
 
     def __str__(self) -> str:
-        # The query may hold a password too.
-        return str(self.path or self._url.set(query={}).render_as_string(hide_password=True))
+        return str(self.path or shown_url(self._url))
 
     def close(self) -> None:
         self._engine.dispose()
@@ -63,15 +67,23 @@ class Database:
     def read(self) -> Iterator[Connection]:
         """One consistent snapshot, which blocks no writer."""
         self.upgrade()
+        seen = self._history.seen()
         with self._transaction(self._reader, "BEGIN") as connection:
+            self._history.check(connection, *seen)
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction, committed when the block ends without an error."""
         self.upgrade()
-        with self._turn, self._transaction(self._engine, "BEGIN IMMEDIATE") as connection:
-            yield connection
+        with self._turn:
+            seen = self._history.seen()
+            with self._transaction(self._engine, "BEGIN IMMEDIATE") as connection:
+                self._history.check(connection, *seen)
+                era = era_of(connection)
+                yield connection
+                marked = self._history.mark(connection)
+            self._history.committed(era, *marked)
 
     def upgrade(self) -> None:
         """Run the migrations that this database lacks. Safe when several processes do so at once."""
@@ -94,9 +106,8 @@ class Database:
     def _transaction(self, engine: Engine, sqlite_begin: str) -> Iterator[Connection]:
         try:
             with engine.begin() as connection:
-                if self.path:
-                    # Python's driver emits no BEGIN before SELECT or DDL.
-                    connection.exec_driver_sql(sqlite_begin)
+                # Python's driver for SQLite emits no BEGIN before SELECT or DDL.
+                connection.exec_driver_sql(sqlite_begin if self.path else _POSTGRES_SETTINGS)
                 yield connection
         except exc.TimeoutError:
             raise Unavailable(f"database {self}: every connection is busy") from None
@@ -110,6 +121,9 @@ class Database:
         cause = str(error.orig).strip().partition("\n")[0]
         if getattr(error.orig, "sqlstate", None) in _DEADLOCK_OR_RACE:
             return Conflict(f"database {self}: {cause}")
+        if getattr(error.orig, "sqlstate", None) == _NO_TABLE or cause.startswith("no such table"):
+            # To migrate here could collide with a restore that is half done.
+            return Unavailable(f"database {self}: {cause}; if it was restored from an older release's backup, restart")
         if isinstance(error, exc.IntegrityError | exc.DataError):
             return Refused(cause)
         if error.connection_invalidated or isinstance(
@@ -137,26 +151,6 @@ def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.I
     return postgresql.insert(table) if is_postgres(connection) else sqlite.insert(table)
 
 
-def _parse(text: str) -> URL:
-    # A mistyped URL must not be taken for a file's name, which errors would show with its password.
-    is_path = not re.search(r"^\w\w+:|://|password=|:.*@", text)
-    try:
-        url = URL.create("sqlite", database=text) if is_path else make_url(text)
-    except (exc.ArgumentError, ValueError):
-        raise StorageError(
-            "the database URL cannot be read; write postgresql://USER@HOST/NAME or a file's path"
-        ) from None
-    if url.get_backend_name() in {"postgres", "postgresql"}:
-        if "@" in (url.host or ""):
-            raise StorageError("the database URL has two @ signs; write the one in the password as %40")
-        return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() != "sqlite":
-        raise StorageError(f"{url.get_backend_name()} databases are not supported; use SQLite or PostgreSQL")
-    if url.database in {None, "", ":memory:"}:
-        raise StorageError("SQLite needs a file, such as sqlite:///betawatch.db")
-    return url.set(drivername="sqlite")
-
-
 def _sqlite_engine(url: URL, durable: bool) -> Engine:
     if sqlite3.sqlite_version_info < (3, 35):  # which brought RETURNING
         found = ".".join(map(str, sqlite3.sqlite_version_info))
@@ -177,16 +171,10 @@ def _sqlite_engine(url: URL, durable: bool) -> Engine:
 
 def _postgres_engine(url: URL) -> Engine:
     defaults = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 30_000, "client_encoding": "utf8"}
+    if len(hosts_of(url)) > 1:
+        defaults["target_session_attrs"] = "read-write"
     options: dict[str, Any] = {key: value for key, value in defaults.items() if key not in url.query}
     # A prepared plan made while a table was empty scans it for ever after.
     options["prepare_threshold"] = None
     options["fallback_application_name"] = "betawatch"
-    engine = create_engine(url, connect_args=options, hide_parameters=True, pool_pre_ping=True, pool_timeout=10)
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        # A process frozen inside a transaction must not hold its locks for ever.
-        connection.execute("SET idle_in_transaction_session_timeout = '30s'; SET lock_timeout = '35s'; SET jit = off")
-        connection.commit()
-
-    return engine
+    return create_engine(url, connect_args=options, hide_parameters=True, pool_pre_ping=True, pool_timeout=10)

@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 
 from storage.alerts import alerts
-from storage.database import Connection, upsert
+from storage.database import Connection, among, upsert
 from storage.tables import metadata
 
 deliveries = Table(
@@ -71,6 +71,13 @@ class Delivery(NamedTuple):
     attempts: int
 
 
+class Queued(NamedTuple):
+    receiver: str
+    thread: bytes
+    document: bytes
+    due: float
+
+
 def add_deliveries(transaction: Connection, added: Iterable[tuple[str, bytes, bytes, float]], now: float) -> None:
     """Queue each (receiver, thread, document, time when it is due)."""
     rows = [
@@ -94,8 +101,17 @@ def read_thread(snapshot: Connection, receiver: str, thread: bytes, limit: int =
     return [Delivery(*row) for row in snapshot.execute(query.order_by(deliveries.c.id).limit(limit))]
 
 
+def queued_ids(snapshot: Connection) -> set[int]:
+    return set(snapshot.execute(select(deliveries.c.id)).scalars())
+
+
+def read_queued(snapshot: Connection, ids: Collection[int]) -> dict[int, Queued]:
+    query = select(deliveries.c.id, *deliveries.c[Queued._fields]).where(among(deliveries.c.id, "ids"))
+    return {number: Queued(*row) for number, *row in snapshot.execute(query, {"ids": list(ids)})} if ids else {}
+
+
 def finish_deliveries(transaction: Connection, finished: Collection[int]) -> None:
-    transaction.execute(delete(deliveries).where(deliveries.c.id.in_(finished)))
+    transaction.execute(delete(deliveries).where(among(deliveries.c.id, "ids")), {"ids": list(finished)})
 
 
 def postpone_delivery(transaction: Connection, delivery: int, due: float, error: str) -> None:
@@ -123,6 +139,11 @@ def expire_deliveries(transaction: Connection, before: float, *, sparing: Collec
 def read_told(snapshot: Connection, receiver: str, incident: str) -> Told | None:
     row = snapshot.execute(select(*told.c[Told._fields]).filter_by(receiver=receiver, incident=incident)).first()
     return Told(*row) if row else None
+
+
+def all_told(snapshot: Connection) -> dict[tuple[str, str], Told]:
+    """By receiver and incident."""
+    return {(receiver, incident): Told(*row) for receiver, incident, *row in snapshot.execute(select(told))}
 
 
 def save_told(transaction: Connection, receiver: str, incident: str, known: Told | None) -> None:

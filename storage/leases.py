@@ -6,25 +6,32 @@ from sqlalchemy import case, select, update
 
 from storage.database import Connection, upsert
 from storage.errors import Fenced
+from storage.history import Era, era_of
 from storage.tables import leases
 
 
 @dataclass(frozen=True)
 class Lease:
-    """One unbroken term. Clocks decide only when a term may end; the epoch decides who may write."""
+    """One unbroken term. Clocks decide only when a term may end; the epoch decides who may write.
+
+    A term ends with its era, since a database that went back gives out the same epochs again.
+    """
 
     name: str
     epoch: int
     seconds: float
+    era: Era
 
     def hold(self, transaction: Connection, now: float) -> None:
         """Extend the term, and keep it until this transaction ends. Raises `Fenced` if another has begun."""
+        self.era.confirm(transaction)
         own = update(leases).filter_by(name=self.name, epoch=self.epoch).values(expires=now + self.seconds)
         if not transaction.execute(own.returning(leases.c.epoch)).first():
             raise Fenced(f"another process has taken over as {self.name}")
 
     def release(self, transaction: Connection) -> None:
-        transaction.execute(update(leases).filter_by(name=self.name, epoch=self.epoch).values(expires=0))
+        if era_of(transaction) is self.era:
+            transaction.execute(update(leases).filter_by(name=self.name, epoch=self.epoch).values(expires=0))
 
 
 def acquire(transaction: Connection, name: str, holder: str, seconds: float, now: float) -> Lease | None:
@@ -38,7 +45,7 @@ def acquire(transaction: Connection, name: str, holder: str, seconds: float, now
         where=(column.holder == holder) | (column.expires <= now),
     )
     found = transaction.execute(taken.returning(column.epoch)).scalar()
-    return None if found is None else Lease(name, found, seconds)
+    return None if found is None else Lease(name, found, seconds, era_of(transaction))
 
 
 def expiry(snapshot: Connection, name: str) -> float | None:

@@ -55,6 +55,12 @@ def read_positions(snapshot: Connection, scope: str) -> dict[str, Position]:
     return {source: Position(position, detail) for source, position, detail in snapshot.execute(query)}
 
 
+def positions_under(snapshot: Connection, prefix: str) -> dict[tuple[str, str], int]:
+    """By scope and source, for the scopes that begin so."""
+    query = select(*positions.c["scope", "source", "position"]).where(positions.c.scope.startswith(prefix))
+    return {(scope, source): position for scope, source, position in snapshot.execute(query)}
+
+
 def move_positions(transaction: Connection, moves: Iterable[Move], now: float) -> None:
     """Compare and set each position. Raises `Fenced` if someone else has moved one."""
     for move in sorted(moves, key=lambda move: (move.scope, move.source)):

@@ -35,6 +35,11 @@ _FIELDS = [results.c[field] for field in Publication._fields[:-1]]
 _REVISION = select(results.c.revision).filter_by(experiment_hash=bindparam("hash"), period=bindparam("period"))
 
 
+def next_revision(latest: int, now: float) -> int:
+    """The clock, in milliseconds, is what keeps revisions rising when the database goes back in time."""
+    return max(latest + 1, int(now * 1000))
+
+
 def latest_revision(snapshot: Connection, experiment: str, period: str) -> int:
     return snapshot.execute(_REVISION, {"hash": digest(experiment), "period": period}).scalar() or 0
 
@@ -93,7 +98,10 @@ def withdraw(transaction: Connection, experiment: str, now: float) -> None:
     periods = read_revisions(transaction, [experiment])[experiment]
     publish(
         transaction,
-        [Publication(experiment, period, revision + 1, None, None) for period, (revision, _) in periods.items()],
+        [
+            Publication(experiment, period, next_revision(revision, now), None, None)
+            for period, (revision, _) in periods.items()
+        ],
         now,
     )
 
@@ -111,5 +119,6 @@ def mark_sent(transaction: Connection, publications: Sequence[Publication]) -> N
     transaction.execute(same.values(sent=column.revision == bindparam("r")), rows)
 
 
-def mark_all_unsent(transaction: Connection) -> None:
-    transaction.execute(update(results).where(results.c.document.is_not(None)).values(sent=False))
+def outdate_all(transaction: Connection) -> None:
+    """Have every result published anew, and none sent under its present revision."""
+    transaction.execute(update(results).where(results.c.document.is_not(None)).values(fingerprint=b"-", sent=True))

@@ -43,6 +43,14 @@ meta = Table(
     Column("value", Text, nullable=False),
 )
 
+commits = Table(
+    "commits",
+    metadata,
+    Column("number", _SERIAL, primary_key=True),
+    Column("token", BigInteger, nullable=False),
+    Column("made", Double, nullable=False),
+)
+
 experiments = Table(
     "experiments",
     metadata,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from storage import names
 from storage.database import Connection
+from storage.history import Era, era_of
 from storage.names import CLASS, MODEL, NO_ANSWER, OTHER, OTHER_CLASS, POOLED, SEGMENT, Name
 from storage.schemes import Scheme, read_schemes
 from storage.tables import digest
@@ -26,7 +27,7 @@ _CACHED_NAMES = 200_000
 
 
 class Catalog:
-    """One experiment's names. A number never changes, so a process may keep these for as long as it likes."""
+    """One experiment's names. A number never changes, so a process may keep these until their era ends."""
 
     def __init__(self, experiment: int, stored: Sequence[Name], scheme: Scheme) -> None:
         self.id = experiment
@@ -141,13 +142,15 @@ class Catalogs(dict[str, Catalog]):
 
     def __init__(self, limits: Limits, rules_of: RulesOf) -> None:
         self._limits, self._rules_of = limits, rules_of
+        self._era: Era | None = None
 
     def resolve(
         self, transaction: Connection, events: Sequence[Event], now: float, mentioned: Collection[Naming] = ()
     ) -> Resolution:
         """Make every name in the events known. Those that are only `mentioned` are looked up, and never added."""
-        if sum(map(len, self.values())) > _CACHED_NAMES:
+        if era_of(transaction) is not self._era or sum(map(len, self.values())) > _CACHED_NAMES:
             self.clear()
+            self._era = era_of(transaction)
         limits = self._limits
         namings: list[Naming] = list(dict.fromkeys(map(naming_of, events)))
         classes = dict.fromkeys(map(_CLASSES, events))

@@ -9,21 +9,27 @@ import msgspec
 
 from storage import published
 from storage.database import Database
+from storage.history import Era
 from storage.published import Publication
 from stream.kafka.output import Output, TooLarge
 
 log = logging.getLogger(__name__)
 
 
-def send_results(database: Database, output: Output, topic: str) -> None:
-    """Send the latest revision of each result that has not gone out. After an error, they are still unsent."""
+def send_results(database: Database, output: Output, topic: str, era: Era) -> None:
+    """Send the latest revision of each result that has not gone out. After an error, they are still unsent.
+
+    `era` is the publisher's. A later one may have brought back old revisions, which it has yet to replace.
+    """
     while True:
         with database.read() as snapshot:
+            era.confirm(snapshot)
             waiting = published.unsent(snapshot, limit=500)
         if not waiting:
             return
         _send_all(output, topic, waiting)
         with database.write() as transaction:
+            era.confirm(transaction)
             published.mark_sent(transaction, waiting)
 
 

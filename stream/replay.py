@@ -5,6 +5,7 @@ from contextlib import closing
 from functools import partial
 
 from storage import rejects
+from storage.history import era_of
 from storage.rejects import Reject
 from stream.batch import Batch
 from stream.commit import Committer, Receipt
@@ -27,11 +28,13 @@ def replay(committer: Committer, kafka: KafkaOptions) -> Iterator[Receipt]:
         read_again = partial(records.read_again, limits=committer.limits)
         while True:
             with committer.database.read() as snapshot:
-                some = rejects.next_rejects(snapshot, after, last)
+                some, era = rejects.next_rejects(snapshot, after, last), era_of(snapshot)
             if not some:
                 return
             fills = [read_again(one) if came_from_kafka(one) else partial(_add_json, one) for one in some]
-            yield committer.commit(partial(_fill_all, some, fills), replaying=[one.id for one in some])
+            yield committer.commit(
+                partial(_fill_all, some, fills), replaying=[one.id for one in some], before=era.confirm
+            )
             after = some[-1].id
 
 

@@ -10,6 +10,7 @@ from betawatch.alerts.changes import CHECKS, changes_of, withdrawal
 from betawatch.alerts.delivery.outbox import expire_messages, queue_acknowledgements, queue_messages
 from betawatch.alerts.incidents import with_incidents
 from betawatch.alerts.kind import Look, Scope
+from betawatch.alerts.recollection import Recollection
 from betawatch.alerts.schedule import SEGMENTS_A_LOOK, Job, Options, Schedule
 from betawatch.experiments.layers import read_options
 from betawatch.experiments.subjects import read_segments, read_subjects
@@ -30,10 +31,11 @@ _BULK = 100  # experiments to a snapshot
 class Watcher:
     """All that it must not lose is in the database, so any publisher's watcher can carry on from another's."""
 
-    def __init__(self, runtime: Runtime, budget: float | None = None) -> None:
+    def __init__(self, runtime: Runtime, budget: float | None = None, recollection: Recollection | None = None) -> None:
         """`budget` is the seconds that a tick should take; each class of look gets at least one turn regardless."""
         self._runtime = runtime
         self._budget = max(0.25, runtime.settings.interval / 5) if budget is None else budget
+        self._recollection = recollection or Recollection(runtime)
         self._schedule = Schedule()
         self._lease: Lease | None = None
         self._ticked = self._watching_since = self._tidied = float("-inf")
@@ -45,11 +47,14 @@ class Watcher:
     def tick(self, lease: Lease) -> None:
         """Raises `Fenced` if another publisher has taken over, and `Unavailable` while the database is away."""
         started, settings, now = time.monotonic(), self._runtime.settings, self._runtime.clock()
+        self._recollection.refresh()
         if lease != self._lease:
-            self._schedule = Schedule()
+            self._schedule, self._segments = Schedule(), {}
+        # Counts that have gone back would end the alerts that they will soon raise again.
+        is_behind = self._recollection.is_behind
         if lease != self._lease or now - self._ticked > 3 * settings.interval + MINUTE:
             self._watching_since = now
-        experiments, options = self._survey()
+        experiments, options = self._survey(lease)
         self._lease, self._ticked = lease, now
         versions = {experiment.id: experiment.version for experiment in experiments}
         by_owner = {SERVICE: settings.defaults} | {one.id: options[one.name] for one in experiments}
@@ -57,7 +62,7 @@ class Watcher:
             alert._replace(resolved=now, resolution=reason)
             for owner, own in self._firing.items()
             for alert in own.values()
-            if (reason := withdrawal(alert, by_owner.get(owner)))
+            if not is_behind and (reason := withdrawal(alert, by_owner.get(owner)))
         ]
         self._commit(lease, void, {})
         self._pass_on_acknowledgements(lease, now)
@@ -72,14 +77,16 @@ class Watcher:
             (0.75, schedule.in_bulk(Scope.PULSE, experiments, options, now, 2 * _BULK)),
             (1.0, schedule.one_by_one(experiments, segments, options, now)),
         ):
-            for job in jobs:
+            for job in () if is_behind and share else jobs:
                 self._run_apart(lease, job, CHECKS)
                 schedule.done(job, versions, now)
                 if time.monotonic() - started >= share * self._budget:
                     break
+        self._recollection.refresh()
 
-    def _survey(self) -> tuple[list[names.Experiment], Options]:
+    def _survey(self, lease: Lease) -> tuple[list[names.Experiment], Options]:
         with self._runtime.database.read() as snapshot:
+            lease.era.confirm(snapshot)
             experiments, known = names.all_experiments(snapshot), self._segments
             changed = {one.id for one in experiments if one.id not in known or known[one.id][0] != one.version}
             counted = activity.segment_counts(snapshot, changed)

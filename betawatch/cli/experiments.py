@@ -17,6 +17,7 @@ from betawatch.experiments.subjects import find_experiment
 from betawatch.service.deciding import Proposal, change_settings, decide, read_log, read_settings
 from betawatch.settings.table import Key, dotted, leaves, written
 from storage import expiry
+from storage.history import era_of
 from stream import retention
 from stream.values import shown
 
@@ -179,12 +180,13 @@ def delete(
     """Delete an experiment's counts, examples, results, stored settings and log for good. An event starts it anew."""
     with database_only("experiments delete", config, db) as runtime:
         with runtime.database.read() as snapshot:
-            found = find_experiment(snapshot, experiment, runtime.settings)
+            found, era = find_experiment(snapshot, experiment, runtime.settings), era_of(snapshot)
         if not yes and not sys.stdin.isatty():
             raise BadInput(f"deleting {shown(experiment)} cannot be undone; add --yes to confirm")
         if not yes and prompt(f"Deleting {shown(experiment)} cannot be undone. Type its name", err=True) != experiment:
             raise BadInput("that is another name, so nothing was deleted")
         with runtime.database.write() as transaction:
+            era.confirm(transaction)
             expiry.mark_deleted(transaction, found, runtime.clock())
         rows = sum(count for _, count in retention.purge(runtime.database))
     say(f"Deleted {shown(experiment)} ({rows:,} rows).")

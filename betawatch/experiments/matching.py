@@ -14,6 +14,7 @@ from storage import checkpoints, counts, names
 from storage.buckets import DAY, EARLIEST, HOUR, LATEST, MINUTE, OVERALL, Span, ceiling, floor
 from storage.counts import NO_ROWS, Series
 from storage.database import Connection, Database
+from storage.history import Era
 from storage.names import Experiment
 
 _FORMAT = 2  # of a checkpoint. Those of another format are never read, and are dropped at the next renewal.
@@ -69,7 +70,7 @@ def read_matches(snapshot: Connection, wanted: Sequence[Wanted]) -> list[State]:
     return _advance(snapshot, steps, final=True)
 
 
-def renew_checkpoints(database: Database, baselines: Mapping[Experiment, int], now: float) -> None:
+def renew_checkpoints(database: Database, baselines: Mapping[Experiment, int], now: float, era: Era) -> None:
     """Keep checkpoints at ages that double, so that a late event costs a re-read of a few times its lateness.
 
     The experiments' checkpoints for other baselines stay.
@@ -79,6 +80,7 @@ def renew_checkpoints(database: Database, baselines: Mapping[Experiment, int], n
     steps = [15 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, *(DAY * 2**k for k in range(9))]
     edges = sorted({floor(now, step) - back * step for step in steps for back in (0, 1)})
     with database.write() as transaction:
+        era.confirm(transaction)
         tickets = checkpoints.begin_renewal(transaction, {experiment.id for experiment in baselines})
     added = {}
     with database.read() as snapshot:
@@ -103,6 +105,7 @@ def renew_checkpoints(database: Database, baselines: Mapping[Experiment, int], n
             if (key[:2] in scopes and key[2] not in edges) or not key[1].startswith(f"{_FORMAT}:")
         ]
     with database.write() as transaction:
+        era.confirm(transaction)
         checkpoints.finish_renewal(transaction, tickets, added, dropped)
 
 

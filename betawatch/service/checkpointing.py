@@ -9,6 +9,7 @@ from betawatch.experiments.tallies import read_tallies
 from betawatch.runtime import Runtime
 from storage import names
 from storage.buckets import OVERALL, Span
+from storage.history import era_of
 
 
 def renew(runtime: Runtime, ids: Collection[int]) -> None:
@@ -16,6 +17,7 @@ def renew(runtime: Runtime, ids: Collection[int]) -> None:
     with runtime.database.read() as snapshot:
         subjects = read_subjects(snapshot, names.all_experiments(snapshot, ids), runtime.settings)
         tallies = read_tallies(snapshot, [(subject, OVERALL, Span()) for subject in subjects])
+        era = era_of(snapshot)
     matched = [tally.subject for tally in tallies if needs_matching(tally)]
     baselines = {subject.experiment: subject.baseline or UNSEEN_MODEL for subject in matched}
-    renew_checkpoints(runtime.database, baselines, runtime.clock())
+    renew_checkpoints(runtime.database, baselines, runtime.clock(), era)

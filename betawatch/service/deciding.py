@@ -23,6 +23,7 @@ from storage import decisions
 from storage.buckets import MINUTE, Span, ceiling, floor
 from storage.database import Connection
 from storage.errors import Conflict
+from storage.history import era_of
 from stream.values import as_time, composed, shown
 
 _ATTEMPTS = 20
@@ -94,13 +95,15 @@ def decide(runtime: Runtime, settings: Settings, experiment: str, proposal: Prop
     for attempt in range(_ATTEMPTS):
         # The gate and the result take too long to hold up counting, so they are read first and checked under the lock.
         with runtime.database.read() as snapshot:
-            subject = find_subject(snapshot, experiment, settings)
+            subject, era = find_subject(snapshot, experiment, settings), era_of(snapshot)
             if not attempt:
                 baseline = subject.options.baseline
             elif proposal.action == "promote" and subject.options.baseline != baseline:
                 raise Declined(f"the baseline has just become {shown(subject.options.baseline)}; ask the gate again")
             entry = _with_grounds(snapshot, subject, settings, runtime.clock(), proposal, entry)
         with runtime.database.write() as transaction:
+            if era_of(transaction) is not era:
+                continue
             old = changes.lock(transaction, subject.experiment, settings)
             if entry.model and (old.options, tuple(old.decided.excluded)) != (subject.options, subject.excluded):
                 continue

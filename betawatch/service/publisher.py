@@ -19,6 +19,7 @@ from betawatch.service import checkpointing
 from betawatch.settings import Settings
 from storage import leases, names, published
 from storage.buckets import LATEST, MINUTE, OVERALL, floor
+from storage.database import Connection
 from storage.leases import Lease
 from storage.names import Experiment
 from storage.published import Publication, Row
@@ -41,6 +42,7 @@ class Publisher:
         self._recorded: Settings | None = None
         self._published: dict[int, tuple[int, int]] = {}  # by experiment: at which version, and until when that holds
         self._renewed: dict[int, tuple[float, int]] = {}  # by experiment: when, and at which version
+        self._said: dict[tuple[str, str], int] = {}  # the revision, by experiment and window
 
     def tick(self) -> int:
         """One round. Returns the number of new results. Raises `Fenced` if another publisher took over meanwhile."""
@@ -49,9 +51,7 @@ class Publisher:
             term = max(3 * settings.interval, 3.0)
             lease = leases.acquire(transaction, PUBLISHER, self._holder, term, runtime.clock())
             if lease and lease != previous:
-                # The output topic may be new, or the last publisher may have died while sending.
-                published.mark_all_unsent(transaction)
-                self._published.clear()
+                self._begin_term(transaction)
             if lease and (lease != previous or settings is not self._recorded):
                 record_file(transaction, settings, runtime.clock())
         self.lease, self._recorded = lease, settings
@@ -59,6 +59,7 @@ class Publisher:
             return 0
         self._catch_up(time.monotonic() + term / 6)
         with runtime.database.read() as snapshot:
+            lease.era.confirm(snapshot)
             experiments = names.all_experiments(snapshot)
         now = runtime.clock()
         due = [one for one in experiments if self._is_due(one, now)]
@@ -72,6 +73,20 @@ class Publisher:
             self.lease = None
             with self._runtime.database.write() as transaction:
                 lease.release(transaction)
+
+    def _begin_term(self, transaction: Connection) -> None:
+        # The output topic may be new, the last publisher may have died while sending, or the database gone back.
+        published.outdate_all(transaction)
+        self._published.clear()
+        self._renewed.clear()
+        # The topic may hold results of which the database has lost every trace.
+        stored, now = published.read_revisions(transaction, {name for name, _ in self._said}), self._runtime.clock()
+        tombstones = [
+            Publication(name, period, published.next_revision(revision, now), None, None)
+            for (name, period), revision in self._said.items()
+            if not stored[name].get(period, (0, None))[1]
+        ]
+        published.publish(transaction, tombstones, now)
 
     def _catch_up(self, deadline: float) -> None:
         """Adopt changed definitions, give default labels and recount. The next round goes on where this one stops."""
@@ -115,9 +130,10 @@ class Publisher:
             live = published.still_live(transaction, ids)
             kept = [result for view, result in zip(views, results, strict=True) if view.subject.experiment.id in live]
             revisions = published.read_revisions(transaction, {result.experiment for result in kept})
-            publications = list(_publications(kept, revisions))
+            publications = list(_publications(kept, revisions, now))
             published.publish(transaction, publications, now)
         self._published |= {one.experiment.id: (one.experiment.version, _holds_until(one, now)) for one in subjects}
+        self._said |= {(one.experiment, one.period): one.revision for one in publications}
         for result in kept:
             if result.revision:
                 log.info("%s", log_line(result))
@@ -137,13 +153,13 @@ def _holds_until(subject: Subject, now: float) -> int:
 
 
 def _publications(
-    results: Sequence[Result], revisions: Mapping[str, Mapping[str, tuple[int, bytes | None]]]
+    results: Sequence[Result], revisions: Mapping[str, Mapping[str, tuple[int, bytes | None]]], now: float
 ) -> Iterator[Publication]:
     """The results that say something new, each given its revision, and tombstones for windows no longer configured."""
     for result in results:
         revision, said = revisions[result.experiment].get(result.window, (0, None))
         if (fingerprint := _fingerprint(result)) != said:
-            result.revision = revision + 1
+            result.revision = published.next_revision(revision, now)
             rows = [
                 Row(
                     one.baseline,
@@ -161,7 +177,7 @@ def _publications(
     for experiment, periods in revisions.items():
         for period, (revision, said) in periods.items():
             if said and (experiment, period) not in current:
-                yield Publication(experiment, period, revision + 1, None, None)
+                yield Publication(experiment, period, published.next_revision(revision, now), None, None)
 
 
 def _fingerprint(result: Result) -> bytes:

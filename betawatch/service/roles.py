@@ -11,9 +11,11 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from enum import StrEnum
+from functools import partial
 
 from betawatch.alerts.delivery.courier import Courier
 from betawatch.alerts.delivery.receiver import open_receiver
+from betawatch.alerts.recollection import Recollection
 from betawatch.alerts.watcher import Watcher
 from betawatch.errors import BadInput
 from betawatch.formats import printable
@@ -52,7 +54,8 @@ class Service:
     ) -> None:
         """`read_again` gives the settings to go on with after SIGHUP, or raises `BadInput`."""
         self._runtime, self._read_again = runtime, read_again
-        self._courier = Courier(runtime) if Role.PUBLISHER in roles else None
+        self._recollection = Recollection(runtime)
+        self._courier = Courier(runtime, self._recollection) if Role.PUBLISHER in roles else None
         self._relieved = threading.Event()  # stops the courier: for good, or for one with other receivers
         self.stop = threading.Event()
         self._jobs: dict[str, Callable[[], None]] = {}
@@ -101,7 +104,7 @@ class Service:
             return
         runtime.settings = settings
         if has_new_receivers:
-            self._courier = Courier(runtime)
+            self._courier = Courier(runtime, self._recollection)
             self._relieved.set()
         log.info("read the settings again")
         with suppress(StorageError):
@@ -164,13 +167,15 @@ class Service:
         self._problems[name] = problem
 
     def _publish(self) -> None:
-        publisher, watcher = self._publisher, Watcher(self._runtime)
+        publisher, watcher = self._publisher, Watcher(self._runtime, recollection=self._recollection)
 
         def one_round() -> None:
             publisher.tick()
             self._news.set()
             if publisher.lease:
                 watcher.tick(publisher.lease)
+            else:
+                self._recollection.refresh()  # the next failover may hand this process the lease
 
         due = time.monotonic()
         while not self.stop.wait(max(0.0, due - time.monotonic())):
@@ -191,8 +196,9 @@ class Service:
         with closing(Output(kafka)) as output:
             while self._news.wait() and not self.stop.is_set():
                 self._news.clear()
-                if self._publisher.lease:
-                    self._attempt("output", lambda: send_results(self._runtime.database, output, kafka.output_topic))
+                if lease := self._publisher.lease:
+                    send = partial(send_results, self._runtime.database, output, kafka.output_topic, lease.era)
+                    self._attempt("output", send)
                 else:
                     self._problems["output"] = None
 

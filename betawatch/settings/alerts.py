@@ -21,6 +21,7 @@ KINDS = {
     "rejects": "warning",
     "data_gap": "critical",
     "stalled": "critical",
+    "restored": "warning",
     "confidence": "info",
 }
 

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 from confluent_kafka.admin import ConfigResource
 
+from storage.history import era_of
 from storage.published import Publication, publish, unsent
 from stream.kafka.options import KafkaOptions
 from stream.kafka.output import Output, OutputError
@@ -52,7 +53,7 @@ def test_a_result_too_large_for_the_topic_goes_without_figures_and_holds_up_no_o
     with sqlite.write() as transaction:
         publish(transaction, [large, *small], 0)
     with closing(Output(KafkaOptions(bootstrap_servers=kafka.bootstrap, client=client))) as output:
-        send_results(sqlite, output, topic)
+        send_results(sqlite, output, topic, stored(sqlite, era_of))
     latest = {json.loads(record.key)[0]: record.value for record in kafka.read(topic)}
     short = json.loads(latest.pop("large"))
     assert latest == {one.experiment: one.document for one in small}

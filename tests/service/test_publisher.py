@@ -7,7 +7,7 @@ from betawatch.service import publisher as publishing
 from betawatch.service.publisher import Publisher
 from storage import expiry, names, published
 from storage.errors import Fenced
-from tests.rig import HOUR, Rig, pairs, summed
+from tests.rig import HOUR, NOON, Rig, pairs, summed
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_table_outbox_log_and_report_show_the_same_figures(rig, caplog):
     row = ("default", "all", "A", "B", pytest.approx(184 / 221), pytest.approx(0.8125), "insufficient_data")
     assert rig.sql(f"SELECT {columns} FROM comparisons") == [row]
     assert caplog.messages == [
-        "default [all] revision 1: A 2/8, B 4/8; confidence B > A: 0.8125 paired, insufficient_data"
+        f"default [all] revision {NOON}000: A 2/8, B 4/8; confidence B > A: 0.8125 paired, insufficient_data"
     ]
 
 
@@ -42,7 +42,7 @@ def test_only_what_changed_is_published_with_a_rising_revision(rig):
     assert (publisher.tick(), publisher.tick(), len(outbox(rig))) == (2, 0, 2)
     rig.send(*pairs(1, 0, 0, 0), summed("A", 1, 1, experiment="other"))
     publisher.tick()
-    assert {key: document["revision"] for key, document in outbox(rig).items()} == {("other", "all"): 2}
+    assert {key: document["revision"] for key, document in outbox(rig).items()} == {("other", "all"): NOON * 1000 + 1}
 
 
 def test_windows_move_on_when_traffic_stops_and_then_fall_quiet(database):
@@ -65,7 +65,8 @@ def test_a_new_publisher_sends_the_latest_again_and_withdraws_dropped_windows(da
     before = outbox(rig)
     first.resign()
     Publisher(Rig(database).runtime).tick()
-    assert outbox(rig) == {("default", "all"): before["default", "all"], ("default", "1h"): None}
+    again = before["default", "all"] | {"revision": NOON * 1000 + 1}
+    assert outbox(rig) == {("default", "all"): again, ("default", "1h"): None}
     assert rig.sql("SELECT period FROM comparisons") == [("all",)]
 
 
@@ -102,7 +103,7 @@ def test_sending_an_outdated_revision_has_the_latest_sent_again(rig):
     outbox(rig)
     with rig.database.write() as transaction:
         published.mark_sent(transaction, slow)
-    assert outbox(rig)["default", "all"]["revision"] == 2
+    assert outbox(rig)["default", "all"]["revision"] == NOON * 1000 + 1
 
 
 def test_deleting_sends_tombstones_and_revisions_go_on_rising(rig):
@@ -114,4 +115,4 @@ def test_deleting_sends_tombstones_and_revisions_go_on_rising(rig):
     assert (outbox(rig), rig.sql("SELECT * FROM comparisons")) == ({("default", "all"): None}, [])
     rig.send(*pairs(1, 0, 0, 0))
     publisher.tick()
-    assert outbox(rig)["default", "all"]["revision"] == 3
+    assert outbox(rig)["default", "all"]["revision"] == NOON * 1000 + 2

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import make_url
 
 import storage
 from storage.database import Database
@@ -61,6 +62,12 @@ def test_a_read_is_one_snapshot(database):
         "postgresql://me:hunter2/db",
         "mysql://me:hunter2@127.0.0.1:{port}/db",
         "host=127.0.0.1 password=hunter2",
+        "postgresql://127.0.0.1:{port}/x&password=hunter2",
+        "postgresql://127.0.0.1:{port}/x?sslmode=disable;Password=hunter2",
+        "postgresql://127.0.0.1;pwd=hunter2/x",
+        "postgresql:///me:hunter2@127.0.0.1/x",
+        "postgresql://me:hunter2@127.0.0.1:{port},127.0.0.1:{port}/db",
+        "postgresql://me:hun,ter2@127.0.0.1:hunter2,127.0.0.1/db",
         "postgresql:/me:hunter2@127.0.0.1/db",
     ],
 )
@@ -68,6 +75,17 @@ def test_no_error_shows_the_password(url):
     with pytest.raises(StorageError) as raised:
         Database(url.format(port=free_port())).upgrade()
     assert "hunter2" not in str(raised.value)
+
+
+def test_of_several_hosts_the_one_that_takes_writes_is_used(postgres_url):
+    url = make_url(postgres_url)
+    live = f"{url.host}:{url.port or 5432}"
+    several = postgres_url.replace(live, f"127.0.0.1:{free_port()},{live}")
+    with closing(Database(several)) as database, closing(Database(postgres_url)) as same:
+        assert database.identity() == same.identity()
+        assert f"127.0.0.1,{url.host}/{url.database}" in str(database)
+    with pytest.raises(Unavailable):
+        Database(f"{several}?options=-cdefault_transaction_read_only%3Don").identity()
 
 
 def test_a_file_that_is_no_database_is_named_and_not_waited_for(tmp_path):

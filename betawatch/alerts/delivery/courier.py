@@ -12,11 +12,13 @@ import msgspec
 from betawatch.alerts.delivery.receiver import Messenger, Receiver, Undelivered, open_receiver
 from betawatch.alerts.incidents import next_step
 from betawatch.alerts.listing import AlertDocument, document_of
+from betawatch.alerts.recollection import Recollection
 from betawatch.runtime import Runtime
 from betawatch.settings.receivers import by_name
 from storage import alerts, deliveries, leases
 from storage.deliveries import Delivery
-from storage.errors import StorageError, Unavailable
+from storage.errors import Fenced, StorageError, Unavailable
+from storage.history import Era, era_of
 from storage.leases import Lease
 
 log = logging.getLogger(__name__)
@@ -42,8 +44,9 @@ def backoff(failures: int) -> float:
 class Lane:
     """One receiver's queue. A message leaves it only once accepted, so a crash may repeat one but loses none."""
 
-    def __init__(self, runtime: Runtime, name: str, receiver: Receiver) -> None:
+    def __init__(self, runtime: Runtime, name: str, receiver: Receiver, recollection: Recollection) -> None:
         self._runtime, self.name, self.receiver = runtime, name, receiver
+        self._recollection = recollection
         self._failures = 0  # in a row
         self._resting_until = self._remind_at = float("-inf")
 
@@ -53,30 +56,37 @@ class Lane:
         if now < self._resting_until or not may_send():
             return False
         with self._runtime.database.read() as snapshot:
-            due = deliveries.due_deliveries(snapshot, self.name, now)
-        if not all(may_send() and self._deliver(delivery) for delivery in due):
+            due, era = deliveries.due_deliveries(snapshot, self.name, now), era_of(snapshot)
+        # Nothing goes out that this process could not put back, nor from a queue that a restore has brought back.
+        is_known = era is self._recollection.era
+        if (due or not is_known) and not (self._recollection.refresh() is era and is_known):
+            return self.step(may_send)
+        if not all(may_send() and self._deliver(delivery, era) for delivery in due):
             return False
+        if due:
+            self._recollection.refresh()
         if self.receiver.forgets and now >= self._remind_at:
             self._remind(now)
         return bool(due)
 
-    def _deliver(self, delivery: Delivery) -> bool:
+    def _deliver(self, delivery: Delivery, era: Era) -> bool:
         runtime = self._runtime
         try:
             if isinstance(self.receiver, Messenger):
-                self._send_incident(self.receiver, delivery)
+                self._send_incident(self.receiver, delivery, era)
             else:
-                self._send_alert(delivery)
+                self._send_alert(delivery, era)
         except Undelivered as failure:
             self._failed(failure)
             # The message has a backoff of its own, so one that is always refused does not hold up the rest.
             due = runtime.clock() + max(backoff(delivery.attempts + 1), min(failure.retry_after, _LONGEST_RETRY_AFTER))
             with runtime.database.write() as transaction:
+                era.confirm(transaction)
                 deliveries.postpone_delivery(transaction, delivery.id, due, str(failure))
             return False
         return True
 
-    def _send_alert(self, delivery: Delivery) -> None:
+    def _send_alert(self, delivery: Delivery, era: Era) -> None:
         runtime, alert = self._runtime, _DOCUMENT.decode(delivery.document)
         is_quiet = False
         if self.receiver.forgets and alert.state == "firing":
@@ -86,14 +96,16 @@ class Lane:
             self.receiver.deliver([alert], runtime.clock())
             self._worked()
         with runtime.database.write() as transaction:
+            era.confirm(transaction)
             deliveries.finish_deliveries(transaction, [delivery.id])
 
-    def _send_incident(self, messenger: Messenger, delivery: Delivery) -> None:
+    def _send_incident(self, messenger: Messenger, delivery: Delivery, era: Era) -> None:
         """At most one message stands for all that is queued about this delivery's incident."""
         runtime, options = self._runtime, messenger.options
         first = _DOCUMENT.decode(delivery.document)
         incident = first.incident or first.id
         with runtime.database.read() as snapshot:
+            era.confirm(snapshot)
             thread = deliveries.read_thread(snapshot, self.name, delivery.thread)
             stored = alerts.find_alerts(snapshot, incident=incident)
             told = deliveries.read_told(snapshot, self.name, incident)
@@ -106,6 +118,7 @@ class Lane:
             messenger.tell(step.notice, runtime.clock())
             self._worked()
         with runtime.database.write() as transaction:
+            era.confirm(transaction)
             deliveries.save_told(transaction, self.name, incident, step.told)
             deliveries.finish_deliveries(transaction, queued.keys() if step.is_last else ())
 
@@ -137,11 +150,13 @@ class Lane:
 class Courier:
     """Of several couriers on one database, only the holder of the lease sends."""
 
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, recollection: Recollection | None = None) -> None:
         """Raises `BadInput` for a receiver that can never work."""
         self._runtime, settings = runtime, runtime.settings
+        recollection = recollection or Recollection(runtime)
         self.lanes = [
-            Lane(runtime, name, open_receiver(one, settings)) for name, one in by_name(settings.notify).items()
+            Lane(runtime, name, open_receiver(one, settings), recollection)
+            for name, one in by_name(settings.notify).items()
         ]
         self._holder = secrets.token_hex(8)
         self._term = min(max(3 * settings.interval, 3.0), 30.0)
@@ -184,7 +199,7 @@ class Courier:
             while not stop.is_set():
                 try:
                     pause = 0.0 if lane.step(may_send) else self._pause
-                except Unavailable:
+                except (Unavailable, Fenced):
                     pause = 1.0
                 except Exception:
                     log.exception("receiver %s: its queue cannot be worked on", lane.name)

@@ -1,5 +1,8 @@
 """An alert's severity, incident and acknowledgement, and what people have been told of each incident."""
 
+import secrets
+import time
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -8,6 +11,13 @@ down_revision = "0003"
 
 
 def upgrade() -> None:
+    commits = op.create_table(
+        "commits",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), primary_key=True),
+        sa.Column("token", sa.BigInteger(), nullable=False),
+        sa.Column("made", sa.Double(), nullable=False),
+    )
+    op.bulk_insert(commits, [{"token": secrets.randbits(63), "made": time.time()}])
     op.add_column("alerts", sa.Column("severity", sa.Text(), nullable=False, server_default="critical"))
     for name in ("incident", "examples_link", "acknowledged_by", "acknowledged_note"):
         op.add_column("alerts", sa.Column(name, sa.Text()))
