@@ -256,7 +256,7 @@ def test_alertmanager_receives_keeps_and_resolves_an_alert(site, alertmanager):
     assert first["labels"] == {
         "alertname": "betawatch_worse",
         "kind": "worse",
-        "severity": "critical",
+        "severity": "warning",  # the baseline is a guess
         "experiment": "default",
         "model": name,
         "baseline": "A",
