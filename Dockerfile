@@ -1,7 +1,7 @@
 FROM python:3.13-slim AS build
 WORKDIR /source
 COPY . .
-RUN python -m venv /opt/betawatch && /opt/betawatch/bin/pip install --no-cache-dir --constraint constraints.txt .
+RUN python -m venv /opt/betawatch && /opt/betawatch/bin/pip install --no-cache-dir --constraint constraints.txt '.[otlp]'
 
 FROM python:3.13-slim
 RUN useradd --uid 10001 --home-dir /data --create-home betawatch

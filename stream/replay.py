@@ -12,11 +12,13 @@ from stream.commit import Committer, Receipt
 from stream.events import Origin
 from stream.kafka.options import KafkaOptions
 from stream.kafka.records import Records, came_from_kafka
+from stream.otlp import evaluations
+from stream.otlp.options import OtlpOptions
 
 _AGAIN = "; on replay: "
 
 
-def replay(committer: Committer, kafka: KafkaOptions) -> Iterator[Receipt]:
+def replay(committer: Committer, kafka: KafkaOptions, otlp: OtlpOptions | None = None) -> Iterator[Receipt]:
     """Give each stored reject another try, with its original time. One that fails again is stored again.
 
     A reject is removed in the transaction that counts it, so it counts once however many replays run.
@@ -25,13 +27,20 @@ def replay(committer: Committer, kafka: KafkaOptions) -> Iterator[Receipt]:
         last = max((reject.id for reject in rejects.latest_rejects(snapshot, 1, preview=1)), default=0)
     after = 0
     with closing(Records(kafka)) as records:
-        read_again = partial(records.read_again, limits=committer.limits)
+
+        def read_again(reject: Reject) -> Callable[[Batch], None]:
+            if came_from_kafka(reject):
+                return records.read_again(reject, limits=committer.limits)
+            if reject.context == evaluations.CONTEXT:
+                return partial(evaluations.add_again, reject, otlp or OtlpOptions())
+            return partial(_add_json, reject)
+
         while True:
             with committer.database.read() as snapshot:
                 some, era = rejects.next_rejects(snapshot, after, last), era_of(snapshot)
             if not some:
                 return
-            fills = [read_again(one) if came_from_kafka(one) else partial(_add_json, one) for one in some]
+            fills = [read_again(one) for one in some]
             yield committer.commit(
                 partial(_fill_all, some, fills), replaying=[one.id for one in some], before=era.confirm
             )

@@ -57,7 +57,7 @@ def replay(db: flags.Db = None, config: flags.Config = None) -> None:
     accepted = rejected = 0
     with flags.opened(config, db) as runtime:
         try:
-            for receipt in replay_rejects(runtime.committer(), runtime.settings.kafka):
+            for receipt in replay_rejects(runtime.committer(), runtime.settings.kafka, runtime.settings.otlp):
                 accepted, rejected = accepted + receipt.accepted, rejected + len(receipt.rejected)
         except RegistryAway as error:
             raise BadInput(f"{error}; {accepted:,} events were counted, and the other rejects are kept") from None

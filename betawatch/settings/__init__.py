@@ -13,6 +13,7 @@ from betawatch.settings.receivers import ReceiverOptions
 from betawatch.settings.table import Options, merged
 from stream.kafka.options import KafkaOptions
 from stream.limits import Limits
+from stream.otlp.options import OtlpOptions
 
 
 class RetentionOptions(Options):
@@ -27,6 +28,7 @@ class Settings(Options):
     interval: Duration = Field(5.0, ge=0.05)
     http: HttpOptions = HttpOptions()
     kafka: KafkaOptions = KafkaOptions()
+    otlp: OtlpOptions = OtlpOptions()
     defaults: ExperimentOptions = ExperimentOptions()
     experiments: dict[str, ExperimentOptions] = Field(default_factory=dict)
     notify: tuple[ReceiverOptions, ...] = ()

@@ -7,14 +7,28 @@ from starlette.exceptions import HTTPException
 from betawatch import __version__
 from betawatch.errors import BadInput, Declined, UnknownName
 from betawatch.runtime import Runtime
-from betawatch.web import alerts, dashboard, decisions, events, gate, health, metrics, openapi, rejects, results, status
+from betawatch.web import (
+    alerts,
+    dashboard,
+    decisions,
+    events,
+    gate,
+    health,
+    metrics,
+    openapi,
+    otlp,
+    rejects,
+    results,
+    status,
+)
 from betawatch.web.access import SAFE_HEADERS, Access, Guard
 from betawatch.web.answers import RETRY_SOON, Json, Refusal
+from betawatch.web.intake import Intake
 from betawatch.web.scopes import keep_to_scope
 from storage.errors import StorageError
 
 _PROBES = (health, metrics)
-_EVERY = (events, results, alerts, gate, decisions, rejects, status, *_PROBES)
+_EVERY = (events, otlp, results, alerts, gate, decisions, rejects, status, *_PROBES)
 
 
 def create_app(runtime: Runtime, *, probes_only: bool = False) -> FastAPI:
@@ -28,6 +42,7 @@ def create_app(runtime: Runtime, *, probes_only: bool = False) -> FastAPI:
         dependencies=[Depends(keep_to_scope)],
     )
     app.state.access = Access(runtime)
+    app.state.intake = Intake(runtime)
     for module in _PROBES if probes_only else _EVERY:
         app.include_router(module.routes(runtime))
     if not probes_only:
@@ -37,6 +52,7 @@ def create_app(runtime: Runtime, *, probes_only: bool = False) -> FastAPI:
         app.add_exception_handler(kind, _refuse)
     app.add_exception_handler(Exception, _apologise)
     app.add_middleware(Guard, access=app.state.access)
+    app.add_middleware(otlp.Statuses)
     return app
 
 

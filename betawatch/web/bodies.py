@@ -11,8 +11,9 @@ from starlette.requests import ClientDisconnect, Request
 
 from betawatch.web.answers import RETRY_SOON, Refusal
 
-_SMALL_BYTES = 2**18
-_BODIES, _LARGE_BODIES = 256, 4
+# A body past each size needs one of so many places. The smallest need none: connections are bounded.
+_PLACES = {2**16: 64, 2**20: 4}
+SIZES = tuple(_PLACES)
 _LONGEST_WAIT = 30.0
 _HANG_UP = {"Connection": "close"}
 
@@ -24,8 +25,7 @@ class Bodies:
         self._limit = limit
         self._limit_name = limit_name
         self._timeout = timeout
-        self._any = asyncio.Semaphore(_BODIES)
-        self._large = asyncio.Semaphore(_LARGE_BODIES)
+        self._places = {size: asyncio.Semaphore(places) for size, places in _PLACES.items()}
 
     @asynccontextmanager
     async def held(self, request: Request) -> AsyncIterator[bytes]:
@@ -34,18 +34,17 @@ class Bodies:
         if declared.isdecimal() and float(declared) > self._limit:
             raise self._too_large("the body")
         async with AsyncExitStack() as places:
-            await places.enter_async_context(turn(self._any))
             yield await self._read(request, places)
 
-    def unzipped(self, body: bytes) -> bytes:
-        """Stops at the limit, however much more the body would inflate to."""
+    def unzipped_size(self, body: bytes) -> int:
+        """It keeps nothing, and stops at the limit, however much more the body would inflate to."""
         try:
-            plain = gzip.GzipFile(fileobj=BytesIO(body)).read(self._limit + 1)
+            size = gzip.GzipFile(fileobj=BytesIO(body)).seek(self._limit + 1)
         except (OSError, EOFError, zlib.error):
             raise Refusal(400, "Content-Encoding says gzip, but the body is not whole, valid gzip") from None
-        if len(plain) > self._limit:
+        if size > self._limit:
             raise self._too_large("once unzipped, the body")
-        return plain
+        return size
 
     async def _read(self, request: Request, places: AsyncExitStack) -> bytes:
         body, clock = BytesIO(), asyncio.get_running_loop().time
@@ -55,11 +54,12 @@ class Bodies:
                     size = body.tell() + len(chunk)
                     if size > self._limit:
                         raise self._too_large("the body")
-                    if body.tell() <= _SMALL_BYTES < size:
-                        # The wait for a place is ours, so it is not charged to the sender.
-                        deadline.reschedule(None)
-                        await places.enter_async_context(turn(self._large))
-                        deadline.reschedule(clock() + self._timeout)
+                    for bound, own in self._places.items():
+                        if body.tell() <= bound < size:
+                            # The wait for a place is ours, so it is not charged to the sender.
+                            deadline.reschedule(None)
+                            await places.enter_async_context(turn(own))
+                            deadline.reschedule(clock() + self._timeout)
                     body.write(chunk)
         except TimeoutError:
             reason = (

@@ -22,13 +22,14 @@ from betawatch.service.rejects import Causes, Dismissed, Rejects
 from betawatch.service.tokens import Need
 from betawatch.web.access import need_of
 from betawatch.web.answers import SCHEMA_REFERENCE, Json, Problem, refusals
-from betawatch.web.events import Counted
 from betawatch.web.gate import FlaggerHook
 from betawatch.web.health import Liveness, Readiness
+from betawatch.web.intake import Counted
+from betawatch.web.otlp import Exported
 from betawatch.web.status import Status
 
 BODIES = (
-    Acknowledge, Alerts,
+    Acknowledge, Alerts, Exported,
     Counted, Explanation, FlaggerHook, GateDecision, History, Liveness, Overview, Plan, Problem, Readiness,
     Causes, Dismissed, Rejects, Result, Segments, Status,
     Decision, Decisions, InForce, Proposal,

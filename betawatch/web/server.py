@@ -12,6 +12,7 @@ from betawatch.errors import BadInput
 from betawatch.runtime import Runtime
 from betawatch.web.access import check_exposure
 from betawatch.web.app import create_app
+from betawatch.web.connections import bounded_protocol, most_connections
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,7 @@ def _listen(runtime: Runtime) -> socket.socket:
 
 def _serve(runtime: Runtime, listener: socket.socket, stop: threading.Event, *, probes_only: bool) -> None:
     app = create_app(runtime, probes_only=probes_only)
+    most = most_connections()
     config = uvicorn.Config(
         app,
         log_config=None,
@@ -48,7 +50,9 @@ def _serve(runtime: Runtime, listener: socket.socket, stop: threading.Event, *, 
         server_header=False,
         proxy_headers=False,
         ws="none",
-        limit_concurrency=1024,
+        http=bounded_protocol(most),
+        # This many are accepted at a time, before any gives way, and each needs a file.
+        backlog=most // 4,
         timeout_graceful_shutdown=10,
     )
     server = uvicorn.Server(config)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from betawatch.web import events
+from betawatch.web import intake
 from storage.errors import Unavailable
 from tests.web.rig import DAY, Api, strict
 
@@ -108,7 +108,7 @@ def test_a_failed_commit_keeps_neither_the_key_nor_the_counts(api, monkeypatch):
         raise Unavailable("the disk is full")
 
     with monkeypatch.context() as patch:
-        patch.setattr(events, "store_answer", fail)
+        patch.setattr(intake, "store_answer", fail)
         assert post(api, ONE, "k").status_code == 503
     assert "Idempotent-Replayed" not in post(api, ONE, "k").headers
     assert api.scores() == {"a": (1, 0)}

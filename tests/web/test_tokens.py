@@ -11,6 +11,10 @@ from tests.web.test_access import TOKENS, bearer, operations
 
 OWN, OTHER = "search/ranking", "secret-project"
 NAMED = {"experiment": OWN}
+EVALUATION = {
+    "eventName": "gen_ai.evaluation.result",
+    "attributes": [{"key": "service.name", "value": {"stringValue": OWN}}],
+}
 HOOK = {"metadata": {"experiment": OWN, "challenger": "b"}}
 # What each route needs, whether a token for some experiments may use it, and a request that it would accept.
 ROUTES = {
@@ -34,6 +38,7 @@ ROUTES = {
     "POST /v1/flagger/confirm-promotion": ("read", True, {}, HOOK),
     "POST /v1/flagger/rollback": ("read", True, {}, HOOK),
     "POST /v1/events": ("write", True, NAMED, counts("a", 1, 0)),
+    "POST /v1/logs": ("write", True, {}, {"resourceLogs": [{"scopeLogs": [{"logRecords": [EVALUATION]}]}]}),
     "PATCH /v1/settings": ("manage", True, NAMED, {"floor": 0.5}),
     "POST /v1/decisions": ("manage", True, NAMED, {"action": "note", "note": "seen"}),
     "DELETE /v1/rejects": ("manage", False, {"cause": "none", "through": 0}, None),

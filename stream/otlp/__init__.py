@@ -1,0 +1,1 @@
+"""OpenTelemetry's evaluation events, as scores."""
