@@ -16,6 +16,7 @@ from storage import names
 from storage.database import Connection, Database
 from stream.commit import Committer
 from stream.events import DEFAULT_EXPERIMENT
+from stream.files.destination import IntoDatabase
 from stream.rules import Rules
 
 
@@ -65,7 +66,13 @@ def compare(
             rules_of=lambda _, found: {name: rules(name) for name in found},
         )
         reading.count_files(
-            committer, files, options, scratch=scratch, experiment=DEFAULT_EXPERIMENT, models=model or (), again=again
+            IntoDatabase(committer),
+            files,
+            options,
+            scratch=scratch,
+            experiment=DEFAULT_EXPERIMENT,
+            models=model or (),
+            again=again,
         )
         with database.read() as snapshot:
             name = _chosen_experiment(snapshot, experiment)

@@ -1,14 +1,19 @@
 """`betawatch ingest`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 from typer import Option
 
 from betawatch.cli import flags, reading
+from betawatch.cli.place import Place, Remote, reached
 from betawatch.cli.terminal import say
+from betawatch.cli.uploading import IntoService
 from betawatch.service.checkpointing import renew
 from storage import names
 from stream.events import DEFAULT_EXPERIMENT
+from stream.files.destination import Destination, IntoDatabase
 from stream.recount import adopt, catch_up
 
 
@@ -25,24 +30,38 @@ def ingest(
     filters: reading.Filters = None,
     metric: reading.Metrics = None,
     again: reading.Again = False,
+    url: flags.Url = None,
     db: flags.Db = None,
     config: flags.Config = None,
 ) -> None:
     """Count files into the database. Running it again counts nothing twice."""
     options = reading.read_options(column, segment_by, date_format, sheet, filters, metric)
-    with flags.opened(config, db, create=True) as runtime, reading.scratch_folder() as scratch:
-        committer, started = runtime.committer(), runtime.clock()
-        with runtime.database.read() as snapshot:
-            adopting = [own.id for own in names.find_experiments(snapshot, {experiment})]
-        adopt(committer, adopting)
+    with (
+        reached(url, config, db, create=True) as place,
+        _destination(place, experiment) as into,
+        reading.scratch_folder() as scratch,
+    ):
         totals = reading.count_files(
-            committer, files, options, scratch=scratch, experiment=experiment, models=model or (), again=again
+            into, files, options, scratch=scratch, experiment=experiment, models=model or (), again=again
         )
-        # With no publisher running, nothing else would spare later reports from reading every minute of the backfill.
-        with runtime.database.read() as snapshot:
-            touched = [own.id for own in names.all_experiments(snapshot) if own.updated >= started]
-        for _ in catch_up(committer, touched):
-            pass
-        renew(runtime, touched)
     aside = f"; {totals.rejected:,} set aside (see `betawatch rejects list`)" if totals.rejected else ""
     say(f"Counted {reading.plural(totals.accepted, 'event')}{aside}.")
+
+
+@contextmanager
+def _destination(place: Place, experiment: str) -> Iterator[Destination]:
+    if isinstance(place, Remote):
+        yield IntoService(place, experiment)
+        return
+    runtime = place.runtime
+    committer, started = runtime.committer(), runtime.clock()
+    with runtime.database.read() as snapshot:
+        adopting = [own.id for own in names.find_experiments(snapshot, {experiment})]
+    adopt(committer, adopting)
+    yield IntoDatabase(committer)
+    # With no publisher running, nothing else would spare later reports from reading every minute of the backfill.
+    with runtime.database.read() as snapshot:
+        touched = [own.id for own in names.all_experiments(snapshot) if own.updated >= started]
+    for _ in catch_up(committer, touched):
+        pass
+    renew(runtime, touched)

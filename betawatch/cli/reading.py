@@ -15,7 +15,7 @@ from typer import Argument, Option
 
 from betawatch.cli.terminal import note, printable
 from betawatch.errors import BadInput
-from stream.commit import Committer
+from stream.files.destination import Destination
 from stream.files.load import Loader, Progress
 from stream.files.options import ROLES, FileError, ReadOptions
 from stream.files.plan import File, about, plan
@@ -90,7 +90,7 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def count_files(
-    committer: Committer,
+    destination: Destination,
     arguments: Sequence[str],
     options: ReadOptions,
     *,
@@ -101,10 +101,10 @@ def count_files(
 ) -> Totals:
     """Count the files, saying on stderr how each was read and what was left out."""
     try:
-        experiment = _checked(experiment, "--experiment", committer)
-        models = [_checked(model, "--model", committer) for model in models]
-        loader = Loader(committer, experiment, repr(options), again)
-        files = plan(arguments, options, models, scratch, committer.limits)
+        experiment = _checked(experiment, "--experiment", destination)
+        models = [_checked(model, "--model", destination) for model in models]
+        loader = Loader(destination, experiment, repr(options), again)
+        files = plan(arguments, options, models, scratch, destination.limits)
         for file in files:
             with about(file.name):
                 loader.check(file)
@@ -126,8 +126,8 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _checked(name: str, flag: str, committer: Committer) -> str:
-    if not (checked := as_name(name, flag, committer.limits.name_length)):
+def _checked(name: str, flag: str, destination: Destination) -> str:
+    if not (checked := as_name(name, flag, destination.limits.name_length)):
         raise BadInput(f"{flag} needs a name")
     return checked
 

@@ -12,6 +12,7 @@ from betawatch.web import (
     dashboard,
     decisions,
     events,
+    files,
     gate,
     health,
     metrics,
@@ -28,7 +29,7 @@ from betawatch.web.scopes import keep_to_scope
 from storage.errors import StorageError
 
 _PROBES = (health, metrics)
-_EVERY = (events, otlp, results, alerts, gate, decisions, rejects, status, *_PROBES)
+_EVERY = (events, files, otlp, results, alerts, gate, decisions, rejects, status, *_PROBES)
 
 
 def create_app(runtime: Runtime, *, probes_only: bool = False) -> FastAPI:

@@ -20,6 +20,7 @@ from betawatch.results.views import History, Segments
 from betawatch.service.deciding import Proposal
 from betawatch.service.rejects import Causes, Dismissed, Rejects
 from betawatch.service.tokens import Need
+from betawatch.service.uploads import CountedPart, Ledger
 from betawatch.web.access import need_of
 from betawatch.web.answers import SCHEMA_REFERENCE, Json, Problem, refusals
 from betawatch.web.gate import FlaggerHook
@@ -32,7 +33,7 @@ BODIES = (
     Acknowledge, Alerts, Exported,
     Counted, Explanation, FlaggerHook, GateDecision, History, Liveness, Overview, Plan, Problem, Readiness,
     Causes, Dismissed, Rejects, Result, Segments, Status,
-    Decision, Decisions, InForce, Proposal,
+    CountedPart, Decision, Decisions, InForce, Ledger, Proposal,
 )  # fmt: skip
 
 

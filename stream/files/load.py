@@ -9,12 +9,11 @@ import msgspec
 import numpy as np
 
 from storage.errors import Fenced
-from storage.positions import Move, read_positions
 from storage.rejects import Reject
 from storage.tables import digest
 from stream.batch import Batch
-from stream.commit import Committer
 from stream.events import Origin
+from stream.files.destination import Destination, Part, add_lines, lines_of, scope_of
 from stream.files.ledger import Entry, Survey, find_entry, is_same_file, survey
 from stream.files.options import FileError
 from stream.files.plan import File
@@ -48,7 +47,7 @@ class _Claim:
     scope: str
     key: str
     entry: Entry
-    step: int | None  # the position rises by one with each commit, even one that only finishes a line
+    step: int | None
     found: Survey
     entries: dict[str, Entry]
 
@@ -62,21 +61,21 @@ class _Claim:
 class Loader:
     """Loads the files of one command. They share one arrival time, so that rows without timestamps share a block."""
 
-    committer: Committer
+    destination: Destination
     experiment: str
     flags: str  # the reading options, as text
     again: bool = False
     _ids: "array[int]" = field(default_factory=lambda: array("q"))
 
     def __post_init__(self) -> None:
-        self._arrival = self.committer.clock()
+        self._arrival = self.destination.clock()
 
     def check(self, file: File) -> None:
         """Refuse a file with nothing to count. It stays unknown, so that it can be tried with other options."""
         first: Reject | None = None
         for piece in file.source.events(Naming(file.source.model, "row:", ()), 0):
-            batch = Batch(self.committer.limits, self._arrival)
-            self._fill(file, [piece], batch)
+            batch = Batch(self.destination.limits, self._arrival)
+            add_lines(batch, [lines_of(piece)], Origin(_place(file), self._arrival, self.experiment))
             if batch.accepted:
                 return
             first = first or next((reject for _, reject in batch.rejects), None)
@@ -107,19 +106,14 @@ class Loader:
         rows = claim.found.rows
         if claim.entry.done >= rows or claim.entry.size > claim.found.size:  # nothing new, or an older copy
             return
-        filled: list[Batch] = []
-        for pieces, done in _batches(file.source.events(claim.naming, claim.entry.done), rows):
-
-            def fill(batch: Batch, pieces: list[Piece[bytes]] = pieces) -> None:
-                filled[:] = [batch]
-                self._fill(file, pieces, batch)
-
-            entry, step = msgspec.structs.replace(claim.entry, done=done), (claim.step or 0) + 1
-            move = Move(claim.scope, claim.key, claim.step, step, msgspec.to_builtins(entry), self.experiment)
-            receipt = self.committer.commit(fill, moves=[move])
-            claim.step = step
+        size = min(_BATCH_BYTES, self.destination.limits.message_bytes // 2)  # a service takes a part as one message
+        for pieces, done in _batches(file.source.events(claim.naming, claim.entry.done), rows, size):
+            entry, lines = msgspec.structs.replace(claim.entry, done=done), list(map(lines_of, pieces))
+            part = Part(claim.model, claim.key, claim.step, entry, _place(file), self._arrival, lines)
+            receipt, events = self.destination.count(self.experiment, part)
+            claim.step = (claim.step or 0) + 1
             if len(self._ids) < _IDS_WATCHED:
-                identified = (event for event in filled[0].events if event.example_id)
+                identified = (event for event in events if event.example_id)
                 self._ids.extend(hash((event.experiment, event.model, event.example_id)) for event in identified)
             progress.done, progress.rejects = done, [reject for _, reject in receipt.rejected]
             progress.accepted += receipt.accepted
@@ -130,10 +124,8 @@ class Loader:
         source = file.source
         for run in count(1):
             model = source.model if run == 1 else f"{source.model} (run {run})"
-            scope = "file:" + digest(ascii([self.experiment, model])).hex()
-            with self.committer.database.read() as snapshot:
-                positions = read_positions(snapshot, scope)
-            entries = {key: msgspec.convert(position.detail, Entry) for key, position in positions.items()}
+            ledger = self.destination.ledger(self.experiment, model)
+            entries = {key: listed.entry for key, listed in ledger.items()}
             # Only now is the file's length fixed, so no entry that was just read can be of a later version of it.
             file.content.refresh()
             found = survey(source.fingerprint(), {entry.size for entry in entries.values()})
@@ -144,39 +136,20 @@ class Loader:
         name, reading = _storable(file.name), _storable(source.reading)
         new = Entry(name, found.size, found.hash, found.rows, 0, reading, _storable(self.flags), source.task)
         key, entry = find_entry(entries, found, new, again=again)
-        return _Claim(model, scope, key, entry, positions[key].position if key in positions else None, found, entries)
-
-    def _fill(self, file: File, pieces: Iterable[Piece[bytes]], batch: Batch) -> None:
-        def origin(number: int) -> Origin:
-            return Origin(f"{file.name} {file.source.unit} {number}", self._arrival, self.experiment)
-
-        for piece in pieces:
-            for row in piece.unusable:
-                batch.reject(row.reason, row.raw, origin(row.number))
-            if piece.rows and not _add_whole(batch, piece.rows, origin(piece.numbers[0])):
-                for number, line in zip(piece.numbers, piece.rows, strict=True):
-                    batch.add_json(line, origin(number))
+        step = ledger[key].step if key in ledger else None
+        return _Claim(model, scope_of(self.experiment, model), key, entry, step, found, entries)
 
 
-def _add_whole(batch: Batch, lines: list[bytes], origin: Origin) -> bool:
-    """Add the lines as one message, which is fastest, unless some of them are rejected: those need their own place."""
-    if not batch.summing:  # the commit is about to set events aside
-        return False
-    events, rejects, accepted = len(batch.events), len(batch.rejects), batch.accepted
-    batch.add_json(b"\n".join(lines), origin)
-    if len(batch.rejects) == rejects:
-        return True
-    del batch.events[events:], batch.rejects[rejects:]
-    batch.accepted = accepted
-    return False
+def _place(file: File) -> str:
+    return f"{file.name} {file.source.unit}".encode(errors="backslashreplace").decode()
 
 
-def _batches(pieces: Iterable[Piece[bytes]], rows: int) -> Iterator[tuple[list[Piece[bytes]], int]]:
+def _batches(pieces: Iterable[Piece[bytes]], rows: int, most_bytes: int) -> Iterator[tuple[list[Piece[bytes]], int]]:
     """Pieces for one transaction each, with the number of rows that are then done."""
     gathered: list[Piece[bytes]] = []
     events = size = 0
     for piece in pieces:
-        if events >= BATCH_EVENTS or size >= _BATCH_BYTES:
+        if events >= BATCH_EVENTS or size >= most_bytes:
             yield gathered, max(own.last for own in gathered)
             gathered, events, size = [], 0, 0
         gathered.append(piece)

@@ -17,6 +17,7 @@ from betawatch.settings import Settings
 from storage.database import Database
 from stream.commit import Committer
 from stream.files import content, load
+from stream.files.destination import IntoDatabase
 from stream.files.load import Loader
 from stream.files.options import ReadOptions
 from stream.files.plan import plan
@@ -34,7 +35,7 @@ def small_batches(monkeypatch):
 def loading(database, path, experiment="default"):
     committer = Committer(database)
     [file] = plan([str(path)], ReadOptions(), [], path.parent, committer.limits)
-    return Loader(committer, experiment, "").load(file)
+    return Loader(IntoDatabase(committer), experiment, "").load(file)
 
 
 def test_a_copy_counts_nothing_unless_asked_again(run, write, stored):

@@ -39,6 +39,8 @@ ROUTES = {
     "POST /v1/flagger/rollback": ("read", True, {}, HOOK),
     "POST /v1/events": ("write", True, NAMED, counts("a", 1, 0)),
     "POST /v1/logs": ("write", True, {}, {"resourceLogs": [{"scopeLogs": [{"logRecords": [EVALUATION]}]}]}),
+    "GET /v1/files": ("write", True, NAMED, None),
+    "POST /v1/files": ("write", True, NAMED, "no part"),
     "PATCH /v1/settings": ("manage", True, NAMED, {"floor": 0.5}),
     "POST /v1/decisions": ("manage", True, NAMED, {"action": "note", "note": "seen"}),
     "DELETE /v1/rejects": ("manage", False, {"cause": "none", "through": 0}, None),
@@ -69,9 +71,9 @@ class Site(Api):
         return self.http.request(*route.split(), params=params, json=body, headers=headers)
 
     def status(self, *request, **options):
-        """200 for any answer that is no refusal."""
-        status = self.ask(*request, **options).status_code
-        return 200 if status == 412 else status
+        """200 for any answer that shows that the request was let in."""
+        answer = self.ask(*request, **options)
+        return 200 if answer.status_code == 412 or "betawatch ingest" in answer.text else answer.status_code
 
 
 def test_the_table_names_every_route(sqlite):
