@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,8 @@ import pytest
 from betawatch.settings import Settings
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+ADDRESS = "http://127.0.0.1:8420"
 BLOCK = re.compile(r"^( *)```(\w+)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*\n(?:>(?: .*)?\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
@@ -30,24 +32,34 @@ def pages_with(language):
     )
 
 
-def shell(command, folder):
-    env = {name: value for name, value in os.environ.items() if not name.startswith("BETAWATCH_")}
-    env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
-    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    return subprocess.run(["bash", "-c", command], cwd=folder, env=env, text=True, timeout=120, **streams).stdout
+class Terminal:
+    """A reader's shell. What is exported stays, and `betawatch serve ... &` takes the place of the usual address."""
 
+    def __init__(self, folder, spawn):
+        self.folder, self.spawn, self.url, self.service = folder, spawn, ADDRESS, None
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith("BETAWATCH_")}
+        self.env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{self.env['PATH']}"
 
-def assert_shows(command, expected, folder):
-    output = shell(command, folder)
-    matches = doctest.OutputChecker().check_output(expected, output, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
-    assert matches, f"$ {command}\nprinted:\n{output}\nbut the page shows:\n{expected}"
+    def run(self, command):
+        if serving := re.fullmatch(r"betawatch (serve.*?)( 2> \S+)? &\s*", command):
+            self.service = self.spawn(*shlex.split(serving[1]), env=self.env).wait_ready()
+            self.url = self.service.url
+            return ""
+        script = f"{command.replace(ADDRESS, self.url)}\nenv -0 > {shlex.quote(str(self.folder / '.env'))}"
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        ended = subprocess.run(["bash", "-c", script], cwd=self.folder, env=self.env, text=True, timeout=120, **streams)
+        self.env = dict(pair.split("=", 1) for pair in (self.folder / ".env").read_text().split("\0")[:-1])
+        return ended.stdout.replace(self.url, ADDRESS)
 
 
 @pages_with("console")
-def test_commands_print_what_the_page_shows(page, tmp_path):
+def test_commands_print_what_the_page_shows(page, tmp_path, spawn):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    terminal, loosely = Terminal(tmp_path, spawn), doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     for command, expected in COMMAND.findall("".join(blocks(page, "console"))):
-        assert_shows(re.sub(r"(?m)^> ?", "", command), expected, tmp_path)
+        output = terminal.run(re.sub(r"(?m)^> ?", "", command))
+        matches = doctest.OutputChecker().check_output(expected, output, loosely)
+        assert matches, f"$ {command}\nprinted:\n{output}\nbut the page shows:\n{expected}"
 
 
 @pages_with("pycon")
@@ -64,12 +76,13 @@ def test_settings_examples_load(page):
 
 
 def test_the_readme_leads_to_a_published_confidence(spawn, tmp_path):
-    service = spawn("serve", "--interval", "0.2").wait_ready()
+    terminal = Terminal(tmp_path, spawn)
+    terminal.run("betawatch serve --interval 0.2 &")
     [script] = [block for block in blocks(ROOT / "README.md", "sh") if "curl" in block]
-    output = shell(script.replace("http://127.0.0.1:8420", service.url), tmp_path)
+    output = terminal.run(script)
     assert '{"accepted":2,"rejected":[]}' in output
     assert "v2 is better than v1 with probability 0.9919" in output
-    service.wait_until(lambda: "confidence v2 > v1: 0.9919" in service.log)
+    terminal.service.wait_until(lambda: "confidence v2 > v1: 0.9919" in terminal.service.log)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
