@@ -2,11 +2,12 @@
 
 import json
 import signal
+from operator import gt
 
-from storage.positions import read_gaps
-from tests.faults.stack import ROUNDS, wait_not_ready
+from storage.positions import read_gaps, read_positions
+from tests.faults.stack import ROUNDS, SOAK, wait_not_ready
 from tests.kafka.rig import stored
-from tests.servers import KafkaServer, wait_until
+from tests.servers import KafkaCluster, KafkaServer, wait_until
 
 
 def test_the_broker_restarted_under_load(stack_on, postgres_url, running):
@@ -21,6 +22,34 @@ def test_the_broker_restarted_under_load(stack_on, postgres_url, running):
                 kafka.start()
                 service.wait_ready(120)
         stack.check()
+
+
+# Three brokers take too long to start for every run, and a skip would fail in CI.
+if SOAK:
+
+    def test_the_leader_and_the_coordinator_killed_among_three_brokers(stack_on, postgres_url, running):
+        with running(KafkaCluster()) as kafka:
+            stack = stack_on(kafka, postgres_url)
+            services = [stack.serve(), stack.serve("consumer")]
+            with stack.traffic:
+                wait_until(lambda: stack.members() == [2, 2], 120)
+                for find in [kafka.leader, kafka.coordinator] * 3:
+                    wait_until(kafka.is_in_sync, 120, interval=1)
+                    (broker := find(stack.topic)).stop(crash=True)
+                    # Every partition is read, and results go out, while that broker is still dead.
+                    wait_until(lambda: len(kafka.partitions(stack.topic)) == 4, 60)
+                    for _ in range(2):
+                        before = _positions(stack)
+                        wait_until(lambda before=before: all(map(gt, _positions(stack), before)), 120)
+                    services[0].wait_ready(120)
+                    broker.start()
+            stack.check()
+            print(*(line for one in services for line in one.log.splitlines() if "WARNING" in line), sep="\n")
+            assert not any("TLS" in service.log for service in services)
+
+
+def _positions(stack):
+    return [row.position for _, row in sorted(stored(stack.database, read_positions, f"kafka:{stack.topic}").items())]
 
 
 def test_partitions_added_under_load_are_read_from_their_beginning(stack):

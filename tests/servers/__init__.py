@@ -8,6 +8,7 @@
 Each runs in a container where a Docker engine answers, and as a local process otherwise.
 """
 
+from tests.servers.cluster import KafkaCluster
 from tests.servers.kafka import Kafka, KafkaServer
 from tests.servers.postgres import Postgres, PostgresServer
 from tests.servers.process import Process, Unavailable, free_port, wait_until
@@ -15,6 +16,7 @@ from tests.servers.service import Service
 
 __all__ = [
     "Kafka",
+    "KafkaCluster",
     "KafkaServer",
     "Postgres",
     "PostgresServer",

@@ -73,7 +73,7 @@ class Kafka:
     def create_topic(self, name=None, *, partitions=1, config=None):
         """Create a topic and return its name, a new one unless given."""
         name, admin = name or f"test-{uuid.uuid4().hex[:12]}", self.admin()
-        admin.create_topics([NewTopic(name, partitions, 1, config=config or {})])[name].result(60)
+        admin.create_topics([NewTopic(name, partitions, -1, config=config or {})])[name].result(60)
         wait_until(lambda: len(self.partitions(name)) == partitions)
         return name
 
@@ -158,19 +158,23 @@ class KafkaServer(Kafka):
     """
 
     def __init__(self, *, settings=None, keystore=None, quick=True):
-        self.port = free_port()
+        self.port, self.controller_port = free_port(), free_port()
         super().__init__(f"127.0.0.1:{self.port}")
-        self._ports = {"PLAINTEXT": self.port, "CONTROLLER": free_port()}
+        self._ports = {"PLAINTEXT": self.port, "CONTROLLER": self.controller_port}
         if keystore:
             self._ports["SASL_SSL"] = free_port()
             self.secure_bootstrap = f"127.0.0.1:{self._ports['SASL_SSL']}"
-        self._settings, self._keystore, self._quick = settings or {}, keystore, quick
+        self.settings, self._keystore, self._quick = settings or {}, keystore, quick
         self._folder = self._container = self.process = None
+
+    @property
+    def _in_cluster(self):
+        return "controller.quorum.voters" in self.settings
 
     def start(self):
         if self._folder is None:
             self._folder = Path(tempfile.mkdtemp(prefix="betawatch-kafka-"))
-        if not docker_answers():
+        if self._in_cluster or not docker_answers():
             command = self._command(_jars(), "127.0.0.1", self._folder / "data")
             self.process = Process(command, self._folder / "log")
         elif self._container:
@@ -188,8 +192,9 @@ class KafkaServer(Kafka):
             "listeners": ",".join(f"{name}://{host}:{port}" for name, port in self._ports.items()),
             "advertised.listeners": ",".join(f"{name}://127.0.0.1:{port}" for name, port in self._ports.items()),
             "listener.security.protocol.map": "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL",
-            "controller.quorum.bootstrap.servers": f"127.0.0.1:{self._ports['CONTROLLER']}",
         }
+        if not self._in_cluster:
+            settings["controller.quorum.bootstrap.servers"] = f"127.0.0.1:{self.controller_port}"
         if self._keystore:
             (self._folder / "keystore.pem").write_text(self._keystore)
             settings |= {
@@ -201,10 +206,11 @@ class KafkaServer(Kafka):
                 ),
             }
         file = self._folder / "server.properties"
-        file.write_text("".join(f"{name}={value}\n" for name, value in (settings | self._settings).items()))
+        file.write_text("".join(f"{name}={value}\n" for name, value in (settings | self.settings).items()))
         java = ["java", "-Xmx512m", "-XX:+UseSerialGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
         java += ["-XX:TieredStopAtLevel=1"] * self._quick + ["-cp", f"{jars}/*"]
-        format_ = [*java, "kafka.tools.StorageTool", "format", "--standalone", "-t", "betawatchTestClusterAA", "-c"]
+        format_ = [*java, "kafka.tools.StorageTool", "format", *["--standalone"] * (not self._in_cluster)]
+        format_ += ["-t", "betawatchTestClusterAA", "-c"]
         script = (
             f"test -d {shlex.quote(str(data))} || {shlex.join([*format_, str(file)])} && "
             f"exec {shlex.join([*java, 'kafka.Kafka', str(file)])}"
