@@ -6,13 +6,13 @@ import os
 import platform
 from pathlib import Path
 
-from benchmarks import client, load, throughput
+from benchmarks import client, consumer, load, throughput
 from benchmarks.lab import Lab
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
-        throughput.kafka,
+        consumer.kafka,
         throughput.bulk,
         throughput.ids,
         throughput.statistics,

@@ -18,7 +18,7 @@ from storage import counters
 from tests.servers import KafkaServer, PostgresServer, Service
 
 HERE = Path(__file__).parent
-PEERS = HERE.parent / ".venv-peers" / "bin" / "python"
+PEERS = Path(os.environ.get("PEERS_VENV", HERE.parent / ".venv-peers"), "bin", "python")
 DATABASES = ("SQLite", "PostgreSQL")
 # The two settings that any guide to PostgreSQL has you raise from their tiny defaults.
 POSTGRES_SETTINGS = {"shared_buffers": "1GB", "max_wal_size": "4GB"}
@@ -54,11 +54,12 @@ class Lab(ExitStack):
             stack.enter_context(closing(runtime.database)).upgrade()
             yield runtime
 
-    def producer(self):
-        return Producer({"bootstrap.servers": self.kafka.bootstrap, "linger.ms": 20, "log_level": 3})
+    def producer(self, compression="none", batch=10_000):
+        options = {"linger.ms": 20, "compression.type": compression, "batch.num.messages": batch}
+        return Producer({"bootstrap.servers": self.kafka.bootstrap, "log_level": 3, **options})
 
-    def topic_of(self, messages, partitions=4):
-        topic, producer = self.kafka.create_topic(partitions=partitions), self.producer()
+    def topic_of(self, messages, partitions=4, **options):
+        topic, producer = self.kafka.create_topic(partitions=partitions), self.producer(**options)
         for i, message in enumerate(messages):
             # Quix Streams keeps state only for keyed records.
             producer.produce(topic, message, key=b"%d" % (i % partitions), partition=i % partitions)
@@ -67,30 +68,29 @@ class Lab(ExitStack):
         producer.flush()
         return topic
 
-    def command(self, runtime, *arguments):
-        return Service(*arguments, "--db", runtime.settings.database.get_secret_value(), folder=self.folder)
+    def command(self, runtime, *arguments, env=None):
+        return Service(*arguments, "--db", runtime.settings.database.get_secret_value(), folder=self.folder, env=env)
 
-    def serve(self, runtime, topic, *arguments):
+    def serve(self, runtime, topic, *arguments, env=None):
         output = f"results-{uuid.uuid4().hex}"
-        service = self.command(
-            runtime, "serve", "--kafka", self.kafka.bootstrap, "--topic", topic, "--output-topic", output, *arguments
-        )
+        kafka = "--kafka", self.kafka.bootstrap, "--topic", topic, "--output-topic", output
+        service = self.command(runtime, "serve", *kafka, *arguments, env=env)
         service.output_topic = output
         return service
 
-    def race(self, work, target, ours, theirs):
+    def race(self, work, ours, theirs):
         """Run each of ours and theirs in turn, for several rounds, and print a row for each pairing."""
         rounds = [{name: run() for name, run in (ours | theirs).items()} for _ in range(self.rounds)]
         for own in ours:
             for other in theirs:
-                race_row(f"{work}, {own}", other, [(rates[own], rates[other]) for rates in rounds], target)
+                race_row(f"{work}, {own}", other, [(rates[own], rates[other]) for rates in rounds])
 
 
-def race_row(work, other, pairs, target):
-    """`pairs` holds our rate and theirs in each round. The target may be given by the other's name."""
+def race_row(work, other, pairs):
+    """`pairs` holds our rate and theirs in each round."""
     both = (f"{statistics.median(rates):,.0f}/s" for rates in zip(*pairs, strict=True))
     ratio = statistics.median(ours / theirs for ours, theirs in pairs)
-    row(work, other, *both, f"{ratio:.2f}", target[other] if isinstance(target, dict) else target)
+    row(work, other, *both, f"{ratio:.2f}")
 
 
 def peer(*arguments):
@@ -150,4 +150,4 @@ def row(*cells):
 
 
 def race_heading():
-    heading("Work", "Against", "betawatch", "The other", "Ratio", "Target")
+    heading("Work", "Against", "betawatch", "The other", "Ratio")

@@ -115,7 +115,7 @@ def latency(lab):
     """From handing an event to the producer to reading a result that holds it, with the dashboard open."""
     total = lab.sized(1_000_000)
     events = list(workloads.outcomes(total))
-    heading("Database", "Top rate", "Sent", "Median", "99th percentile", "Target")
+    heading("Database", "Top rate", "Sent", "Median", "99th percentile")
     for kind in DATABASES:
         with lab.runtime(kind) as runtime, lab.serve(runtime, lab.topic_of(events, partitions=1)):
             top = rate_between(runtime, total // 10, total)
@@ -131,7 +131,6 @@ def latency(lab):
             f"{top:,.0f}/s",
             f"{top / 2:,.0f}/s",
             *(f"{delay:.2f} s" for delay in np.percentile(delays, [50, 99])),
-            "6 s",
         )
 
 

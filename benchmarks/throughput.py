@@ -1,7 +1,6 @@
 """Events a second, beside the peers."""
 
 import sqlite3
-import time
 from contextlib import ExitStack, closing
 from functools import partial
 from itertools import count
@@ -9,7 +8,6 @@ from itertools import count
 import httpx
 import numpy as np
 import psycopg
-from kafka import KafkaConsumer
 
 from benchmarks import workloads
 from benchmarks.lab import DATABASES, accepted, peer, race_heading, race_row, rate_between, seconds
@@ -17,35 +15,8 @@ from betawatch import prob_greater
 from betawatch.results.reading import Query, read_result
 from storage.tables import digest
 from stream.events import Origin
-from stream.kafka.client_settings import DEFAULTS as OUR_TUNING
 
 BATCH = 10_000
-
-
-def kafka(lab):
-    """One event a message, without ids. The first tenth is left out, with everyone's start-up."""
-    total = lab.sized(1_000_000)
-    topic = lab.topic_of(workloads.outcomes(total))
-
-    tuning = {key: value for key, value in OUR_TUNING.items() if "fetch" in key or "poll" in key}
-
-    def bare():
-        options = {"bootstrap_servers": lab.kafka.bootstrap, "auto_offset_reset": "earliest", **tuning}
-        with closing(KafkaConsumer(topic, **options)) as consumer:
-            marks, seen = [], 0
-            for goal in (total // 10, total):
-                while seen < goal:
-                    seen += sum(map(len, consumer.poll(1000).values()))
-                marks.append((time.perf_counter(), seen))
-        return (marks[1][1] - marks[0][1]) / (marks[1][0] - marks[0][0])
-
-    theirs = {
-        "a bare kafka-python poll loop": bare,
-        "Quix Streams": partial(peer, "quix", lab.kafka.bootstrap, topic, total),
-    }
-    race_heading()
-    ours = {f"into {kind}": partial(_served, lab, kind, topic, total) for kind in DATABASES}
-    lab.race("Kafka", dict(zip(theirs, (0.75, 1.3), strict=True)), ours, theirs)
 
 
 def _served(lab, kind, topic, total):
@@ -68,7 +39,7 @@ def bulk(lab):
             "HTTP": partial(_posted, lab, bodies, total),
             "Kafka": partial(_served, lab, "SQLite", topic, total),
         }
-        lab.race(work, 3, ours, {"json.loads and River": partial(peer, "river", path)})
+        lab.race(work, ours, {"json.loads and River": partial(peer, "river", path)})
         lab.kafka.delete_topic(topic)
 
 
@@ -90,16 +61,16 @@ def ids(lab):
     events = list(workloads.examples(lab.sized(500_000)))
     race_heading()
     for kind in DATABASES:
-        ours, bare, singly = zip(*(_in_turns(lab, kind, events) for _ in range(lab.rounds)), strict=True)
-        race_row(kind, "bare look-up and write, in keys", list(zip(ours, bare, strict=True)), 0.5)
-        race_row(kind, "one transaction an event", list(zip(ours, singly, strict=True)), 15)
+        ours, bare, singly = zip(*(in_turns(lab, kind, events) for _ in range(lab.rounds)), strict=True)
+        race_row(kind, "bare look-up and write, in keys", list(zip(ours, bare, strict=True)))
+        race_row(kind, "one transaction an event", list(zip(ours, singly, strict=True)))
 
 
 def commit(committer, message):
     committer.commit(lambda batch: batch.add_json(message, Origin("benchmark", batch.now)))
 
 
-def _in_turns(lab, kind, events):
+def in_turns(lab, kind, events):
     """Three rates: ours, and the driver's alone in bulk and singly. They take turns by batch, under the same noise.
 
     The driver decodes and counts nothing. It looks up the batch's keys, writes 80 bytes to each and commits.
@@ -157,13 +128,13 @@ def statistics(lab):
         shapes = right[0] + 1, events - right[0] + 1, right[1] + 1, events - right[1] + 1
         ours = {f"{events:,} events a model": lambda shapes=shapes: 1 / seconds(lambda: prob_greater(*shapes), 500)}
         theirs = {"bayesian-testing": partial(peer, "bayesian-testing", "probabs_of_being_best", events)}
-        lab.race("Confidence", 10, ours, theirs)
+        lab.race("Confidence", ours, theirs)
         with lab.runtime("SQLite") as runtime:
             counts = [{"model": f"v{i}", "successes": s, "failures": events - s} for i, s in enumerate(right)]
             commit(runtime.committer(), workloads.encode(counts))
             ours = {f"{events:,} events a model": lambda runtime=runtime: 1 / seconds(partial(report, runtime), 100)}
             theirs = {"bayesian-testing's evaluate": partial(peer, "bayesian-testing", "evaluate", events)}
-            lab.race("Whole result", 1, ours, theirs)
+            lab.race("Whole result", ours, theirs)
 
 
 def report(runtime, **query):

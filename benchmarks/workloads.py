@@ -45,6 +45,34 @@ def examples(count, *, per_second=1000):
     return islice(endless(), count)
 
 
+def reshaped(events):
+    """The same outcomes, under a producer's own names."""
+    shapes = {}
+    for event in events:
+        if event not in shapes:
+            fields = msgspec.json.decode(event)
+            shapes[event] = encode({"variant": fields["model"], "result": {"ok": fields["correct"]}})
+        yield shapes[event]
+
+
+def scored(count):
+    """Outcomes with one score that is true or false, and one that is a number."""
+    draw = random.Random(4)
+    for _ in range(count):
+        scores = {"safe": draw.random() < 0.98, "helpful": round(draw.random(), 4)}
+        yield encode({"model": "v2" if draw.random() < 0.5 else "v1", "correct": draw.random() < 0.9, "scores": scores})
+
+
+def wide(count):
+    """Twenty models score each example, which has sixteen segment keys of a thousand values each."""
+    draw = random.Random(5)
+    for example in range(count // 20):
+        segments = {f"k{key}": f"v{draw.randrange(1000)}" for key in range(16)}
+        for model in range(20):
+            event = {"model": f"m{model}", "example_id": example, "correct": draw.random() < 0.9}
+            yield encode(event | {"segments": segments})
+
+
 def chunks(items, size):
     items = iter(items)
     while chunk := list(islice(items, size)):
