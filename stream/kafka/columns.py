@@ -25,7 +25,8 @@ def decode(batches: Sequence[Unpacked], next_offset: int) -> Run | None:
     joined = b"".join(payloads)
     data = np.frombuffer(joined, np.uint8)
     try:
-        edges = np.array(_edges(joined, int(counts.sum())))
+        edges = _guessed_edges(data, total := int(counts.sum()))
+        edges = np.array(_edges(joined, total)) if edges is None else edges
         if (edges[counts.cumsum()] != np.cumsum(list(map(len, payloads)))).any():
             return None
         lengths, at = _varints(data, edges[:-1])
@@ -58,6 +59,18 @@ def varint(data: bytes, at: int) -> tuple[int, int]:
         if byte < 128:
             return (value >> 1) ^ -(value & 1), at
     raise ValueError("a number has over ten bytes")
+
+
+def _guessed_edges(data: NDArray[np.uint8], count: int) -> Ints | None:
+    """A JSON object with no headers ends its record with `}` and 0. The records' lengths confirm that."""
+    if data[-2:].tobytes() != b"}\0":
+        return None
+    braces = np.flatnonzero(data[:-1] == ord("}"))
+    edges = np.append(0, braces[data[braces + 1] == 0] + 2)
+    if len(edges) != count + 1:
+        return None
+    lengths, at = _varints(data, edges[:-1])
+    return edges if (at + lengths == edges[1:]).all() else None
 
 
 def _edges(data: bytes, count: int) -> list[int]:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 import zstandard
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from kafka.consumer.fetcher import Fetcher
 from kafka.protocol.consumer import IsolationLevel
@@ -19,6 +19,7 @@ from tests.kafka.batches import BROKER_TIME, CODECS, TRANSACTIONAL, batch, marke
 
 PIECES = st.none() | st.binary(max_size=8) | st.sampled_from([b"x" * size for size in (57, 63, 64, 200, 8200)])
 HEADERS = st.lists(st.tuples(st.sampled_from([b"", b"a", b"b", "clé".encode()]), PIECES), max_size=3)
+BRACED = st.sampled_from([b"{}", b"{}", b"{}\0", b"}\0\2}", b"x", b"", b"{%s}" % (b" " * 8000)])
 LATER = st.integers(-100, 100) | st.integers(-(2**62) - 9, 2**62 + 9)
 
 
@@ -123,6 +124,13 @@ def test_the_formats_from_before_record_batches_are_read(version, packing):
     builder.append(5, b"key", b"old")
     builder.close()
     assert values(runs_of(bytes(builder.buffer()) + of_values([b"new"], 1))) == [b"old", b"new"]
+
+
+@given(st.lists(st.tuples(BRACED, st.none() | BRACED, st.integers(-64, 0)), min_size=1, max_size=4))
+@example([(b"{}\0", None, 0), (b"x", None, 0), (b"{}", None, 0)])  # as many false ends as missed ones
+def test_bytes_that_look_like_the_end_of_a_record_mislead_nothing(sent):
+    data = batch(0, [record(delta, value, key, later=later) for delta, (value, key, later) in enumerate(sent)])
+    assert flat(runs_of(data)) == by_library(data, 0)
 
 
 def test_a_transaction_marker_that_compaction_emptied_stops_nothing():
