@@ -5,6 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from storage.rejects import Reject
 from stream import messages, summing
 from stream.events import Event, Fields, Origin, Reader
@@ -17,7 +20,7 @@ _RUN_BYTES = 2**18  # small enough for the decoded rows to stay in the processor
 
 
 class Batch:
-    """With `summing`, alike events without ids are added up on entry and cannot be rejected one by one afterwards."""
+    """With `summing`, events may be added up on entry or lose their place, and cannot be rejected afterwards."""
 
     def __init__(self, limits: Limits, now: float, *, summing: bool = True) -> None:
         self.limits = limits
@@ -67,13 +70,24 @@ class Batch:
                     self.accepted += 1
                 number += 1
 
-    def add_summed(self, lines: bytes, times: Times, origin: Origin) -> bool:
-        """Add JSON Lines by the fast path, each with its default time; or add nothing, if that path declines.
+    def add_lines(self, lines: bytes, times: NDArray[np.float64], origin: Origin) -> bool:
+        """Add all of these JSON Lines, each with its default time; or nothing, if any needs a closer look.
 
         The caller has made sure that each line begins and ends with a brace, and is within the limits of size.
         """
-        rows = summing.decode_lines(lines) if self.summing and messages.is_shallow(lines, self.limits.depth) else []
-        return len(rows) == len(times) and self._add_summed(rows, times, origin) > 0
+        if not (self.summing and messages.is_shallow(lines, self.limits.depth)):
+            return False
+        if rows := summing.decode_lines(lines):
+            return len(rows) == len(times) and self._add_summed(rows, times, origin) > 0
+        if len(rows := messages.decode_lines(lines)) != len(times):
+            return False
+        origins = (Origin(origin.place, time, origin.experiment) for time in times.tolist())
+        try:
+            self.events += list(map(self._reader.event, rows, origins))
+        except BadEvent:
+            return False
+        self.accepted += len(rows)
+        return True
 
     def add_fields(self, sent: dict[str, Any], origin: Origin, raw: bytes | None = None) -> None:
         """Add an event that its source has parsed. If rejected, it is stored as `raw`, or else as JSON."""

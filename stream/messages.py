@@ -71,6 +71,14 @@ def decode_fields(data: bytes, limits: Limits, is_small: bool = False) -> Fields
             return _with_unreadable_extras(data, error)
 
 
+def decode_lines(lines: bytes) -> list[Fields]:
+    """The fields of each line, or none unless all are strict JSON. The caller has checked the limits."""
+    try:
+        return _FIELDS.decode_lines(lines)
+    except UNDECODABLE:
+        return []
+
+
 def _with_unreadable_extras(data: bytes, error: BadEvent) -> Fields:
     """No event is lost to bytes that are not text in a field that it can do without."""
     try:

@@ -1,9 +1,10 @@
 """From a producer's own fields to ours."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import accumulate, repeat
-from typing import Any
+from typing import Any, TypedDict
 
 import msgspec
 
@@ -13,8 +14,8 @@ from stream.messages import UNDECODABLE
 from stream.values import BadEvent
 
 ABSENT = msgspec.UNSET
-_OBJECTS = msgspec.json.Decoder(dict[str, Any])
 _ENCODER = msgspec.json.Encoder()
+_NO_OBJECT = list[Any] | str | int | float | bool | None
 
 
 def at_path(value: Any, path: str) -> Any:
@@ -78,10 +79,9 @@ def mapped_lines(
     def find(source: str) -> list[Any]:
         return from_records(source) if _is_in_record(source) else _at_paths(rows, source, own)
 
-    if "example_id" in options.fields or "event_id" in options.fields:  # such events are never summed
-        return None
     try:
-        rows = _OBJECTS.decode_lines(lines)
+        lines.decode()  # the decoder does not look at the text that it skips
+        rows = _decoder(options.sources).decode_lines(lines)
         own = set().union(*rows)
         columns: dict[str, Iterable[Any]] = {name: _at_paths(rows, name, own) for name in FIELD_NAMES if name in own}
         columns |= {name: repeat(value, count) for name, value in options.fixed.items()}
@@ -99,11 +99,31 @@ def _at_paths(values: list[Any], path: str, keys: set[str] | None = None) -> lis
     if keys is None and set(map(type, values)) == {dict}:
         keys = set().union(*values) if "." in path else {path}
     if keys is not None:
-        heads = [head for head in accumulate(path.split("."), "{}.{}".format) if head in keys] or [path]
+        heads = [head for head in _heads(path) if head in keys] or [path]
         if len(heads) == 1:
             inner = list(map(dict.get, values, repeat(heads[0]), repeat(ABSENT)))
             return inner if heads[0] == path else _at_paths(inner, path[len(heads[0]) + 1 :])
     return [at_path(value, path) for value in values]
+
+
+@cache
+def _decoder(sources: tuple[str, ...]) -> msgspec.json.Decoder[dict[str, Any]]:
+    """It skips what neither a source nor a field of ours names, which is most of a producer's own record."""
+    return msgspec.json.Decoder(_object_with(*FIELD_NAMES, *sources))
+
+
+@cache
+def _object_with(*paths: str) -> Any:
+    inner: dict[str, list[str]] = defaultdict(list)
+    for path in paths:
+        for head in _heads(path):
+            inner[head].append(path[len(head) + 1 :])
+    kinds = {head: Any if "" in rests else _object_with(*rests) | _NO_OBJECT for head, rests in inner.items()}
+    return TypedDict("Sent", kinds, total=False)  # type: ignore[operator]
+
+
+def _heads(path: str) -> Iterable[str]:
+    return accumulate(path.split("."), "{}.{}".format)
 
 
 @cache

@@ -51,6 +51,10 @@ class TopicOptions(_Options):
     scores: dict[str, Source] = {}
     """Where each score comes from."""
 
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return *self.fields.values(), *self.segments.values(), *self.scores.values()
+
     @model_validator(mode="after")
     def _each_field_has_one_source(self) -> Self:
         if both := sorted(self.fields.keys() & self.fixed.keys()):

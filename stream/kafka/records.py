@@ -24,8 +24,8 @@ from stream.values import BadEvent
 
 Fill = Callable[[Batch], None]
 
-# One odd record takes those that are summed with it off the fast path, and decoded rows should stay in the cache.
-_SUMMED_BYTES = 1 << 18
+# One odd record takes those that are read with it off the fast path, and decoded rows should stay in the cache.
+_TOGETHER_BYTES = 1 << 18
 
 
 class _Message(NamedTuple):
@@ -59,7 +59,7 @@ class Records:
         fills: list[Fill] = []
         rest: Run | None = run
         while rest:
-            some, rest = rest.split(len(rest), _SUMMED_BYTES)
+            some, rest = rest.split(len(rest), _TOGETHER_BYTES)
             fills.append(self._read_some(topic, partition, some))
         return partial(fill_all, fills)
 
@@ -109,7 +109,7 @@ class Records:
         def fill(batch: Batch) -> None:
             batch.tombstones += tombstones
             times, place = _times(run, batch), f"{topic}[{partition}] offset "
-            if not run or (opened is None and self._add_summed(topic, run, times, place, batch)):
+            if not run or (opened is None and self._add_together(topic, run, times, place, batch)):
                 return
             each_one = opened or [_Message(each.value or b"", each.key, each.headers) for each in run.records()]
             for message, offset, time in zip(each_one, run.offsets.tolist(), times.tolist(), strict=True):
@@ -118,13 +118,13 @@ class Records:
 
         return fill
 
-    def _add_summed(self, topic: str, run: Run, times: NDArray[np.float64], place: str, batch: Batch) -> bool:
+    def _add_together(self, topic: str, run: Run, times: NDArray[np.float64], place: str, batch: Batch) -> bool:
         limits = batch.limits
         lines = run.lines(min(limits.event_bytes, limits.message_bytes)) if batch.summing else None
         if lines and (mapping := self._mappings.get(topic)):
             shallow = messages.is_shallow(lines, limits.depth)
             lines = mapped_lines(lines, len(run), mapping, partial(_from_records, run)) if shallow else None
-        return bool(lines and batch.add_summed(lines, times, Origin(f"{place}{run.offsets[0]}", float(times[0]))))
+        return bool(lines and batch.add_lines(lines, times, Origin(f"{place}{run.offsets[0]}", float(times[0]))))
 
     def _unframe(self, topic: str, value: bytes, key: bytes | None, headers: Headers) -> _Message:
         others = dict(headers)
@@ -211,8 +211,7 @@ def _from_bytes(data: bytes | None, source: str) -> Any:
 
 
 def _reads_key(mapping: TopicOptions) -> bool:
-    sources = [*mapping.fields.values(), *mapping.segments.values(), *mapping.scores.values()]
-    return any(source.partition(".")[0] == "$key" for source in sources)
+    return any(source.partition(".")[0] == "$key" for source in mapping.sources)
 
 
 def _is_framed(run: Run, pieces: Spans, header: str) -> bool:

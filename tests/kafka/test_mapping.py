@@ -30,7 +30,7 @@ def test_mapped_and_fixed_fields_replace_the_producers_own_and_segments_add_to_t
     assert ("label" in fields, lacking) == (False, ["truth"])
 
 
-@pytest.mark.parametrize("name", sorted(set(FIELD_NAMES) - {"example_id", "event_id"}))
+@pytest.mark.parametrize("name", FIELD_NAMES)
 def test_every_field_of_an_event_can_be_mapped_on_both_paths(name):
     options, sent = TopicOptions(fields={name: "data.x"}), {"data": {"x": 0.5}}
     assert mapped(sent, options, None)[0][name] == 0.5

@@ -25,6 +25,7 @@ MAPPINGS = [
     {"fields": {"correct": "data.ok", "model": "data.who.0"}},
     {"fields": {"model": "$header.version"}, "fixed": {"experiment": "e"}, "segments": {"os": "data.os.name"}},
     {"fields": {"correct": "data.ok", "experiment": "$key"}, "segments": {"team": "$header.team", "k": "$key.k"}},
+    {"fields": {"correct": "data.ok", "unit_id": "data.os"}, "scores": {"s": "data.os.score", "q": 'data."q"'}},
 ]
 GOOD = {"model": "v1", "correct": True, "data": {"ok": False, "who": ["v3"], "os": {"name": "ios"}}}
 CHANGES = st.sampled_from(
@@ -42,6 +43,14 @@ CHANGES = st.sampled_from(
         {"note": [[[[[[1]]]]]]},
         {"note": "x" * 300},
         {"note": "é"},
+        {"data": "text"},
+        {"data": {"ok": True, "os": {"score": 0.25}, '"q"': True}},
+        {"example_id": 7},
+        {"example_id": 2**70, "prediction": 1.0, "correct": None},
+        {"example_id": "x", "model": None, "correct": None, "label": "a"},
+        {"event_id": "e", "unit_id": 3, "certainty": 2},
+        {"correct": None, "error": "timeout"},
+        {"scores": {"s": 1, "t": "junk"}},
     ]
 )
 ODD = [None, b"", b"{}", b"{", b'{"model": "v1", "correct": true, "x": "\xff"}', b"\0\0\0\0\7" + outcome()]
@@ -63,7 +72,11 @@ def contents(filling):
     totals = Counter()
     for event in filling.events:
         kind = event.experiment, event.model, event.time // 60, event.segments
-        totals.update({(*kind, True): event.successes, (*kind, False): event.failures})
+        kind += event.example_id, event.event_id, event.prediction, event.label
+        if extras := event.extras:
+            kind += *extras.values.items(), *extras.left_out, extras.metric, extras.has_outcome
+            totals.update((*kind, name, value) for name, values in extras.scores.items() for value in values)
+        totals.update({(*kind, True): event.successes * event.weight, (*kind, False): event.failures * event.weight})
     return +totals, filling.accepted, filling.tombstones, filling.rejects
 
 
@@ -79,13 +92,54 @@ def test_summed_records_count_as_they_would_one_by_one(mapping, sent):
     assert contents(filled(data, mapping)) == contents(filled(data, mapping, summing=False))
 
 
-@pytest.mark.parametrize("mapping", MAPPINGS)
+@pytest.mark.parametrize("mapping", MAPPINGS[:4])
 @pytest.mark.parametrize("dressed", [b"%s", b"%s\n", b"\0\0\0\0\7%s"], ids=["bare", "with a newline", "framed"])
 def test_alike_records_are_summed_among_tombstones(mapping, dressed):
     value, headers = dressed % json.dumps(GOOD).encode(), [(b"version", b"v7")]
     records = [record(delta, value if delta % 10 else None, b'{"k": "a"}', headers) for delta in range(100)]
     filling = filled(batch(0, records), mapping)
     assert (len(filling.events), filling.accepted, filling.tombstones) == (1, 90, 10)
+
+
+@pytest.mark.parametrize("summing", [True, False])
+@pytest.mark.parametrize(
+    "own",
+    [
+        {"scores": {"safe": True, "helpful": 0.8}},
+        {"successes": 3, "failures": 1, "metric": "recall"},
+        {"correct": True, "unit_id": "user-1"},
+        {"example_id": "x", "probability": 0.7},
+        {"example_id": "x", "prediction": "cat", "certainty": 0.6},
+        {"error": "timeout"},
+        {"example_id": "x", "audited": False},
+    ],
+    ids=lambda own: [*own][-1],
+)
+def test_a_field_mapped_from_the_value_or_a_header_is_read_as_if_it_were_sent_by_name(own, summing):
+    expected = contents(filled(of_values([json.dumps({"model": "v1", **own}).encode()]), summing=False))
+    value = json.dumps({"model": "v1", "data": own}).encode()
+    fields = {name: f"data.{name}" for name in own}
+    assert expected[1] == 1
+    assert contents(filled(of_values([value]), {"fields": fields}, summing=summing)) == expected
+
+    *_, last = own
+    if last == "scores":
+        headers = [(name.encode(), json.dumps(score).encode()) for name, score in own["scores"].items()]
+        mapping = {"scores": {name: f"$header.{name}" for name in own["scores"]}}
+    else:
+        headers = [(b"h", json.dumps(own[last]).strip('"').encode())]
+        mapping = {"fields": fields | {last: "$header.h"}}
+    assert contents(filled(batch(0, [record(0, value, None, headers)]), mapping, summing=summing)) == expected
+
+
+@pytest.mark.parametrize("mapping", [{}, {"fields": {"example_id": "example_id"}}])
+def test_an_event_with_an_id_that_the_commit_sets_aside_keeps_its_offset_and_bytes(sqlite, mapping):
+    sent, limits = [outcome(model, example_id="x") for model in "aba"], Limits(models=1)
+    with closing(Records(KafkaOptions(topic={"t": mapping}))) as records:
+        (run,) = read_fetch(Fetch.of(of_values(sent), 0), limits)
+        Committer(sqlite, limits).commit(records.read("t", 0, run))
+    assert [(reject.origin, reject.payload) for reject in set_aside(sqlite)] == [("t[0] offset 1", sent[1])]
+    assert counts(sqlite) == {"a": (1, 1)}
 
 
 def test_halves_of_an_event_in_two_records_are_never_joined():
