@@ -26,6 +26,11 @@ _WEEK_DAYS, _FIRST_WEEK_TOLERANCE = 7, 0.20  # a reference that lacks some weekd
 _HOUR, _DAY = 3600, 86400
 
 
+def allowance_after(days: float, drop_tolerance: float) -> float:
+    """The share of itself by which an error rate may rise over a reference of this many days."""
+    return max(drop_tolerance, _FIRST_WEEK_TOLERANCE) if days < _WEEK_DAYS else drop_tolerance
+
+
 @dataclass(frozen=True, slots=True)
 class Reference:
     """What is normal for a model. Plain numbers, so it can be stored and outlive its hour buckets."""
@@ -168,7 +173,7 @@ def choose_references(
     fewest, passed = (int(t[enough]) - start) // _DAY + 1, (int(t[-1]) - start) // _DAY
     found = []
     for days in range(fewest, min(passed, max(fewest, REFERENCE_DAYS)) + 1):
-        allowance = max(drop_tolerance, _FIRST_WEEK_TOLERANCE) if days < _WEEK_DAYS else drop_tolerance
+        allowance = allowance_after(days, drop_tolerance)
         found.append(
             _reference(t, s, f, start, start + days * _DAY, tests, allowance, provisional=days < REFERENCE_DAYS)
         )
