@@ -1,6 +1,7 @@
 """Figures and names as text for people."""
 
 from collections.abc import Iterable
+from math import floor, log10
 
 from stream.values import shown
 
@@ -35,11 +36,33 @@ def percent(rate: float | None) -> str:
 def points(difference: float) -> str:
     """A difference in accuracy, in percentage points.
 
-    >>> points(0.2), points(-0.0042), points(0.000012)
-    ('+20.0', '-0.42', '+0.0012')
+    >>> points(0.2), points(-0.0042), points(0.000012), points(0)
+    ('+20.0', '-0.42', '+0.0012', '0.0')
     """
     size = abs(difference) * 100
-    return f"{difference * 100:+.1f}" if size >= 1 else "0.0" if size < 1e-4 else f"{difference * 100:+.2g}"
+    return f"{difference * 100:+.1f}" if size >= 0.995 else "0.0" if size < 1e-9 else number(difference * 100, 2, "+")
+
+
+def number(value: float | None, digits: int = 4, sign: str = "") -> str:
+    """With this many digits that count, however small it is, and never an exponent.
+
+    >>> number(4.48123), number(0.0000412), number(31250.7), number(0.2, sign="+")
+    ('4.481', '0.0000412', '31,251', '+0.2')
+    """
+    if value is None:
+        return "-"
+    if abs(value) < 1e-15:
+        return "0"
+    text = f"{value:{sign},.{max(0, digits - 1 - floor(log10(abs(value))))}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def roughly(count: float) -> str:
+    """
+    >>> roughly(12_345)
+    '12,000'
+    """
+    return f"{float(f'{count:.2g}'):,.0f}"
 
 
 def listed(values: Iterable[str], most: int = 8) -> str:

@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from betawatch.experiments.layers import read_options
+from betawatch.experiments.metrics import rules_of
 from betawatch.settings import Settings
 from storage.database import Connection, Database
 from stream.commit import Committer
@@ -29,8 +30,7 @@ class Runtime:
 
     def rules_of(self, transaction: Connection, experiments: Collection[str]) -> dict[str, Rules]:
         return {
-            name: replace(options.rules(), retired=frozenset(options.alerts.retired))
-            for name, options in read_options(transaction, experiments, self.settings).items()
+            name: rules_of(options) for name, options in read_options(transaction, experiments, self.settings).items()
         }
 
     def _committed(self, seconds: float) -> None:

@@ -22,23 +22,20 @@ def last_arrivals(snapshot: Connection, ids: Collection[int]) -> dict[int, dict[
     return found
 
 
-def last_days(snapshot: Connection, experiment: int) -> dict[int, int]:
-    """By model: the last day, in event time, on which it has any count."""
+def last_days(snapshot: Connection, ids: Collection[int]) -> dict[int, dict[int, int]]:
+    """By experiment, then model: the last day, in event time, on which it has any count."""
     column = model_buckets.c
-    query = select(column.model, func.max(column.bucket)).group_by(column.model)
-    query = query.filter_by(experiment_id=experiment, resolution=DAY, segment=OVERALL)
-    return {model: day for model, day in snapshot.execute(query)}
+    query = select(column.experiment_id, column.model, func.max(column.bucket)).where(column.experiment_id.in_(ids))
+    query = query.filter_by(resolution=DAY, segment=OVERALL).group_by(column.experiment_id, column.model)
+    found: dict[int, dict[int, int]] = defaultdict(dict)
+    for experiment, model, day in snapshot.execute(query):
+        found[experiment][model] = day
+    return found
 
 
 def last_minute(snapshot: Connection, experiment: int, model: int) -> int | None:
     """The last minute, in event time, with a prediction of this model, labelled or not."""
     return snapshot.execute(_minutes(experiment, model).order_by(model_buckets.c.bucket.desc()).limit(1)).scalar()
-
-
-def last_scored_minute(snapshot: Connection, experiment: int, model: int, before: int) -> int | None:
-    column = model_buckets.c
-    query = _minutes(experiment, model).where(column.successes + column.failures > 0, column.bucket < before)
-    return snapshot.execute(query.order_by(column.bucket.desc()).limit(1)).scalar()
 
 
 def nth_minute(snapshot: Connection, experiment: int, model: int, n: int) -> int | None:

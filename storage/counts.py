@@ -37,6 +37,11 @@ class Counts:
     def scored(self) -> int:
         return self.successes + self.failures
 
+    @property
+    def answered(self) -> int:
+        """Every event that was counted, with or without an outcome."""
+        return self.scored + self.pending + self.expired + self.scores_only
+
 
 _NONE = Counts()
 

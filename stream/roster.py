@@ -47,7 +47,7 @@ class Roster:
 
     def _read(self) -> Iterable[float]:
         arrivals = activity.last_arrivals(self.transaction, [self.experiment])[self.experiment]
-        days = activity.last_days(self.transaction, self.experiment)
+        days = activity.last_days(self.transaction, [self.experiment])[self.experiment]
         since = self.now - self.rules.retire_after - self.rules.label_delay
         for model, number in self.models.items():
             times: list[float] = [days[number] + DAY] if arrivals.get(number, since) > since else []

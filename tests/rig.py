@@ -5,6 +5,7 @@ import json
 import msgspec
 from sqlalchemy import text
 
+from betawatch.results.gate import decide_gate
 from betawatch.results.reading import Query, read_result
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
@@ -45,6 +46,21 @@ class Rig:
 
     def warnings(self, **query):
         return {warning["code"]: warning["message"] for warning in self.result(**query)["warnings"]}
+
+    def under(self, **defaults):
+        """Change the settings, as a publisher that read its file again would."""
+        self.runtime.settings = Settings.model_validate({"defaults": {"baseline": "A", **defaults}})
+        self.catch_up()
+        return self
+
+    def gate(self, **question):
+        question = {"experiment": "default", "challenger": "B", **question}
+        with self.database.read() as snapshot:
+            return decide_gate(snapshot, self.runtime.settings, self.now, **question)
+
+    def checks(self, **question):
+        """Those that do not pass."""
+        return {check.name: check.decision for check in self.gate(**question).checks if check.decision != "pass"}
 
     def catch_up(self, leading=True):
         return list(recount.catch_up(self.committer, leading=leading))

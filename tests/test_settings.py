@@ -50,7 +50,7 @@ def test_an_experiment_overrides_the_defaults_key_by_key(load):
         ("[limits]\nmodel = 5", "limits.model: no such key"),
         ("[defaults]\nlabel_delay = '2 hours'", "not a duration"),
         ("[defaults]\nwindows = ['10s']", "at least a minute"),
-        ("[defaults]\nfloor = 85", "floor: Input should be less than 1"),
+        ("[defaults]\nfloor = 85", "floor must lie between 0 and 1"),
         ("interval = ", "not valid TOML"),
         ("[http]\nwrite_tokn = 'hunter2'", "write_tokn"),
         ("database = ['hunter2']", "database"),

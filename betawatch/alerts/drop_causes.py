@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from betawatch.experiments.series import read_series
+from betawatch.experiments.series import Rows, read_series
 from betawatch.experiments.subjects import Subject, read_segments
 from betawatch.experiments.tallies import read_segment_tallies, settled_until
 from betawatch.stats.arrays import Values
 from betawatch.stats.drop import STARTS, Drop, log_drop_above
 from betawatch.stats.mix import SegmentMix
 from storage.buckets import DAY, EARLIEST, HOUR, OVERALL, Span, ceiling, enclosing
-from storage.counts import Series
 from storage.database import Connection
 
 _WORST_SEGMENTS = 3
@@ -39,7 +38,7 @@ class Causes:
     snapshot: Connection
     subject: Subject
     model: int
-    hours: Series  # rows of (hour, right, wrong)
+    hours: Rows  # rows of (hour, right, wrong)
     drop: Drop
     now: float
 
@@ -125,7 +124,7 @@ class Causes:
         if settled:
             span = Span(span.start, settled_until(self.subject, any_segment, self.now))
         tallies = read_segment_tallies(self.snapshot, self.subject, [OVERALL, *self._names], span)
-        return {one.segment: np.array([one.of(self.model).successes, one.of(self.model).failures]) for one in tallies}
+        return {one.segment: np.array([one.of(self.model).good, one.of(self.model).bad]) for one in tallies}
 
 
 def _with_absent(values: Sequence[Values], overall: Values) -> Values:

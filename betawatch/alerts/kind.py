@@ -10,15 +10,16 @@ import msgspec
 
 from betawatch.experiments.contests import read_contests
 from betawatch.experiments.recent import read_hours
+from betawatch.experiments.series import Rows
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Tally, read_tallies, settled_until
-from betawatch.formats import percent
+from betawatch.experiments.totals import Totals
 from betawatch.settings import Settings
 from betawatch.verdicts.judge import Judgement, judge
+from betawatch.verdicts.wording import standing
 from storage import activity
 from storage.alerts import SERVICE, Alert, NoteKey, read_notes
 from storage.buckets import EARLIEST, OVERALL, Span
-from storage.counts import Counts, Series
 from storage.database import Connection
 from stream.values import shown
 
@@ -81,6 +82,7 @@ class Look:
     every_segment: Mapping[int, str]
     changed_notes: dict[NoteKey, bytes] = field(default_factory=dict)
     _stored_notes: dict[NoteKey, bytes] = field(default_factory=dict)
+    _hours: dict[tuple[str, bool], Mapping[int, Rows]] = field(default_factory=dict)
 
     @cached_property
     def watched(self) -> dict[int, dict[int, str]]:
@@ -103,22 +105,33 @@ class Look:
             self.snapshot, [(one, segment, Span()) for one in self.subjects for segment in self.segments]
         )
 
-    @cached_property
-    def hours(self) -> Mapping[int, Series]:
-        """The overall hours of the only subject."""
-        [subject] = self.subjects
-        return read_hours(self.snapshot, subject)
+    def hours(self, subject: Subject) -> Mapping[int, Rows]:
+        """The overall hours of the only experiment, on this subject's metric."""
+        if (key := (subject.metric.name, subject.per_unit)) not in self._hours:
+            self._hours[key] = read_hours(self.snapshot, subject)
+        return self._hours[key]
 
     @cached_property
     def judgements(self) -> dict[Target, Judgement]:
-        """Each challenger against the baseline, where both are watched and have enough events."""
+        """Each challenger against the baseline, where both are watched and have enough events.
+
+        Guardrails are judged overall, and their targets are `about` them.
+        """
         tallies = [tally for tally in self.tallies if len(self.watched[tally.subject.experiment.id]) > 1]
+        overall = [tally.subject for tally in tallies if tally.segment == OVERALL]
+        tallies += read_tallies(
+            self.snapshot, [(one.on(own), OVERALL, Span()) for one in overall for own in one.gated[1:]]
+        )
         wanted = {}
         for own in read_contests(self.snapshot, tallies, self.now, max(1, len(self.every_segment))):
             for model, contest in own.items():
-                owner, baseline = contest.subject.experiment.id, contest.subject.baseline
-                if model in (watched := self.watched[owner]) and baseline in watched:
-                    wanted[Target(owner, watched[model], self.segments[contest.segment], watched[baseline])] = contest
+                subject, segment = contest.subject, self.segments[contest.segment]
+                owner, about = (
+                    subject.experiment.id,
+                    subject.metric.name if subject.metric.name != subject.main else None,
+                )
+                if model in (watched := self.watched[owner]) and subject.baseline in watched:
+                    wanted[Target(owner, watched[model], segment, watched[subject.baseline], about)] = contest
         return {target: found for target, found in zip(wanted, judge([*wanted.values()]), strict=True) if found.enough}
 
     def settled(self, subjects: Iterable[Subject]) -> list[Tally]:
@@ -140,20 +153,13 @@ class Look:
             self.changed_notes[key] = packed
 
 
-def score(counts: Counts) -> str:
-    """
-    >>> score(Counts(successes=900, failures=100))
-    '900/1,000 right, 90.00%'
-    """
-    return f"{counts.successes:,}/{counts.scored:,} right, {percent(counts.successes / max(1, counts.scored))}"
-
-
-def tallied(counts: Counts) -> dict[str, int]:
-    return {"successes": counts.successes, "failures": counts.failures}
+def tallied(own: Totals) -> dict[str, int]:
+    return {"successes": round(own.good), "failures": own.n - round(own.good)}
 
 
 def compared(found: Judgement, claim: str, **details: Any) -> Account:
     """A claim about a challenger, with the counts of both models."""
-    new, old = found.contest.challenger, found.contest.baseline
+    subject, new, old = found.contest.subject, found.contest.challenger, found.contest.baseline
     counted = {"design": found.contest.design, "challenger": tallied(new), "baseline": tallied(old)}
-    return f"{claim} ({score(new)} against {score(old)}).", {**details, **counted}
+    message = f"{claim} ({standing(subject, new)} against {standing(subject, old)})."
+    return message, {**details, "metric": subject.metric.name, **counted}

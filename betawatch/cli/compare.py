@@ -9,6 +9,7 @@ from typer import Option
 from betawatch.cli import flags, reading
 from betawatch.cli.report import print_result
 from betawatch.errors import BadInput
+from betawatch.experiments.metrics import rules_of
 from betawatch.formats import listed
 from betawatch.results.reading import Query, read_result
 from betawatch.settings.loading import load_settings
@@ -53,7 +54,7 @@ def compare(
         options = replace(options, segment_if_found=(segment.partition("=")[0].strip(),))
 
     def rules(name: str) -> Rules:
-        own = settings.experiment(experiment or name).rules()
+        own = rules_of(settings.experiment(experiment or name))
         return replace(own, baseline=baseline or own.baseline)
 
     with (

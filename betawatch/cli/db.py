@@ -45,8 +45,18 @@ def verify(db: flags.Db = None, config: flags.Config = None) -> None:
 
 
 @app.command()
+def recount(db: flags.Db = None, config: flags.Config = None) -> None:
+    """Count stored examples under changed settings, and give due default labels. A publisher does this itself."""
+    done: Counter[str] = Counter()
+    with flags.opened(config, db) as runtime:
+        for what, count in catch_up(runtime.committer()):
+            done[what] += count
+    say("Recounted {recounted:,} examples, and gave {defaulted:,} the default label.".format_map(done))
+
+
+@app.command()
 def prune(db: flags.Db = None, config: flags.Config = None) -> None:
-    """Give due default labels, finish recounts, and remove what is past its retention. A publisher does all this."""
+    """Recount, and remove what is past its retention. A publisher does this itself."""
     removed: Counter[str] = Counter()
     with flags.opened(config, db) as runtime:
         pruning = retention.prune(runtime.database, runtime.clock(), **runtime.settings.retention.model_dump())

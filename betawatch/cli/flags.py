@@ -49,10 +49,9 @@ Margins = Annotated[
 Prior = Annotated[str | None, Option("--prior", metavar="A,B", help="The Beta prior of each accuracy. [default: 1,1]")]
 Tolerance = Annotated[
     float | None,
-    Option(
-        "--tolerance", metavar="D", callback=_as_fractions, help="A smaller difference does not matter. [default: 0.01]"
-    ),
+    Option("--tolerance", metavar="D", help="A smaller difference does not matter: 0.01 is 1 point. [default: 0.01]"),
 ]
+Metric = Annotated[str | None, Option("--metric", metavar="NAME", help="The metric. [default: the experiment's]")]
 Segment = Annotated[str | None, Option("--segment", metavar="KEY=VALUE", help="Count only this segment.")]
 Window = Annotated[
     str | None, Option("--window", metavar="LENGTH", help="Count only the latest 15m, 1h, 7d and so on.")

@@ -25,6 +25,7 @@ def gate(
     require: flags.Requirement = flags.Require.NON_INFERIOR,
     min_duration: flags.MinDuration = "0",
     wait: Annotated[str, typer.Option(metavar="LENGTH", help="Keep asking for this long while undecided.")] = "0",
+    metric: flags.Metric = None,
     as_json: flags.Json = False,
     url: flags.Url = None,
     config: flags.Config = None,
@@ -38,6 +39,7 @@ def gate(
         "challenger": challenger,
         "baseline": baseline,
         "require": require.value,
+        "metric": metric,
     }
     with reached(url, config, db) as place:
         while True:
@@ -60,6 +62,9 @@ def gate(
         print_json(answer)
     else:
         say(f"{answer.decision}: {answer.reason}")
+        for check in answer.checks:
+            if check.decision != "pass" and check.reason != answer.reason:
+                say(f"  {check.name}, {check.decision}: {check.reason}")
     raise typer.Exit(_STATUS[answer.decision])
 
 

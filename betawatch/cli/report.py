@@ -12,7 +12,6 @@ from betawatch.formats import percent, probability
 from betawatch.results.document import Comparison, Result
 from betawatch.results.figures import add_sampled
 from betawatch.results.reading import ALL, Query, read_result
-from betawatch.results.sentences import headline, verdict_sentence
 from stream.events import DEFAULT_EXPERIMENT
 
 
@@ -25,6 +24,7 @@ def report(
     margin: flags.Margins = None,
     prior: flags.Prior = None,
     tolerance: flags.Tolerance = None,
+    metric: flags.Metric = None,
     samples: flags.Samples = None,
     seed: flags.Seed = 0,
     as_json: flags.Json = False,
@@ -33,7 +33,7 @@ def report(
     config: flags.Config = None,
 ) -> None:
     """Show an experiment's result."""
-    query = Query(baseline, window, until, segment, margin or (), flags.parse_prior(prior), tolerance)
+    query = Query(baseline, window, until, segment, margin or (), flags.parse_prior(prior), tolerance, metric)
     asked = asdict(query) | {"margins": None, "margin": margin, "prior": prior}
     with reached(url, config, db) as place:
         name = only_experiment(place) if experiment is None else experiment
@@ -104,14 +104,12 @@ def _print_comparison(comparison: Comparison, result: Result) -> None:
         comparison.paired,
         comparison.sampled,
     )
-    for name in (baseline, challenger):
-        if result.models[name].mle is None:
-            say(f"{challenger} cannot be compared with {baseline}: {name} has no scored events here.")
-            return
-    say(headline(comparison, result.level))
-    if verdict := verdict_sentence(comparison, result.tolerance):
-        say(verdict)
-    if paired:
+    say(comparison.headline)
+    if result.models[baseline].mle is None or result.models[challenger].mle is None:
+        return
+    if comparison.conclusion:
+        say(comparison.conclusion)
+    if paired and paired.both is not None:
         say(
             f"On shared examples: both right {paired.both:,}, only {baseline} {paired.baseline_only:,}, "
             f"only {challenger} {paired.challenger_only:,}, neither {paired.neither:,}."

@@ -17,7 +17,7 @@ from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import describe, dotted, leaves, merged, nested, patched
 from storage import counts, decisions, names
-from storage.buckets import EARLIEST, OVERALL
+from storage.buckets import OVERALL
 from storage.database import Connection
 from storage.decisions import DECIDED, DEFAULTS, FILE
 from storage.deltas import touch_experiments
@@ -44,11 +44,6 @@ def record(
         running = _with_results(transaction, experiment, settings, old.options.min_events)
         began_under = {model: changed | decided.began_under.get(model, {}) for model in running}
         decided = revised(decided, began_under=decided.began_under | began_under)
-    if new.options.baseline != old.options.baseline:
-        # Checkpoints are kept by baseline, and nothing else would remove the old one's.
-        touch_experiments(transaction, {experiment.id: EARLIEST}, None)
-    elif moved := set(old.decided.excluded) ^ set(decided.excluded):
-        touch_experiments(transaction, {experiment.id: min(moved).start}, None)
     decisions.write_layer(transaction, DECIDED, {experiment.name: msgspec.json.encode(decided).decode()})
     entry.summary = summary_of(entry)
     decisions.append_decision(transaction, experiment.id, msgspec.json.encode(entry).decode())

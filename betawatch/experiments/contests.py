@@ -5,42 +5,86 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from betawatch.experiments.matching import Wanted, read_matches
-from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
+from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Design, Tally, read_tallies, settled_until
-from betawatch.stats.evidence import Evidence, Paired
+from betawatch.experiments.totals import Shared, Totals
+from betawatch.stats.evidence import Evidence, Matched, Paired
 from storage import activity
-from storage.buckets import EARLIEST, MINUTE, OVERALL, Span, floor
-from storage.counts import Counts, PairCounts
+from storage.buckets import EARLIEST, OVERALL, Span
 from storage.database import Connection
-from storage.names import Experiment
 
 _EARLIER_EVENTS = 500
 
 
 @dataclass(frozen=True, slots=True)
 class Contest:
-    """One challenger against the baseline, counting only events older than `label_delay`."""
+    """One challenger against the baseline on one metric, counting only events older than `label_delay`."""
 
-    subject: Subject
-    segment: int
+    settled: Tally
     model: int  # the challenger
     design: Design
     evidence: Evidence
-    baseline: Counts
-    challenger: Counts
-    pair: PairCounts
     tests: int  # how many comparisons share the error rate
     split_moved: bool = False
     variance: float | None = None  # of one outcome, as expected before this contest began
 
     @property
-    def tolerance(self) -> float:
-        return tolerance_of(self.subject, self.baseline)
+    def subject(self) -> Subject:
+        return self.settled.subject
+
+    @property
+    def segment(self) -> int:
+        return self.settled.segment
+
+    @property
+    def baseline(self) -> Totals:
+        return self.settled.of(self.subject.baseline)
+
+    @property
+    def challenger(self) -> Totals:
+        return self.settled.of(self.model)
+
+    @property
+    def pair(self) -> Shared:
+        return self.settled.pair(self.model)
+
+    @property
+    def is_of_ratios(self) -> bool:
+        """Then the evidence is asymptotic, and on a difference of values and not of merits."""
+        return self.design == "paired" and self.subject.metric.ratio is not None
+
+    @property
+    def slope(self) -> float:
+        """From the evidence's differences to those of the metric's values. It is negative where less is better."""
+        return 1.0 if self.is_of_ratios else self.subject.metric.slope(self.baseline.mean, self.challenger.mean)
+
+    @property
+    def margin(self) -> float:
+        """The tolerance as the evidence is held to it."""
+        return self.in_merit(tolerance_of(self.settled))
+
+    def in_merit(self, amount: float) -> float:
+        """At most as much as this amount of the metric's value."""
+        return min(amount / (1.0 if self.is_of_ratios else abs(self.subject.metric.slope())), 1.0)
 
 
-def tolerance_of(subject: Subject, baseline: Counts) -> float:
-    share = subject.options.relative_tolerance
-    return subject.options.tolerance if share is None else share * baseline.failures / max(1, baseline.scored)
+def tolerance_of(tally: Tally, baseline_merit: float | None = None) -> float:
+    """In the metric's own units. A relative one follows the baseline's mean merit, if no other is given."""
+    subject = tally.subject
+    metric, share = subject.metric, subject.options.relative_tolerance
+    if metric.tolerance is not None:
+        return metric.tolerance
+    if share is None:
+        return subject.options.tolerance * metric.step
+    own = tally.of(subject.baseline)
+    return share * abs(metric.best - metric.value(baseline_merit or (own.mean if own.n else 1.0)))
+
+
+def paired_evidence(pair: Shared, *, is_binary: bool) -> Evidence:
+    """The fields of `pair` may be arrays."""
+    if not is_binary:
+        return Matched(pair.difference, pair.n, pair.squares, pair.cubes)
+    return Paired((pair.squares - pair.difference) / 2, (pair.squares + pair.difference) / 2, pair.n - pair.squares)
 
 
 def read_contests(
@@ -58,80 +102,49 @@ def read_contests(
     for i, tally in zip(delayed, read_tallies(snapshot, wanted), strict=True):
         settled[i] = tally
 
-    groups: dict[tuple[Experiment, int, bool, int], list[int]] = defaultdict(list)
+    groups: dict[tuple[int, int | None, str, bool, int], list[int]] = defaultdict(list)
     for i, tally in enumerate(tallies):
         if needs_matching(tally):
-            groups[
-                tally.subject.experiment, tally.subject.baseline or UNSEEN_MODEL, tally.segment == OVERALL, ends[i]
-            ].append(i)
+            subject = tally.subject
+            key = subject.experiment.id, subject.baseline, subject.metric.name, tally.segment == OVERALL, ends[i]
+            groups[key].append(i)
     requests = [
-        Wanted(experiment, baseline, tuple(tallies[i].segment for i in members), end)
-        for (experiment, baseline, _, end), members in groups.items()
+        Wanted(tallies[members[0]].subject, tuple(tallies[i].segment for i in members), ends[members[0]])
+        for members in groups.values()
     ]
     states = zip(groups.values(), read_matches(snapshot, requests), strict=True)
     matches = {i: state[tallies[i].segment] for members, state in states for i in members}
 
-    contests, live = [], _read_live(snapshot, tallies, now)
+    contests = []
     for i, (tally, counted) in enumerate(zip(tallies, settled, strict=True)):
         subject, own = tally.subject, {}
-        baseline, least = counted.of(subject.baseline), subject.options.min_events
-        ready = {model for model in subject.challengers if counted.of(model).scored >= least}
+        ready = {model for model in subject.challengers if counted.of(model).n >= subject.options.min_events}
+        live = len(ready - subject.retired)
         for model in subject.challengers:
             # A retired model's verdict must not grow easier for having been taken out of the running.
-            rivals = ready & live[i] if model in live[i] else ready
-            tests = max(1, len(rivals)) * (1 if tally.segment == OVERALL else segment_tests)
-            challenger, pair, design = counted.of(model), counted.pair(model), tally.design(model)
-            if design == "paired":
-                evidence: Evidence = Paired(pair.baseline_only, pair.challenger_only, pair.both + pair.neither)
-                moved = False
+            tests = max(1, len(ready) if model in subject.retired else live)
+            if (design := tally.design(model)) == "paired":
+                evidence, moved = paired_evidence(counted.pair(model), is_binary=counted.is_binary(model)), False
             else:
                 evidence, moved = matches[i][model].blocks.matched, matches[i][model].split.moved
-            own[model] = Contest(
-                subject,
-                tally.segment,
-                model,
-                design,
-                evidence,
-                baseline,
-                challenger,
-                pair,
-                tests,
-                moved,
-                _read_variance(snapshot, tally, model),
-            )
+            tests *= 1 if tally.segment == OVERALL else segment_tests
+            own[model] = Contest(counted, model, design, evidence, tests, moved, _read_variance(snapshot, tally, model))
         contests.append(own)
     return contests
-
-
-def _read_live(snapshot: Connection, tallies: Sequence[Tally], now: float) -> list[set[int]]:
-    """For each, the challengers that are not retired and ran within `retire_after`; if none ran then, when ever."""
-    keys, wanted = [(tally.subject.experiment.id, min(now, tally.span.end)) for tally in tallies], {}
-    for key, tally in zip(keys, tallies, strict=True):
-        subject, options = tally.subject, tally.subject.options
-        if len(subject.challengers) > 1:
-            start = floor(key[1] - options.alerts.retire_after - options.label_delay, MINUTE)
-            wanted[key] = subject, OVERALL, Span(start, tally.span.end)
-    lately = dict(zip(wanted, read_tallies(snapshot, list(wanted.values())), strict=True))
-    found = []
-    for key, tally in zip(keys, tallies, strict=True):
-        subject = tally.subject
-        kept = {model for model in subject.challengers if subject.models[model] not in subject.options.alerts.retired}
-        found.append({model for model in kept if key in lately and lately[key].of(model) != Counts()} or kept)
-    return found
 
 
 def _read_variance(snapshot: Connection, tally: Tally, challenger: int) -> float | None:
     """From `expected_accuracy`, or else the baseline's run before the challenger: never from the data under test."""
     subject, options = tally.subject, tally.subject.options
-    if options.expected_difference is None or tally.segment != OVERALL:
+    if options.expected_difference is None or tally.segment != OVERALL or subject.metric.name != subject.main:
         return None
-    if (accuracy := options.expected_accuracy) is None:
-        first = activity.nth_minute(snapshot, subject.experiment.id, challenger, 1)
-        [earlier] = read_tallies(snapshot, [(subject, OVERALL, Span(end=EARLIEST if first is None else first))])
-        if (own := earlier.of(subject.baseline)).scored < _EARLIER_EVENTS:
-            return None
-        accuracy = (own.successes + 1) / (own.scored + 2)
-    return accuracy * (1 - accuracy)
+    if (merit := options.expected_accuracy) is not None:
+        return merit * (1 - merit)
+    first = activity.nth_minute(snapshot, subject.experiment.id, challenger, 1)
+    [earlier] = read_tallies(snapshot, [(subject, OVERALL, Span(end=EARLIEST if first is None else first))])
+    if (own := earlier.of(subject.baseline)).n < _EARLIER_EVENTS:
+        return None
+    return (own.squares + 1) / (own.n + 2) - ((own.good + 1) / (own.n + 2)) ** 2
 
 
 def needs_matching(tally: Tally) -> bool:

@@ -3,16 +3,20 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
+from betawatch.experiments.series import NO_ROWS, Rows, align, read_many_series, read_series
+from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.stats.blocks import Blocks, block_sizes
+from betawatch.stats.evidence import Matched
 from betawatch.stats.split_drift import SplitDrift
-from storage import checkpoints, counts, names
+from storage import checkpoints, names
 from storage.buckets import DAY, EARLIEST, HOUR, LATEST, MINUTE, OVERALL, Span, ceiling, floor
-from storage.counts import NO_ROWS, Series
 from storage.database import Connection, Database
 from storage.history import Era
 from storage.names import Experiment
@@ -39,14 +43,24 @@ class Matches(dict[int, Match]):
 class Wanted(NamedTuple):
     """`segments` is (OVERALL,), or any of the others."""
 
-    experiment: Experiment
-    baseline: int
+    subject: Subject
     segments: tuple[int, ...]
     end: int = LATEST
 
     @property
+    def experiment(self) -> Experiment:
+        return self.subject.experiment
+
+    @property
+    def baseline(self) -> int:
+        return self.subject.baseline or UNSEEN_MODEL
+
+    @property
     def scope(self) -> str:
-        return f"{_FORMAT}:{'overall' if self.segments == (OVERALL,) else 'segments'}:{self.baseline}"
+        metric = self.subject.metric
+        what = msgspec.json.encode((metric.measure, metric.is_reversed, self.subject.per_unit, self.subject.excluded))
+        where = "overall" if self.segments == (OVERALL,) else "segments"
+        return f"{_FORMAT}:{where}:{self.baseline}:{blake2b(what, digest_size=8).hexdigest()}"
 
     @property
     def hours_from(self) -> int:
@@ -70,26 +84,38 @@ def read_matches(snapshot: Connection, wanted: Sequence[Wanted]) -> list[State]:
     return _advance(snapshot, steps, final=True)
 
 
-def renew_checkpoints(database: Database, baselines: Mapping[Experiment, int], now: float, era: Era) -> None:
+def read_trail(snapshot: Connection, subject: Subject, challenger: int, ends: Sequence[int]) -> Matched:
+    """The overall evidence at each of these rising times, as arrays."""
+    [start] = read_matches(snapshot, [Wanted(subject, (OVERALL,), ends[0])])
+    series = read_series(snapshot, subject, [OVERALL], MINUTE, Span(ends[0], ends[-1]))[OVERALL]
+    times, joined = align(series.get(subject.baseline or UNSEEN_MODEL, NO_ROWS), series.get(challenger, NO_ROWS))
+    trail = [start[OVERALL][challenger].blocks]
+    for first, last in pairwise(times.searchsorted(ends)):
+        trail.append(trail[-1].extend(times[first:last], joined[first:last], MINUTE))
+    return Matched(*np.array([blocks.closed for blocks in trail]).T)
+
+
+def renew_checkpoints(database: Database, subjects: Sequence[Subject], now: float, era: Era) -> None:
     """Keep checkpoints at ages that double, so that a late event costs a re-read of a few times its lateness.
 
-    The experiments' checkpoints for other baselines stay.
+    An experiment comes once for each of its metrics that needs them, and its other checkpoints are dropped.
     """
-    if not baselines:
+    if not subjects:
         return
     steps = [15 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, *(DAY * 2**k for k in range(9))]
     edges = sorted({floor(now, step) - back * step for step in steps for back in (0, 1)})
     with database.write() as transaction:
         era.confirm(transaction)
-        tickets = checkpoints.begin_renewal(transaction, {experiment.id for experiment in baselines})
+        tickets = checkpoints.begin_renewal(transaction, {subject.experiment.id for subject in subjects})
     added = {}
     with database.read() as snapshot:
         # Listed any sooner, these could miss a segment whose events this renewal takes as seen.
-        segments = names.read_names(snapshot, [experiment.id for experiment in baselines], names.SEGMENT)
+        segments = names.read_names(snapshot, tickets, names.SEGMENT)
         wanted = [
-            Wanted(experiment, baseline, scope)
-            for experiment, baseline in baselines.items()
-            for scope in filter(None, [(OVERALL,), tuple(name.number for name in segments[experiment.id])])
+            Wanted(subject, scope)
+            for subject in subjects
+            for scope in filter(None, [(OVERALL,), tuple(name.number for name in segments[subject.experiment.id])])
+            if scope == (OVERALL,) or subject.metric.name == subject.main
         ]
         starts = _starts(snapshot, wanted, [edges[-1]] * len(wanted))
         for edge in edges:
@@ -102,21 +128,11 @@ def renew_checkpoints(database: Database, baselines: Mapping[Experiment, int], n
         dropped = [
             key
             for key in checkpoints.usable_checkpoints(snapshot, tickets)
-            if (key[:2] in scopes and key[2] not in edges) or not key[1].startswith(f"{_FORMAT}:")
+            if key[:2] not in scopes or key[2] not in edges
         ]
     with database.write() as transaction:
         era.confirm(transaction)
         checkpoints.finish_renewal(transaction, tickets, added, dropped)
-
-
-def align(baseline: Series, challenger: Series) -> tuple[Series, Series]:
-    """Two models' series as the times at which either scored, and four counts for each time."""
-    times = np.union1d(baseline[:, 0], challenger[:, 0])
-    joined = np.zeros((len(times), 4), dtype=np.int64)
-    joined[times.searchsorted(baseline[:, 0]), :2] = baseline[:, 1:3]
-    joined[times.searchsorted(challenger[:, 0]), 2:] = challenger[:, 1:3]
-    scored = joined.any(axis=1)
-    return times[scored], joined[scored]
 
 
 def _starts(snapshot: Connection, wanted: Sequence[Wanted], ends: Sequence[int]) -> list[tuple[State, int]]:
@@ -156,11 +172,10 @@ def _advance(
             if span.start < span.end:
                 readers[width, span, one.segments].append(i)
     for (width, span, segments), members in sorted(readers.items(), reverse=True):  # days come before hours
-        series = counts.model_series(snapshot, {steps[i][0].experiment.id for i in members}, segments, width, span)
+        series = read_many_series(snapshot, [steps[i][0].subject for i in members], segments, width, span)
         later = [] if final and width != DAY else [_UNSEEN]
-        for i in members:
+        for i, found in zip(members, series, strict=True):
             one = steps[i][0]
-            found = {segment: rows for segment in segments if (rows := series.get((one.experiment.id, segment)))}
             unsteady = _unsteady(snapshot, one, width, span) if found and width != MINUTE else {}
             for segment, rows in found.items():
                 states[i][segment] = _extended(states[i][segment], rows, one.baseline, width, later, unsteady)
@@ -172,13 +187,12 @@ def _unsteady(snapshot: Connection, wanted: Wanted, width: int, span: Span) -> d
 
     A segment has nothing finer, so there such a bucket would compare the models over different times.
     """
-    experiment, finer = wanted.experiment.id, MINUTE if width == HOUR else HOUR
-    series = counts.model_series(snapshot, [experiment], [OVERALL], finer, span)[experiment, OVERALL]
+    series = read_series(snapshot, wanted.subject, [OVERALL], MINUTE if width == HOUR else HOUR, span)[OVERALL]
     found = {}
     for challenger in series.keys() - {wanted.baseline}:
         times, joined = align(series.get(wanted.baseline, NO_ROWS), series[challenger])
         starts, firsts = np.unique(times // width * width, return_index=True)
-        events = np.split(np.column_stack([joined[:, :2].sum(axis=1), joined[:, 2:].sum(axis=1)]), firsts[1:])
+        events = np.split(joined[:, [0, 4]].astype(np.int64), firsts[1:])
         found[challenger] = [
             start
             for start, own in zip(starts.tolist(), events, strict=False)
@@ -190,7 +204,7 @@ def _unsteady(snapshot: Connection, wanted: Wanted, width: int, span: Span) -> d
 
 def _extended(
     matches: Matches,
-    rows: Mapping[int, Series],
+    rows: Mapping[int, Rows],
     baseline: int,
     width: int,
     later: list[int],
@@ -200,7 +214,7 @@ def _extended(
     for challenger in _others(baseline, matches.keys() - {_UNSEEN}, rows, later):
         old = matches[challenger]
         times, joined = align(rows.get(baseline, NO_ROWS), rows.get(challenger, NO_ROWS))
-        events = joined[:, 0] + joined[:, 1], joined[:, 2] + joined[:, 3]
+        events = joined[:, [0, 4]].astype(np.int64).T
         steady = ~np.isin(times, unsteady[challenger]) if unsteady.get(challenger) else slice(None)
         extended[challenger] = (
             Match(old.blocks.extend(times[steady], joined[steady], width), old.split.extend(*events))

@@ -1,15 +1,18 @@
 """Experiments as they are to be judged, and finding those, and the models and segments, that someone names."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from betawatch.errors import BadInput, UnknownName
+from betawatch.experiments.decided import without_span
+from betawatch.experiments.fitness import read_metrics
 from betawatch.experiments.layers import read_layers
+from betawatch.experiments.metrics import ACCURACY, Metric
 from betawatch.formats import listed
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
-from storage import names
-from storage.buckets import Span
+from storage import activity, names
+from storage.buckets import DAY, Span, enclosing
 from storage.database import Connection
 from storage.names import MODEL, SEGMENT, Experiment
 from stream.values import composed, shown
@@ -27,6 +30,30 @@ class Subject:
     baseline: int | None  # None until a model is seen; a guess unless `options.baseline` names it
     excluded: tuple[Span, ...] = ()  # periods that are left out of all figures: in order, and apart
     cautions: tuple[tuple[str, str], ...] = ()  # the codes and messages of warnings about its settings
+    retired: frozenset[int] = frozenset()  # by a decision, or by falling silent `retire_after` before the others
+    metrics: Mapping[str, Metric] = field(default_factory=lambda: {ACCURACY.name: ACCURACY})
+    main: str = ACCURACY.name  # the metric that it is about
+    metric: Metric = ACCURACY  # the one that is being read
+    per_unit: bool = False
+
+    @property
+    def gated(self) -> list[Metric]:
+        """The metrics that can fail a challenger: the main one, then the guardrails."""
+        return [self.metrics[name] for name in dict.fromkeys([self.main, *self.options.guardrails])]
+
+    def on(self, metric: Metric) -> "Subject":
+        return self if metric is self.metric else replace(self, metric=metric)
+
+    def per_event(self) -> "Subject":
+        """A unit is filed under its first event, so what happens when is seen only by events."""
+        return replace(self, per_unit=False) if self.per_unit else self
+
+    def kept(self, segment: int, span: Span) -> tuple[Span, ...]:
+        """The span without the excluded periods, each widened to the buckets that this segment has."""
+        spans = [span]
+        for period in self.excluded:
+            spans = without_span(spans, enclosing(self.experiment, segment, *period))
+        return tuple(spans)
 
     @property
     def challengers(self) -> list[int]:
@@ -36,27 +63,54 @@ class Subject:
         return next((number for number, name in self.models.items() if name == model), None)
 
 
-def subject_of(experiment: Experiment, options: ExperimentOptions, models: Iterable[tuple[int, str]]) -> Subject:
-    named = dict(models)
-    if options.baseline is None:
-        serving = [number for number, name in named.items() if name not in options.alerts.retired]
-        return Subject(experiment, options, named, next(iter(serving or named), None))
-    baseline = next((number for number, name in named.items() if name == options.baseline), UNSEEN_MODEL)
-    return Subject(experiment, options, {**named, baseline: options.baseline}, baseline)
-
-
 def read_subjects(snapshot: Connection, experiments: Sequence[Experiment], settings: Settings) -> list[Subject]:
     models = names.read_names(snapshot, [experiment.id for experiment in experiments], MODEL)
     every = read_layers(snapshot, [experiment.name for experiment in experiments], settings)
+    metrics = read_metrics(snapshot, {experiment.id: every[experiment.name].options for experiment in experiments})
+    last_seen = _read_last_seen(snapshot, [number for number, own in models.items() if len(own) > 2])
     subjects = []
     for experiment in experiments:
-        layers = every[experiment.name]
-        subject = subject_of(experiment, layers.options, [(name.number, name.value) for name in models[experiment.id]])
-        running = {subject.models[model] for model in subject.challengers} - set(layers.options.alerts.retired)
-        subjects.append(
-            replace(subject, excluded=tuple(layers.decided.excluded), cautions=(*layers.cautions(running),))
+        layers, own, seen = every[experiment.name], metrics[experiment.id], last_seen.get(experiment.id, {})
+        options, named = layers.options, {name.number: name.value for name in models[experiment.id]}
+        since = max(seen.values(), default=0) - options.alerts.retire_after - options.label_delay
+        serving = [number for number, name in named.items() if name not in options.alerts.retired]
+        live = [number for number in serving if seen.get(number, since) >= since]
+        # With one model left there is nothing to compare it with but its forerunners.
+        guess = next(iter(live if len(live) > 1 else serving or named), None)
+        subject = Subject(
+            experiment,
+            options,
+            named,
+            guess,
+            excluded=tuple(layers.decided.excluded),
+            retired=frozenset(named.keys() - live),
+            metrics=own.by_name,
+            main=own.main,
+            metric=own.by_name[own.main],
+            per_unit=own.has_units,
         )
+        if options.baseline is not None:
+            subject = _against(subject, options.baseline)
+        running = {named[model] for model in serving if model != subject.baseline}
+        subjects.append(replace(subject, cautions=(*layers.cautions(running),)))
     return subjects
+
+
+def _read_last_seen(snapshot: Connection, ids: Sequence[int]) -> dict[int, dict[int, float]]:
+    """When each model last ran: its last arrival, or for a backfill the end of its last day."""
+    if not ids:
+        return {}
+    arrivals, days = activity.last_arrivals(snapshot, ids), activity.last_days(snapshot, ids)
+    return {one: {model: min(day + DAY, arrivals[one][model]) for model, day in days[one].items()} for one in ids}
+
+
+def _against(subject: Subject, baseline: str) -> Subject:
+    number = subject.number(baseline) or UNSEEN_MODEL
+    models = {one: name for one, name in subject.models.items() if one != UNSEEN_MODEL} | {number: baseline}
+    options = subject.options
+    if options.baseline != baseline:
+        options = options.model_copy(update={"baseline": baseline})
+    return replace(subject, options=options, models=models, baseline=number)
 
 
 def find_experiment(snapshot: Connection, name: str, settings: Settings) -> Experiment:
@@ -69,15 +123,18 @@ def find_experiment(snapshot: Connection, name: str, settings: Settings) -> Expe
     return experiment
 
 
-def find_subject(snapshot: Connection, name: str, settings: Settings, baseline: str | None = None) -> Subject:
-    """The named experiment, with another baseline if one is given. Raises `UnknownName`."""
+def find_subject(
+    snapshot: Connection, name: str, settings: Settings, baseline: str | None = None, metric: str | None = None
+) -> Subject:
+    """The named experiment, with another baseline and on another metric if they are given. Raises `UnknownName`."""
     [subject] = read_subjects(snapshot, [find_experiment(snapshot, name, settings)], settings)
-    if baseline is None:
+    if baseline is not None:
+        subject = _against(subject, subject.models[find_model(subject, baseline)])
+    if metric is None:
         return subject
-    baseline = subject.models[find_model(subject, baseline)]
-    seen = [(number, model) for number, model in subject.models.items() if number]
-    other = subject_of(subject.experiment, subject.options.model_copy(update={"baseline": baseline}), seen)
-    return replace(subject, options=other.options, models=other.models, baseline=other.baseline)
+    if composed(metric) not in subject.metrics:
+        raise unknown("metric", metric, subject.metrics)
+    return subject.on(subject.metrics[composed(metric)])
 
 
 def find_model(subject: Subject, model: str) -> int:

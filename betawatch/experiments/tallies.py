@@ -1,59 +1,119 @@
-"""An experiment's counts over one segment and stretch of time."""
+"""An experiment's counts over one segment and stretch of time, without its excluded periods."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from operator import add
+from typing import Any, Literal
 
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
-from storage import counts
+from betawatch.experiments.totals import Shared, Totals, shared_of
+from storage import counts, sums
 from storage.buckets import LATEST, Span, finest, floor
-from storage.counts import Counts, PairCounts, Pairs
+from storage.counts import Counts
 from storage.database import Connection
+from storage.measures import Accuracy, Measure
 
 Design = Literal["paired", "independent"]
 _AT_ONCE = 2000  # segments in a query, since databases limit its parameters
+_NO_ANSWERS, _NO_TOTALS, _NOTHING_SHARED = Counts(), Totals(), Shared()
 
 
 @dataclass(frozen=True, slots=True)
 class Tally:
-    """A subject's counts over one segment and span."""
+    """A subject's counts over one segment and span. All but `answers` are of the subject's metric."""
 
     subject: Subject
     segment: int
     span: Span
     models: Mapping[int, Counts]
-    pairs: Pairs
+    totals: Mapping[int, Totals]  # by unit, if the subject is
+    by_event: Mapping[int, Totals]
+    pairs: Sequence[Mapping[tuple[int, int], Shared]]  # the lower number first; of a ratio, its two parts
 
-    def of(self, model: int | None) -> Counts:
-        return (self.models.get(model) if model else None) or Counts()
+    def answers(self, model: int | None) -> Counts:
+        return self.models.get(model or UNSEEN_MODEL, _NO_ANSWERS)
 
-    def pair(self, challenger: int) -> PairCounts:
-        return self.pairs.between(self.subject.baseline or UNSEEN_MODEL, challenger)
+    def of(self, model: int | None) -> Totals:
+        return self.totals.get(model or UNSEEN_MODEL, _NO_TOTALS)
+
+    def events(self, model: int | None) -> Totals:
+        return self.by_event.get(model or UNSEEN_MODEL, _NO_TOTALS)
+
+    def pair(self, challenger: int) -> Shared:
+        baseline, metric = self.subject.baseline or UNSEEN_MODEL, self.subject.metric
+        key = min(baseline, challenger), max(baseline, challenger)
+        found = [own.get(key, _NOTHING_SHARED) for own in self.pairs]
+        return shared_of(metric, found if baseline < challenger else [own.swapped() for own in found])
+
+    def is_binary(self, challenger: int) -> bool:
+        """Whether the pairs of this challenger make a 2x2 table."""
+        return len(self.pairs) == 1 and self.of(self.subject.baseline).is_binary and self.of(challenger).is_binary
 
     def design(self, challenger: int) -> Design:
+        if self.subject.per_unit and self.subject.metric.ratio:
+            return "independent"  # which units have a precision depends on the model, so its pairs are no sample
         if self.subject.options.design != "auto":
             return self.subject.options.design
-        shared = self.pair(challenger).total
-        return "paired" if shared and 2 * shared >= self.of(challenger).scored else "independent"
+        shared = self.pair(challenger).size
+        return "paired" if shared and 2 * shared >= self.of(challenger).n else "independent"
 
 
 def read_tallies(snapshot: Connection, wanted: Sequence[tuple[Subject, int, Span]]) -> list[Tally]:
-    """The counts of each (subject, segment, span). Those with the same span share their queries."""
-    by_span = defaultdict(list)
+    """The counts of each (subject, segment, span). Those with the same spans and measure share their queries."""
+    reader, planned = _Reader(snapshot), []
     for subject, segment, span in wanted:
-        by_span[span].append((subject.experiment.id, segment))
-    found = {}
-    for span, keys in by_span.items():
-        ids, segments = {key[0] for key in keys}, {key[1] for key in keys}
-        found[span] = (
-            counts.model_counts(snapshot, ids, segments, span),
-            counts.pair_counts(snapshot, ids, segments, span),
+        metric, per_unit = subject.metric, subject.per_unit
+        ask = partial(reader.ask, (subject.experiment.id, segment), subject.kept(segment, span))
+        parts = metric.ratio.parts if metric.ratio and not per_unit else [metric.measure]
+        planned.append(
+            (
+                ask(counts.model_counts),
+                None if metric.measure == Accuracy() else ask(sums.model_sums, metric.measure, False),
+                ask(sums.model_sums, metric.measure, True) if per_unit else None,
+                [ask(sums.pair_sums, part, per_unit) for part in parts],
+            )
         )
-    return [
-        Tally(subject, segment, span, *(table[subject.experiment.id, segment] for table in found[span]))  # type: ignore[arg-type]
-        for subject, segment, span in wanted
-    ]
+    tallies = []
+    for (subject, segment, span), (answers, events, units, pairs) in zip(wanted, planned, strict=True):
+        models, is_reversed = answers(Counts), subject.metric.is_reversed
+        counted = events(Totals) if events else {m: Totals.counted(n.successes, n.failures) for m, n in models.items()}
+        found: list[dict[Any, Any]] = [units(Totals) if units else counted, counted, *(own(Shared) for own in pairs)]
+        if is_reversed:
+            found = [{key: one.reversed() for key, one in own.items()} for own in found]
+        tallies.append(Tally(subject, segment, span, models, found[0], found[1], found[2:]))
+    return tallies
+
+
+class _Reader:
+    """Collects questions, and answers all those of one query when the first of them is wanted."""
+
+    def __init__(self, snapshot: Connection) -> None:
+        self._snapshot = snapshot
+        self._keys: dict[Hashable, set[tuple[int, int]]] = defaultdict(set)
+        self._found: dict[Hashable, Any] = {}
+
+    def ask(
+        self, key: tuple[int, int], spans: Sequence[Span], read: Callable[..., Any], *more: Measure | bool
+    ) -> Callable[[Callable[..., Any]], dict[Any, Any]]:
+        """Gives a function from a shape to the sums over the spans, by model or pair, in that shape."""
+        queries = [(read, span, more) for span in spans]
+        for query in queries:
+            self._keys[query].add(key)
+
+        def answer(shape: Callable[..., Any]) -> dict[Any, Any]:
+            rows: dict[Any, Any] = {}
+            for query in queries:
+                if query not in self._found:
+                    ids, segments = map(set, zip(*self._keys[query], strict=True))
+                    self._found[query] = read(self._snapshot, ids, segments, query[1], *more)
+                for who, own in self._found[query][key].items():
+                    row = [getattr(own, name) for name in own.__slots__]
+                    rows[who] = list(map(add, rows[who], row)) if who in rows else row
+            return {who: shape(*row) for who, row in rows.items()}
+
+        return answer
 
 
 def read_segment_tallies(snapshot: Connection, subject: Subject, segments: Collection[int], span: Span) -> list[Tally]:

@@ -6,13 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from betawatch.durations import iso
-from betawatch.experiments.series import read_series
+from betawatch.experiments.series import Rows, read_series
 from betawatch.experiments.subjects import Subject
 from betawatch.explain.document import Onset
 from betawatch.stats.drop import DROP_TOLERANCE
 from betawatch.stats.stretches import History
 from storage.buckets import DAY, HOUR, LATEST, MINUTE, OVERALL, Span, ceiling
-from storage.counts import Series
 from storage.database import Connection
 
 _DAYS_BY_MINUTE, _DAYS_BY_HOUR = 2, 42
@@ -36,7 +35,7 @@ def read_falls(snapshot: Connection, subject: Subject, models: Collection[int], 
     return found
 
 
-def find_falls(rows: Series, level: float, width: int, fine_from: int) -> list[Onset]:
+def find_falls(rows: Rows, level: float, width: int, fine_from: int) -> list[Onset]:
     """Falls that last, the deepest first, and then dips that have ended, the latest first.
 
     `rows` begin (start, right, wrong): days before `fine_from`, and buckets of `width` from then on.

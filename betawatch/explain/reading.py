@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from betawatch.errors import BadInput
+from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.subjects import UNSEEN_MODEL, find_model, find_subject, read_segments
 from betawatch.experiments.tallies import Tally, read_segment_tallies, read_tallies
 from betawatch.explain.classes import class_figures, commonest_confusions
@@ -34,7 +35,7 @@ def read_explanation(
 ) -> Explanation:
     """`given` holds KEY=VALUE pairs. Raises `BadInput`."""
     features = _features(given)
-    subject = find_subject(snapshot, experiment, settings, baseline)
+    subject = find_subject(snapshot, experiment, settings, baseline).per_event().on(ACCURACY)
     level, number = subject.options.level, subject.experiment.id
     first = sorted(subject.models, key=lambda one: one != subject.baseline)[:_MODELS]
     models = first if model is None else [find_model(subject, model)]
@@ -46,8 +47,8 @@ def read_explanation(
 
     explained = {}
     for one in models:
-        own, matrix = overall.of(one), counts.confusion_counts(snapshot, number, one)
-        risks = Risks(own, {segments[tally.segment]: tally.of(one) for tally in tallies})
+        own, matrix = overall.answers(one), counts.confusion_counts(snapshot, number, one)
+        risks = Risks(own, {segments[tally.segment]: tally.answers(one) for tally in tallies})
         classes = class_figures(matrix, class_names, level)
         explained[subject.models[one]] = ModelExplanation(
             successes=own.successes,
@@ -71,7 +72,7 @@ def read_explanation(
         comparisons=[
             _contrast(overall, one, _edges(snapshot, tallies, segments, one, now))
             for one in challengers
-            if overall.of(one).scored and overall.of(subject.baseline).scored
+            if overall.answers(one).scored and overall.answers(subject.baseline).scored
         ],
     )
 
@@ -88,8 +89,8 @@ def _features(given: Sequence[str]) -> dict[str, str]:
 
 
 def _contrast(overall: Tally, challenger: int, edges: Sequence[Edge]) -> Contrast:
-    subject, design, pair = overall.subject, overall.design(challenger), overall.pair(challenger)
-    a, b = overall.of(subject.baseline), overall.of(challenger)
+    subject, design, pair = overall.subject, overall.design(challenger), overall.pair(challenger).table
+    a, b = overall.answers(subject.baseline), overall.answers(challenger)
     if design == "paired" and pair.total:
         same = prob_same_paired(pair.baseline_only, pair.challenger_only)
     else:
@@ -106,7 +107,8 @@ def _edges(
     large = [
         tally
         for tally in tallies
-        if min(tally.of(challenger).scored, tally.of(tally.subject.baseline).scored) >= tally.subject.options.min_events
+        if min(tally.answers(challenger).scored, tally.answers(tally.subject.baseline).scored)
+        >= tally.subject.options.min_events
     ]
     if not large:
         return []
@@ -124,7 +126,7 @@ def _edges(
     rows = [row for won in (True, False) for row in [one for one in ranked if (one[1].mean > 0) == won][:_ROWS]]
     verdicts = read_verdicts(snapshot, [(tally, challenger) for tally, _ in rows], now, len(segments))
     return [
-        Edge(segments[tally.segment], tally.of(challenger).scored, difference, verdict)
+        Edge(segments[tally.segment], tally.answers(challenger).scored, difference, verdict)
         for (tally, difference), verdict in zip(rows, verdicts, strict=True)
     ]
 
@@ -132,6 +134,6 @@ def _edges(
 def _seen_lead(tally: Tally, challenger: int) -> float:
     """Without the prior, which alone would make 40 of 40 lose against 9,999 of 10,000."""
     if posteriors.case_of(tally, challenger).paired:
-        return tally.pair(challenger).challenger_only - tally.pair(challenger).baseline_only
-    a, b = tally.of(tally.subject.baseline), tally.of(challenger)
+        return tally.pair(challenger).difference
+    a, b = tally.answers(tally.subject.baseline), tally.answers(challenger)
     return b.successes / b.scored - a.successes / a.scored

@@ -1,7 +1,10 @@
 """The result: one JSON document for `--json`, HTTP and Kafka. Fields may be added, never renamed or removed."""
 
+from typing import Literal
+
 from msgspec import Struct, field
 
+from betawatch.experiments.metrics import Better
 from betawatch.experiments.tallies import Design
 from betawatch.verdicts.judge import Verdict
 
@@ -9,7 +12,7 @@ Interval = tuple[float, float]
 
 
 class ModelResult(Struct):
-    """One model's counts, and the Beta posterior of its accuracy."""
+    """One model's counts, and the posterior of the result's metric. `alpha` and `beta` are those of its merit."""
 
     successes: int
     failures: int
@@ -23,6 +26,9 @@ class ModelResult(Struct):
     mean: float
     interval: Interval
     prob_best: float | None  # among the models that have scored events
+    unusable: int = 0  # rejected events that named it
+    units: int | None = None  # null unless events have a `unit_id`
+    retired: bool = False
 
 
 class MarginResult(Struct):
@@ -31,23 +37,24 @@ class MarginResult(Struct):
 
 
 class Difference(Struct):
-    """The challenger's accuracy less the baseline's."""
+    """The challenger's value less the baseline's, in the metric's own units."""
 
     mean: float
     interval: Interval
 
 
 class PairedResult(Struct):
-    """The 2x2 table of the examples that both models scored, and the figures of its Dirichlet posterior."""
+    """The figures of the examples that both models scored. The 2x2 table is null unless each is right or wrong."""
 
-    both: int
-    baseline_only: int
-    challenger_only: int
-    neither: int
+    both: int | None
+    baseline_only: int | None
+    challenger_only: int | None
+    neither: int | None
     confidence: float
     margins: list[MarginResult]
     difference: Difference
     expected_loss: float
+    count: int = 0
 
 
 class EvidenceResult(Struct):
@@ -88,11 +95,33 @@ class Comparison(Struct):
     materially_worse: bool | None = None
     evidence: EvidenceResult | None = None
     sampled: Sampled | None = None
+    per: Literal["event", "unit"] = "event"
+    headline: str = ""  # what one look at the counts says
+    conclusion: str | None = None  # the verdict in words
 
     @property
     def leading(self) -> "Comparison | PairedResult":
         """The figures that suit the design."""
         return self.paired if self.paired and self.design == "paired" else self
+
+
+class MetricValue(Struct):
+    """One model on one metric, in the metric's own units."""
+
+    count: int  # of outcomes
+    value: float | None  # as observed; with units, the mean of their means
+    interval: Interval | None
+    clipped: int = 0  # outcomes that lay outside the range
+
+
+class MetricResult(Struct, kw_only=True):
+    better: Better
+    tolerance: float
+    role: Literal["main", "guardrail", "shown"]
+    percent: bool  # whether people read it as a percentage
+    complete_from: str | None  # outcomes before this time may be missing from it
+    models: dict[str, MetricValue]
+    comparisons: list[Comparison]
 
 
 class UnmatchedLabels(Struct):
@@ -123,3 +152,6 @@ class Result(Struct, kw_only=True):
     comparisons: list[Comparison]
     unmatched_labels: UnmatchedLabels
     warnings: list[Caution]
+    metric: str = "accuracy"  # the one that `models`, `comparisons` and `tolerance` are about
+    metrics: dict[str, MetricResult] = {}
+    headline: str = ""  # the most important thing that is known

@@ -1,36 +1,30 @@
-"""May this challenger be promoted? Whatever is in doubt waits."""
+"""May this challenger be promoted? This reads what the gate's checks need. Whatever is in doubt waits."""
 
-from typing import Literal
+from dataclasses import replace
 
-import msgspec
 import numpy as np
 
-from betawatch.durations import format_duration, iso
 from betawatch.errors import BadInput, UnknownName
 from betawatch.experiments.contests import Contest, read_contests
-from betawatch.experiments.recent import read_hours, read_turn
-from betawatch.experiments.subjects import Subject, find_model, find_subject
-from betawatch.experiments.tallies import read_tallies, settled_until
-from betawatch.formats import points
+from betawatch.experiments.labelling import read_classes, read_labellings
+from betawatch.experiments.metrics import ACCURACY
+from betawatch.experiments.recent import Turn, read_hours, read_turn
+from betawatch.experiments.series import NO_ROWS, read_last_minute, read_series
+from betawatch.experiments.subjects import UNSEEN_MODEL, Subject, find_model, find_subject, read_segments
+from betawatch.experiments.tallies import read_segment_tallies, read_tallies, settled_until
 from betawatch.settings import Settings
-from betawatch.verdicts.judge import judge
-from storage import activity, counts
+from betawatch.verdicts.case import Case, Record
+from betawatch.verdicts.gate import GateDecision, run_checks
+from betawatch.verdicts.judge import Judgement, judge
 from storage.alerts import find_alerts
-from storage.buckets import EARLIEST, MINUTE, OVERALL, Span, ceiling, enclosing
+from storage.buckets import EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, enclosing, floor
 from storage.database import Connection
 from stream.values import shown
 
+__all__ = ["GateDecision", "decide_gate"]
+
 REQUIREMENTS = ("non-inferior", "better")
 _SKEW = 5 * MINUTE  # an event dated further ahead shows nothing about now
-
-
-class GateDecision(msgspec.Struct, frozen=True):
-    decision: Literal["pass", "fail", "wait"]
-    reason: str
-
-
-class _NotYet(Exception):
-    pass
 
 
 def decide_gate(
@@ -43,100 +37,117 @@ def decide_gate(
     baseline: str | None = None,
     require: str = "non-inferior",
     min_duration: float = 0.0,
+    metric: str | None = None,
+    any_age: bool = False,
 ) -> GateDecision:
     """Decide from the counts, so that no publisher need be running. Raises `BadInput` only for a bad `require`."""
     if require not in REQUIREMENTS:
         raise BadInput(f"require is {' or '.join(REQUIREMENTS)}, not {shown(require)}")
     try:
-        subject = find_subject(snapshot, experiment, settings, baseline)
-        return _decide(snapshot, subject, find_model(subject, challenger), now, require, min_duration)
+        subject = find_subject(snapshot, experiment, settings, baseline, metric)
+        model = find_model(subject, challenger)
     except UnknownName as unknown:
         return GateDecision("wait", f"T{str(unknown)[1:]}.")
-    except _NotYet as reason:
-        return GateDecision("wait", str(reason))
+    if metric is not None:
+        named = subject.options.model_copy(update={"metric": subject.metric.name})
+        subject = replace(subject, options=named, main=subject.metric.name)
+    if objection := _objection(subject, model):
+        return GateDecision("wait", objection)
+
+    tallies = read_tallies(snapshot, [(subject.on(one), OVERALL, Span()) for one in subject.gated])
+    contests = [own[model] for own in read_contests(snapshot, tallies, now)]
+    labellings = read_labellings(snapshot, [contest.settled for contest in contests])
+    records = [
+        Record(
+            found,
+            labelling,
+            read_turn(snapshot, contest, read_hours(snapshot, contest.subject), now, screen=True)
+            if found.enough
+            else Turn(),
+            {} if any_age else _read_ages(snapshot, contest, now),
+            any_age or _is_still_paired(snapshot, contest, now),
+            0.0 if any_age else _read_pace(snapshot, contest, now),
+        )
+        for contest, found, labelling in zip(contests, judge(contests), labellings, strict=True)
+    ]
+    firing = find_alerts(snapshot, experiment=subject.experiment.name, firing=True)
+    turned = (one.started for one in firing if (one.kind, one.model) == ("recently_worse", subject.models[model]))
+    case = Case(
+        subject,
+        model,
+        require == "better",
+        min_duration,
+        _read_time_together(snapshot, contests[0], now, min_duration) if min_duration else 0.0,
+        records,
+        read_classes(snapshot, [subject.experiment.id]).get(subject.experiment.id),
+        _read_guarded(snapshot, subject, model, now),
+        min(turned, default=None),
+    )
+    return run_checks(case)
 
 
-def _decide(
-    snapshot: Connection, subject: Subject, challenger: int, now: float, require: str, min_duration: float
-) -> GateDecision:
-    options = subject.options
-    if options.baseline is None or subject.baseline is None:
-        raise _NotYet("No baseline is named, and the first model seen is only a guess. Give one, or set `baseline`.")
-    name, other = shown(subject.models[challenger]), shown(options.baseline)
+def _objection(subject: Subject, challenger: int) -> str | None:
+    name = shown(subject.models[challenger])
+    if subject.options.baseline is None:
+        return "No baseline is named, and the first model seen is only a guess. Give one, or set `baseline`."
     if challenger == subject.baseline:
-        raise _NotYet(f"{name} is the baseline itself; name another model as the challenger.")
-    models = subject.baseline, challenger
-    for model in models:
-        _check_fresh(snapshot, subject, model, now)
-    contest = read_contests(snapshot, read_tallies(snapshot, [(subject, OVERALL, Span())]), now)[0][challenger]
-    score = _score(subject, contest)
-    [found] = judge([contest])
-    if not found.enough:
-        raise _NotYet(f"{name} and {other} each need {options.min_events:,} scored events ({score}).")
-    if not contest.evidence.weight():
-        lacking = "scored the same examples" if contest.design == "paired" else "run at the same time"
-        raise _NotYet(f"{name} and {other} have not {lacking} yet ({score}).")
-    if contest.design == "paired" and not _is_still_paired(snapshot, subject, challenger, now):
-        raise _NotYet(
-            f"The evidence is stale: it rests on shared examples, and the latest events of {name} are not shared "
-            f"with {other}. To judge all events, set `design` to independent."
-        )
-
-    score = f"{points(found.estimate)} points; {score}"
-    if found.materially_worse:
-        return GateDecision("fail", f"{name} is worse than {other} by more than the tolerance ({score}).")
-    within = f"within the tolerance of {options.tolerance:g} of {other}, or better"
-    claim, met = (f"better than {other}", found.verdict == "better") if require == "better" else (within, True)
-    if not (met and found.non_inferior):
-        raise _NotYet(f"{name} is not yet shown to be {claim} ({score}).")
-
-    if min_duration and (together := _time_together(snapshot, subject, models, now)) < min_duration:
-        raise _NotYet(
-            f"{name} has run beside {other} for {format_duration(together)} of the {format_duration(min_duration)} "
-            "that it needs."
-        )
-    turn = read_turn(snapshot, contest, read_hours(snapshot, subject), now)
-    if turn.log_evidence >= found.log_threshold:
-        raise _NotYet(
-            f"{name} is recently worse than {other}: {points(turn.difference)} points since {iso(turn.since)}."
-        )
-    for alert in find_alerts(snapshot, experiment=subject.experiment.name, firing=True):
-        if alert.kind == "recently_worse" and alert.model == subject.models[challenger]:
-            raise _NotYet(f"A recently_worse alert on {name} has been firing since {iso(alert.started)}.")
-    return GateDecision("pass", f"{name} is shown to be {claim} ({score}).")
+        return f"{name} is the baseline itself; name another model as the challenger."
+    # A guardrail that had to be left out would go unchecked.
+    return dict(subject.cautions).get("settings_unusable")
 
 
-def _check_fresh(snapshot: Connection, subject: Subject, model: int, now: float) -> None:
-    name, allowed = shown(subject.models[model]), subject.options.stale_after + subject.options.label_delay
-    newest = activity.last_scored_minute(snapshot, subject.experiment.id, model, ceiling(now + _SKEW, MINUTE))
-    if newest is None:
-        raise _NotYet(f"{name} has no scored events yet.")
-    if (age := now - newest - MINUTE) > allowed:
-        raise _NotYet(
-            f"The data is stale: the newest scored event of {name} is {format_duration(age)} old, "
-            f"and `stale_after` with `label_delay` allows {format_duration(allowed)}."
-        )
+def _of_outcomes(subject: Subject) -> Subject:
+    """An hour without a positive says nothing against recall, so labels of any class show that a model is running."""
+    return (subject.on(ACCURACY) if subject.metric.source == ACCURACY.measure else subject).per_event()
 
 
-def _is_still_paired(snapshot: Connection, subject: Subject, challenger: int, now: float) -> bool:
+def _read_ages(snapshot: Connection, contest: Contest, now: float) -> dict[int, float | None]:
+    subject, ages = _of_outcomes(contest.subject), {}
+    for model in (subject.baseline or UNSEEN_MODEL, contest.model):
+        newest = read_last_minute(snapshot, subject, model, ceiling(now + _SKEW, MINUTE))
+        ages[model] = None if newest is None else now - newest - MINUTE
+    return ages
+
+
+def _is_still_paired(snapshot: Connection, contest: Contest, now: float) -> bool:
+    if contest.design != "paired":
+        return True
+    subject = _of_outcomes(contest.subject)
     oldest = now - subject.options.stale_after - subject.options.label_delay - 0.001
-    span = enclosing(subject.experiment, OVERALL, oldest, now + _SKEW)
-    [latest] = read_tallies(snapshot, [(subject, OVERALL, span)])
-    return latest.design(challenger) == "paired" and latest.pair(challenger).total > 0
+    [latest] = read_tallies(snapshot, [(subject, OVERALL, enclosing(subject.experiment, OVERALL, oldest, now + _SKEW))])
+    return latest.design(contest.model) == "paired" and latest.pair(contest.model).size > 0
 
 
-def _time_together(snapshot: Connection, subject: Subject, models: tuple[int, int], now: float) -> float:
+def _read_pace(snapshot: Connection, contest: Contest, now: float) -> float:
+    """Over the last settled hour, or as much of it as the challenger ran."""
+    subject, end = contest.subject, ceiling(now - contest.subject.options.label_delay, MINUTE)
+    series = read_series(snapshot, subject, [OVERALL], MINUTE, Span(end - HOUR, end))[OVERALL]
+    own, other = (series.get(model or UNSEEN_MODEL, NO_ROWS) for model in (contest.model, subject.baseline))
+    if len(own) < 2:
+        return 0.0
+    beside = 0.0 if contest.design == "paired" else other[other[:, 0] >= own[0, 0], 3].sum()
+    return float((own[:, 3].sum() + beside) / (end - own[0, 0]))
+
+
+def _read_time_together(snapshot: Connection, contest: Contest, now: float, enough: float) -> float:
     """A pause longer than `stale_after` does not count, so yesterday's smoke test is no day of running."""
-    experiment, span = subject.experiment.id, Span(EARLIEST, ceiling(now + _SKEW, MINUTE))
-    series = counts.model_series(snapshot, [experiment], [OVERALL], MINUTE, span)[experiment, OVERALL]
-    minutes = [rows[rows[:, 1:3].any(axis=1), 0] for rows in (series[model] for model in models)]
-    start = max(own[0] for own in minutes)
-    end = min(*(own[-1] for own in minutes), settled_until(subject, OVERALL, now) - MINUTE, now)
-    pause = subject.options.stale_after + MINUTE
-    return float(min(np.diff(own.clip(start, max(start, end)))[np.diff(own) <= pause].sum() for own in minutes))
+    subject, together = _of_outcomes(contest.subject), 0.0
+    pause, settled = subject.options.stale_after + MINUTE, min(settled_until(subject, OVERALL, now) - MINUTE, now)
+    for since in (max(EARLIEST, floor(settled - enough - 2 * pause, MINUTE)), EARLIEST):
+        series = read_series(snapshot, subject, [OVERALL], MINUTE, Span(since, ceiling(now + _SKEW, MINUTE)))[OVERALL]
+        minutes = [series.get(model or UNSEEN_MODEL, NO_ROWS)[:, 0] for model in (subject.baseline, contest.model)]
+        if all(map(len, minutes)):
+            start, end = max(own[0] for own in minutes), min(*(own[-1] for own in minutes), settled)
+            together = min(np.diff(own.clip(start, max(start, end)))[np.diff(own) <= pause].sum() for own in minutes)
+        if together >= enough:
+            break
+    return float(together)
 
 
-def _score(subject: Subject, contest: Contest) -> str:
-    new, old, delay = contest.challenger, contest.baseline, subject.options.label_delay
-    settled = f", among predictions older than {format_duration(delay)}" if delay else ""
-    return f"{new.successes:,}/{new.scored:,} right against {old.successes:,}/{old.scored:,}{settled}"
+def _read_guarded(snapshot: Connection, subject: Subject, challenger: int, now: float) -> dict[str, Judgement]:
+    if not (keys := subject.options.guard_segments):
+        return {}
+    every = read_segments(snapshot, subject.experiment.id)
+    guarded = {number: name for number, name in every.items() if name.partition("=")[0] in keys}
+    contests = read_contests(snapshot, read_segment_tallies(snapshot, subject, guarded, Span()), now, len(every))
+    return dict(zip(guarded.values(), judge([own[challenger] for own in contests]), strict=True))

@@ -1,23 +1,27 @@
 """Figures over time. They are derived from the buckets, so a backfill has a history too."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from betawatch.durations import iso, parse_duration
 from betawatch.errors import BadInput
-from betawatch.experiments.subjects import UNSEEN_MODEL
+from betawatch.experiments.contests import Contest, paired_evidence, read_contests, tolerance_of
+from betawatch.experiments.matching import read_trail
+from betawatch.experiments.series import NO_ROWS, Rows, read_pair_series, read_series
+from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.tallies import Tally, read_tallies
+from betawatch.experiments.totals import Shared, Totals, shared_of
 from betawatch.results import posteriors
-from betawatch.results.reading import Query, View, resolve
+from betawatch.results.reading import ALL, Query, View, resolve
 from betawatch.results.segments import narrowed
 from betawatch.results.views import ComparisonPoint, History, ModelPoint, Point
 from betawatch.settings import Settings
-from storage import counts
-from storage.buckets import DAY, HOUR, MINUTE, Span, cover, finest
-from storage.counts import Series
+from betawatch.stats.arrays import Floats, Values
+from betawatch.verdicts.judge import intervals_over_time
+from storage.buckets import DAY, HOUR, MINUTE, OVERALL, finest
 from storage.database import Connection
 
 _WIDTHS = (
@@ -28,6 +32,7 @@ _WIDTHS = (
 )
 _POINTS, _POINTS_ON_REQUEST = 200, 1000
 _MODEL_POINTS = 2000  # of all models together
+_TRAIL = 14 * DAY
 
 
 def read_history(
@@ -42,7 +47,7 @@ def read_history(
 ) -> History:
     """`resolution` is the narrowest bucket wanted; buckets widen until the points are few enough. Raises `BadInput`."""
     view = resolve(snapshot, experiment, settings, query, now)
-    every = max(1, len(view.subject.models))
+    whole, every = view.subject, max(1, len(view.subject.models))
     view = replace(view, subject=narrowed(view.subject, challenger))
     subject, options = view.subject, view.subject.options
     try:
@@ -57,104 +62,124 @@ def read_history(
     starts = np.unique(times // width) * width
 
     [tally] = read_tallies(snapshot, [(subject, view.segment, view.span)])
-    models = {model: _binned(series.get(model, ()), starts, 2) for model in subject.models}
+    models = {model: _binned(series.get(model, NO_ROWS), starts)[:, [2, 0, 3, 4]] for model in subject.models}
     coarsest = max(one for one in (MINUTE, HOUR, DAY) if width % one == 0)
-    shared = _pair_series(snapshot, view, coarsest) if tally.pairs else {}
-    pairs = {model: _binned(shared.get(model, ()), starts, 4) for model in subject.challengers}
+    parts = read_pair_series(snapshot, subject, view.segment, coarsest, view.span) if any(tally.pairs) else [{}]
+    pairs = {m: [_binned(own.get(m, NO_ROWS), starts).cumsum(axis=0) for own in parts] for m in subject.challengers}
+    ends = np.minimum(starts + width, view.span.end).tolist()
     points = [
-        Point(iso(max(start, view.span.start)), iso(min(start + width, view.span.end)), {}, {})
-        for start in starts.tolist()
+        Point(iso(max(start, view.span.start)), iso(end), {}, {})
+        for start, end in zip(starts.tolist(), ends, strict=True)
     ]
     if points:
         _add_models(points, tally, models)
         _add_comparisons(points, tally, models, pairs)
+    if points and view.window == ALL and view.segment == OVERALL and len(subject.challengers) == 1:
+        [model] = subject.challengers
+        # All challengers share the error rate, whichever of them is shown.
+        [contests] = read_contests(snapshot, read_tallies(snapshot, [(whole, OVERALL, view.span)]), now)
+        _add_always_valid(snapshot, points, ends, contests[model], pairs[model])
     return History(
         experiment=subject.experiment.name,
         window=view.window,
         segment=view.segment_name,
         baseline=None if subject.baseline is None else subject.models[subject.baseline],
         level=options.level,
-        tolerance=options.tolerance,
+        tolerance=tolerance_of(tally),
+        metric=subject.metric.name,
         resolution=width,
         designs={subject.models[model]: tally.design(model) for model in subject.challengers},
         points=points,
     )
 
 
-def _finest_useful(snapshot: Connection, view: View, narrowest: float, few: int) -> tuple[int, dict[int, list[Series]]]:
+def _finest_useful(snapshot: Connection, view: View, narrowest: float, few: int) -> tuple[int, dict[int, Rows]]:
     """Days first, and finer buckets only while there are `few`, so that a long history is never read by the minute."""
-    stored, series = DAY, _model_series(snapshot, view, DAY)
+
+    def read(width: int) -> dict[int, Rows]:
+        found = read_series(snapshot, view.subject, [view.segment], width, view.span)[view.segment]
+        return {model: rows for model, rows in found.items() if model in view.subject.models}
+
+    stored, series = DAY, read(DAY)
     for finer in (HOUR, MINUTE):
         times = _scored_times(series.values())
-        if narrowest >= stored or len(np.unique(times // stored)) > few:
+        if narrowest >= stored or len(times) > few:
             break
         # Cumulative figures would be wrong if the earliest of the finer buckets had expired.
-        if finer < finest(view.subject.experiment, view.segment, times[0] if len(times) else view.span.end):
+        first = max(times[0], view.span.start) if len(times) else view.span.end
+        if finer < finest(view.subject.experiment, view.segment, first):
             break
-        stored, series = finer, _model_series(snapshot, view, finer)
+        stored, series = finer, read(finer)
     return stored, series
 
 
-def _runs(span: Span, coarsest: int) -> list[tuple[int, Span]]:
-    if span == Span():
-        return [(coarsest, span)]
-    return [(min(width, coarsest), Span(start, end)) for width, start, end in cover(span)]
+def _scored_times(series: Iterable[Rows]) -> Values:
+    return np.unique(np.concatenate([np.empty(0), *(rows[:, 0] for rows in series)])).astype(np.int64)
 
 
-def _model_series(snapshot: Connection, view: View, coarsest: int) -> dict[int, list[Series]]:
-    experiment, found = view.subject.experiment.id, defaultdict(list)
-    for run in _runs(view.span, coarsest):
-        series = counts.model_series(snapshot, [experiment], [view.segment], *run)[experiment, view.segment]
-        for model in series.keys() & view.subject.models.keys():
-            rows = series[model]
-            found[model].append(rows[rows[:, 1:3].any(axis=1), :3])
-    return found
-
-
-def _pair_series(snapshot: Connection, view: View, coarsest: int) -> dict[int, list[Series]]:
-    experiment, baseline, found = view.subject.experiment.id, view.subject.baseline or UNSEEN_MODEL, defaultdict(list)
-    for run in _runs(view.span, coarsest):
-        for (_, challenger), rows in counts.pair_series(snapshot, experiment, baseline, [view.segment], *run).items():
-            found[challenger].append(rows)
-    return found
-
-
-def _scored_times(series: Iterable[list[Series]]) -> Series:
-    return np.unique(np.concatenate([np.empty(0, np.int64), *(rows[:, 0] for own in series for rows in own)]))
-
-
-def _binned(runs: Iterable[Series], starts: Series, columns: int) -> Series:
+def _binned(rows: Rows, starts: Values) -> Floats:
     """One row of sums for each of `starts`."""
-    sums = np.zeros((len(starts), columns), dtype=np.int64)
-    for rows in runs:
-        np.add.at(sums, np.maximum(starts.searchsorted(rows[:, 0], "right") - 1, 0), rows[:, 1:])
+    sums = np.zeros((len(starts), 5))
+    np.add.at(sums, np.maximum(starts.searchsorted(rows[:, 0], "right") - 1, 0), rows[:, 1:])
     return sums
 
 
-def _add_models(points: list[Point], tally: Tally, models: Mapping[int, Series]) -> None:
-    rows = np.concatenate([np.hstack([own, own.cumsum(axis=0)]).reshape(-1, 2) for own in models.values()])
-    found = iter(posteriors.accuracies(rows.tolist(), tally.subject.options))
+def _totals(rows: Floats) -> list[Totals]:
+    return [Totals(round(n), *powers) for n, *powers in rows.tolist()]
+
+
+def _shared(subject: Subject, parts: Sequence[Floats]) -> list[Shared]:
+    return [
+        shared_of(subject.metric, [Shared(*row) for row in rows])
+        for rows in zip(*(own.tolist() for own in parts), strict=True)
+    ]
+
+
+def _add_models(points: list[Point], tally: Tally, models: Mapping[int, Floats]) -> None:
+    rows = np.concatenate([np.hstack([own, own.cumsum(axis=0)]).reshape(-1, 4) for own in models.values()])
+    found = iter(posteriors.accuracies(_totals(rows), tally.subject))
     for model in models:
         for point in points:
             point.models[tally.subject.models[model]] = ModelPoint(next(found), next(found))
 
 
 def _add_comparisons(
-    points: list[Point], tally: Tally, models: Mapping[int, Series], pairs: Mapping[int, Series]
+    points: list[Point], tally: Tally, models: Mapping[int, Floats], pairs: Mapping[int, Sequence[Floats]]
 ) -> None:
     subject = tally.subject
-    baseline = models[subject.baseline or UNSEEN_MODEL].cumsum(axis=0).tolist()
+    baseline = _totals(models[subject.baseline or UNSEEN_MODEL].cumsum(axis=0))
     places, pooled, shared, leading = [], [], [], []
-    for model, tables in pairs.items():
-        is_paired = tally.design(model) == "paired"
-        own = models[model].cumsum(axis=0).tolist()
-        for point, a, b, table in zip(points, baseline, own, tables.cumsum(axis=0).tolist(), strict=True):
-            if any(a) and any(b):
-                places.append((point, subject.models[model], any(table)))
-                pooled.append(posteriors.independent_case(a, b, subject.options.prior))
-                shared.append(posteriors.paired_case(*table))
-                leading.append(shared[-1] if is_paired and any(table) else pooled[-1])
+    for model, parts in pairs.items():
+        is_paired, is_binary = tally.design(model) == "paired", tally.is_binary(model)
+        own = _totals(models[model].cumsum(axis=0))
+        for point, a, b, pair in zip(points, baseline, own, _shared(subject, parts), strict=True):
+            if a.n and b.n:
+                places.append((point, subject.models[model], pair.n))
+                pooled.append(posteriors.independent_case(subject, a, b))
+                shared.append(posteriors.paired_case(subject, pair, is_binary=is_binary))
+                leading.append(shared[-1] if is_paired and pair.n else pooled[-1])
     differences = posteriors.differences(leading, subject.options.level)
     figures = zip(places, posteriors.confidences(pooled), posteriors.confidences(shared), differences, strict=True)
     for (point, challenger, has_pairs), confidence, paired, difference in figures:
         point.comparisons[challenger] = ComparisonPoint(confidence, paired if has_pairs else None, difference)
+
+
+def _add_always_valid(
+    snapshot: Connection, points: Sequence[Point], ends: Sequence[int], contest: Contest, pairs: Sequence[Floats]
+) -> None:
+    """Where the points are settled, and for matched blocks in the last `_TRAIL`, whose minutes have to be read."""
+    subject, settled = contest.subject, contest.settled.span.end
+    name, first = subject.models[contest.model], 0
+    last = bisect_right(ends, settled)
+    if not last or subject.metric.unfit:
+        return
+    if contest.design == "paired":
+        shared = Shared(*np.array([pair[:5] for pair in _shared(subject, pairs)[:last]]).T)
+        sums = paired_evidence(shared, is_binary=contest.settled.is_binary(contest.model))
+    else:
+        first = bisect_right(ends, ends[last - 1] - _TRAIL)
+        sums = read_trail(snapshot, subject, contest.model, ends[first:last])
+    intervals = zip(points[first:last], intervals_over_time(contest, sums), np.asarray(sums.weight()), strict=True)
+    for point, interval, weight in intervals:
+        if weight and name in point.comparisons:
+            point.comparisons[name].always_valid = interval

@@ -9,10 +9,8 @@ from msgspec import Struct
 from betawatch.durations import iso
 from betawatch.experiments.subjects import read_subjects
 from betawatch.experiments.tallies import Design, Tally, read_tallies
-from betawatch.formats import percent
 from betawatch.results.document import Comparison, Difference, Result
 from betawatch.results.reading import ALL
-from betawatch.results.sentences import headline, verdict_sentence
 from betawatch.settings import Settings
 from betawatch.verdicts.judge import Verdict
 from storage import documents, names
@@ -21,7 +19,6 @@ from storage.buckets import OVERALL, Span
 from storage.database import Connection
 
 _RESULT = msgspec.json.Decoder(Result)
-_NEWS = {"worse": 3, "better": 2, "equivalent": 1}
 
 
 class ModelCounts(Struct):
@@ -93,7 +90,7 @@ def read_published(snapshot: Connection, experiments: list[str]) -> dict[str, Re
 
 def _entry(tally: Tally, result: Result | None, firing: int, *, troubled: bool) -> ExperimentEntry:
     subject, comparisons = tally.subject, result.comparisons if result else []
-    counts = {name: tally.of(model) for model, name in subject.models.items()}
+    counts = {name: tally.answers(model) for model, name in subject.models.items()}
     models = {name: ModelCounts(own.successes, own.failures, own.pending) for name, own in counts.items()}
     return ExperimentEntry(
         name=subject.experiment.name,
@@ -103,9 +100,14 @@ def _entry(tally: Tally, result: Result | None, firing: int, *, troubled: bool) 
         published=result.as_of if result else None,
         comparisons=[_brief(comparison) for comparison in comparisons],
         firing_alerts=firing,
-        needs_attention=troubled or any(comparison.materially_worse for comparison in comparisons),
+        needs_attention=troubled or bool(result and _is_failing(result)),
         summary=_summary(models, result),
     )
+
+
+def _is_failing(result: Result) -> bool:
+    gated = [one for own in result.metrics.values() if own.role != "shown" for one in own.comparisons]
+    return any(one.materially_worse and not result.models[one.challenger].retired for one in gated)
 
 
 def _brief(comparison: Comparison) -> BriefComparison:
@@ -122,26 +124,8 @@ def _brief(comparison: Comparison) -> BriefComparison:
 
 
 def _summary(models: Mapping[str, ModelCounts], result: Result | None) -> str:
-    """The most important thing that is known, in one sentence."""
-    if result and (comparison := _most_telling(result)):
-        decided = verdict_sentence(comparison, result.tolerance) if comparison.verdict in _NEWS else None
-        return decided or headline(comparison, result.level)
-    scored = {name: own for name, own in models.items() if own.successes + own.failures}
-    if not scored:
-        pending = sum(own.pending for own in models.values())
-        return f"Nothing is scored yet; predictions waiting for a label: {pending:,}."
-    if len(scored) > 1:
-        return f"{len(scored)} models are scored, and no comparison is published yet."
-    [(name, own)] = scored.items()
-    total = own.successes + own.failures
-    return f"{name} is right on {own.successes:,} of {total:,} ({percent(own.successes / total)})."
-
-
-def _most_telling(result: Result) -> Comparison | None:
-    def weight(one: Comparison) -> tuple[bool, int, bool, float]:
-        news = _NEWS.get(one.verdict or "", 0)
-        return bool(one.materially_worse), news, one.verdict == "undecided", abs(one.leading.confidence - 0.5)
-
-    unscored = {name for name, model in result.models.items() if model.mle is None}
-    comparable = [one for one in result.comparisons if not {one.baseline, one.challenger} & unscored]
-    return max(comparable, key=weight, default=None)
+    if result and result.headline:
+        return result.headline
+    if scored := sum(own.successes + own.failures for own in models.values()):
+        return f"{scored:,} events are scored, and no result is published yet."
+    return "No result is published yet."

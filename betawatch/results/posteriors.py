@@ -7,40 +7,57 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Tally
+from betawatch.experiments.totals import Shared, Totals
 from betawatch.results.document import Difference, Interval
 from betawatch.results.views import Accuracy
 from betawatch.settings.experiment import ExperimentOptions
-from betawatch.stats import independent, paired
+from betawatch.stats import independent, paired, scores
 from betawatch.stats.arrays import rows_of
 from betawatch.stats.beta import credible_interval
 
 Row = tuple[float, ...]
+_WIDEST = 1 - 1e-12  # margin
+
+
+INDEPENDENT, TABLE, DIFFERENCES = range(3)
 
 
 class Case(NamedTuple):
-    """The four shapes of a difference's posterior: a Dirichlet's if paired, else those of two Betas."""
+    """The shapes of a difference's posterior: two Betas, the Dirichlet of a 2x2 table, or the Beta of differences."""
 
-    paired: bool
+    form: int
     shapes: Row
+    slope: float = 1.0  # from merit to the metric's own units
+
+    @property
+    def paired(self) -> bool:
+        return self.form != INDEPENDENT
 
 
-def paired_case(both: int, baseline_only: int, challenger_only: int, neither: int) -> Case:
-    return Case(True, (both + 1.0, baseline_only + 1.0, challenger_only + 1.0, neither + 1.0))
+def shapes_of(own: Totals, options: ExperimentOptions) -> tuple[float, float]:
+    return scores.mean_posterior(own.n, own.good, own.squares, options.prior)
 
 
-def independent_case(baseline: Sequence[int], challenger: Sequence[int], prior: tuple[float, float]) -> Case:
-    """Each model's counts are (successes, failures)."""
-    alpha, beta = prior
-    return Case(False, (baseline[0] + alpha, baseline[1] + beta, challenger[0] + alpha, challenger[1] + beta))
+def independent_case(subject: Subject, baseline: Totals, challenger: Totals) -> Case:
+    shapes = *shapes_of(baseline, subject.options), *shapes_of(challenger, subject.options)
+    return Case(INDEPENDENT, shapes, subject.metric.slope(baseline.mean, challenger.mean))
+
+
+def paired_case(subject: Subject, pair: Shared, *, is_binary: bool) -> Case:
+    slope = subject.metric.slope() if pair.covered is None else 1.0
+    if not is_binary:
+        return Case(DIFFERENCES, scores.difference_posterior(pair.n, pair.difference, pair.squares), slope)
+    own = pair.table
+    return Case(TABLE, (own.both + 1.0, own.baseline_only + 1.0, own.challenger_only + 1.0, own.neither + 1.0), slope)
 
 
 def case_of(tally: Tally, challenger: int) -> Case:
     """The case that suits the tally's design."""
-    pair, a, b = tally.pair(challenger), tally.of(tally.subject.baseline), tally.of(challenger)
-    if pair.total and tally.design(challenger) == "paired":
-        return paired_case(pair.both, pair.baseline_only, pair.challenger_only, pair.neither)
-    return independent_case((a.successes, a.failures), (b.successes, b.failures), tally.subject.options.prior)
+    if (pair := tally.pair(challenger)).n and tally.design(challenger) == "paired":
+        return paired_case(tally.subject, pair, is_binary=tally.is_binary(challenger))
+    return independent_case(tally.subject, tally.of(tally.subject.baseline), tally.of(challenger))
 
 
 def credible_intervals(shapes: Sequence[Row], levels: Sequence[float]) -> list[Interval]:
@@ -49,28 +66,42 @@ def credible_intervals(shapes: Sequence[Row], levels: Sequence[float]) -> list[I
     return rows_of(*credible_interval(alpha, beta, levels))
 
 
-def accuracies(counts: Sequence[Sequence[int]], options: ExperimentOptions) -> list[Accuracy]:
-    """For each (successes, failures)."""
-    shapes = [(right + options.prior[0], wrong + options.prior[1]) for right, wrong in counts]
-    intervals = credible_intervals(shapes, [options.level])
+def accuracies(totals: Sequence[Totals], subject: Subject) -> list[Accuracy]:
+    shapes, metric = [shapes_of(own, subject.options) for own in totals], subject.metric
+    intervals = credible_intervals(shapes, [subject.options.level])
     return [
-        Accuracy(right, wrong, alpha / (alpha + beta), interval) if right or wrong else Accuracy(0, 0, None, None)
-        for (right, wrong), (alpha, beta), interval in zip(counts, shapes, intervals, strict=True)
+        Accuracy(
+            round(own.good),
+            own.n - round(own.good),
+            metric.value(a / (a + b)),
+            metric.interval(ends),
+            metric.value(own.mean),
+            own.n,
+        )
+        if own.n
+        else Accuracy(0, 0, None, None)
+        for own, (a, b), ends in zip(totals, shapes, intervals, strict=True)
     ]
 
 
 def confidences(cases: Sequence[Case], margins: Sequence[float] | None = None) -> list[float]:
-    """P(challenger > baseline + margin)."""
-    return [own[0] for own in _by_design(cases, _CONFIDENCE, margins or [0.0] * len(cases))]
+    """The probability that the challenger is better by more than the margin, which is in the metric's own units."""
+    given = zip(cases, margins or [0.0] * len(cases), strict=True)
+    merits = [max(-_WIDEST, min(margin / abs(case.slope), _WIDEST)) for case, margin in given]
+    return [own[0] for own in _by_form(cases, _CONFIDENCE, merits)]
 
 
 def differences(cases: Sequence[Case], levels: float | Sequence[float]) -> list[Difference]:
-    ends = _by_design(cases, _INTERVAL, [levels] * len(cases) if isinstance(levels, float | int) else levels)
-    return [Difference(_mean(case), (low, high)) for case, (low, high) in zip(cases, ends, strict=True)]
+    ends = _by_form(cases, _INTERVAL, [levels] * len(cases) if isinstance(levels, float | int) else levels)
+    return [
+        Difference(_mean(case) * case.slope + 0.0, (min(own), max(own)))
+        for case, both in zip(cases, ends, strict=True)
+        for own in [[end * case.slope for end in both]]
+    ]
 
 
 def expected_losses(cases: Sequence[Case]) -> list[float]:
-    return [own[0] for own in _by_design(cases, _LOSS)]
+    return [own[0] * abs(case.slope) for case, own in zip(cases, _by_form(cases, _LOSS), strict=True)]
 
 
 class _Remembering:
@@ -96,20 +127,27 @@ class _Remembering:
         return [found[row] for row in rows]
 
 
-_Formulas = tuple[_Remembering, _Remembering]  # for independent cases, and for paired ones
-_CONFIDENCE = _Remembering(independent.prob_greater), _Remembering(paired.prob_greater_paired)
-_INTERVAL = _Remembering(independent.difference_interval), _Remembering(paired.paired_difference_interval)
-_LOSS = _Remembering(independent.expected_loss), _Remembering(paired.paired_expected_loss)
+def _for_each_form(*formulas: Callable[..., Any]) -> list[_Remembering]:
+    return [_Remembering(formula) for formula in formulas]
 
 
-def _by_design(cases: Sequence[Case], formulas: _Formulas, *columns: Sequence[float]) -> list[Row]:
-    rows: tuple[list[Row], list[Row]] = [], []
+_CONFIDENCE = _for_each_form(independent.prob_greater, paired.prob_greater_paired, scores.prob_difference_above)
+_INTERVAL = _for_each_form(
+    independent.difference_interval, paired.paired_difference_interval, scores.difference_interval
+)
+_LOSS = _for_each_form(independent.expected_loss, paired.paired_expected_loss, scores.difference_loss)
+
+
+def _by_form(cases: Sequence[Case], formulas: Sequence[_Remembering], *columns: Sequence[float]) -> list[Row]:
+    rows: list[list[Row]] = [[] for _ in formulas]
     for case, *more in zip(cases, *columns, strict=True):
-        rows[case.paired].append((*case.shapes, *more))
+        rows[case.form].append((*case.shapes, *more))
     answers = [iter(formula(own)) for formula, own in zip(formulas, rows, strict=True)]
-    return [next(answers[case.paired]) for case in cases]
+    return [next(answers[case.form]) for case in cases]
 
 
 def _mean(case: Case) -> float:
+    if case.form == DIFFERENCES:
+        return (case.shapes[0] - case.shapes[1]) / sum(case.shapes)
     a, b, c, d = case.shapes
-    return (c - b) / (a + b + c + d) if case.paired else c / (c + d) - a / (a + b)
+    return (c - b) / (a + b + c + d) if case.form == TABLE else c / (c + d) - a / (a + b)

@@ -1,22 +1,24 @@
 """Results, from one snapshot of the counts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from betawatch.durations import iso, parse_duration
 from betawatch.errors import BadInput
 from betawatch.experiments.contests import read_contests
+from betawatch.experiments.labelling import read_classes, read_labellings
 from betawatch.experiments.subjects import Subject, find_segment, find_subject, read_segments
-from betawatch.experiments.tallies import read_tallies
-from betawatch.results import cautions, figures
-from betawatch.results.document import Caution, Result, UnmatchedLabels
+from betawatch.experiments.tallies import Tally, read_tallies
+from betawatch.results import cautions, figures, sentences
+from betawatch.results.document import Caution, MetricResult, Result, UnmatchedLabels
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions, checked_window
 from betawatch.settings.table import describe
-from betawatch.verdicts.judge import judge
-from storage import counts, names, positions, published
+from betawatch.verdicts.judge import Judgement, judge
+from storage import counts, names, notices, positions, published
 from storage.buckets import DAY, EARLIEST, LATEST, OVERALL, Span, enclosing
 from storage.database import Connection
 from stream.values import as_time
@@ -35,7 +37,8 @@ class Query:
     segment: str | None = None
     margins: Sequence[float] = ()
     prior: Sequence[float] | None = None
-    tolerance: float | None = None
+    tolerance: float | None = None  # in the metric's own units
+    metric: str | None = None
 
 
 @dataclass(frozen=True)
@@ -53,14 +56,14 @@ def read_result(snapshot: Connection, experiment: str, settings: Settings, query
     """Raises `BadInput`, or `UnknownName` where the query names something that does not exist."""
     view = resolve(snapshot, experiment, settings, query, now)
     segments = 1 if view.segment == OVERALL else len(read_segments(snapshot, view.subject.experiment.id))
-    [result] = read_results(snapshot, [view], now, segments)
+    [result] = read_results(snapshot, [view], settings, now, segments)
     result.revision = published.latest_revision(snapshot, experiment, view.window)
     return result
 
 
 def resolve(snapshot: Connection, experiment: str, settings: Settings, query: Query, now: float) -> View:
-    subject = find_subject(snapshot, experiment, settings, query.baseline)
-    asked = {"margins": query.margins or None, "prior": query.prior, "tolerance": query.tolerance}
+    subject = find_subject(snapshot, experiment, settings, query.baseline, query.metric)
+    asked = {"margins": query.margins or None, "prior": query.prior}
     try:
         given = ExperimentOptions.model_validate({key: value for key, value in asked.items() if value is not None})
         window = ALL if query.window in (None, ALL) else checked_window(str(query.window))
@@ -70,6 +73,14 @@ def resolve(snapshot: Connection, experiment: str, settings: Settings, query: Qu
     except ValueError as error:
         raise BadInput(str(error)) from None
     subject = replace(subject, options=subject.options.model_copy(update=given.model_dump(exclude_unset=True)))
+    if query.tolerance is not None:
+        metric, span = (
+            replace(subject.metric, tolerance=query.tolerance),
+            abs(subject.metric.best - subject.metric.worst),
+        )
+        if not 0 <= query.tolerance < span:
+            raise BadInput(f"tolerance: give at least 0 and less than {span:g}, in the units of {metric.name}")
+        subject = replace(subject, metric=metric, metrics={**subject.metrics, metric.name: metric})
     if query.segment is None:
         return View(subject, window, span_of(subject, OVERALL, window, until, now))
     segments = read_segments(snapshot, subject.experiment.id)
@@ -85,32 +96,33 @@ def span_of(subject: Subject, segment: int, window: str, until: float | None, no
     return enclosing(subject.experiment, segment, end - parse_duration(window), end)
 
 
-def read_results(snapshot: Connection, views: Sequence[View], now: float, segment_tests: int = 1) -> list[Result]:
+def read_results(
+    snapshot: Connection, views: Sequence[View], settings: Settings, now: float, segment_tests: int = 1
+) -> list[Result]:
     """A result for each view, with revision 0. Many views cost far less in one call than in many."""
-    tallies = read_tallies(snapshot, [(view.subject, view.segment, view.span) for view in views])
-    comparisons = figures.comparison_results(tallies)
-    models = figures.model_results(tallies, comparisons)
-
-    # A sliding window would give chance a new try with every step, so it gets no verdict.
-    judged = [i for i, view in enumerate(views) if view.window == ALL]
-    contests = read_contests(snapshot, [tallies[i] for i in judged], now, segment_tests)
-    every = judge([contest for own in contests for contest in own.values()])
-    figures.add_verdicts([comparison for i in judged for comparison in comparisons[i]], every)
-    found = iter(every)
-    judgements = {i: [next(found) for _ in comparisons[i]] for i in judged}
+    readings = _read_metrics(snapshot, views, now, segment_tests)
+    chosen = [own[view.subject.metric.name] for view, own in zip(views, readings, strict=True)]
+    models = figures.model_results([own.tally for own in chosen], [own.figures.comparisons for own in chosen])
 
     ids = {view.subject.experiment.id for view in views}
     unmatched = counts.unmatched_label_counts(snapshot, ids)
     pooled = names.read_names(snapshot, ids, names.POOLED)
-    gaps = positions.read_gaps(snapshot, now - _GAP_WARNING)
+    gaps, noticed = positions.read_gaps(snapshot, now - _GAP_WARNING), notices.read_notices(snapshot, ids)
+    biases = _read_biases(snapshot, views, readings)
     results = []
-    for i, (view, tally) in enumerate(zip(views, tallies, strict=True)):
+    for i, (view, own) in enumerate(zip(views, chosen, strict=True)):
         subject, experiment = view.subject, view.subject.experiment
+        about = [
+            one for name, one in readings[i].items() if one is own or one.figures.role != "shown" or one.is_clipped
+        ]
         warnings = [
-            *(Caution(*caution) for caution in subject.cautions),
-            *cautions.about_classes(snapshot, tally),
-            *cautions.about_counts(tally, [name.key for name in pooled[experiment.id]], gaps),
-            *cautions.about_verdicts(tally, judgements.get(i, [])),
+            *cautions.about_settings(subject, settings.retention.examples),
+            *(caution for one in about for caution in cautions.about_metric(one.tally)),
+            *biases.get(i, ()),
+            *cautions.about_classes(snapshot, own.tally),
+            *cautions.about_notices(noticed[experiment.id]),
+            *cautions.about_counts(own.tally, [name.key for name in pooled[experiment.id]], gaps),
+            *cautions.about_verdicts(own.tally, own.judgements),
         ]
         result = Result(
             experiment=experiment.name,
@@ -121,14 +133,69 @@ def read_results(snapshot: Connection, views: Sequence[View], now: float, segmen
             start=None if view.span.start == EARLIEST else iso(view.span.start),
             until=None if view.span.end == LATEST else iso(view.span.end),
             baseline=None if subject.baseline is None else subject.models[subject.baseline],
-            tolerance=subject.options.tolerance,
+            tolerance=own.figures.tolerance,
             level=subject.options.level,
             models=models[i],
-            comparisons=comparisons[i],
+            comparisons=own.figures.comparisons,
             unmatched_labels=UnmatchedLabels(
                 *(unmatched.get((experiment.id, waiting), 0) for waiting in (True, False))
             ),
             warnings=warnings,
+            metric=subject.metric.name,
+            metrics={name: one.figures for name, one in readings[i].items()},
         )
+        result.headline = sentences.summary(result, subject.metric)
         results.append(result)
     return results
+
+
+class _Reading(NamedTuple):
+    """One metric of one view."""
+
+    tally: Tally
+    figures: MetricResult
+    judgements: list[Judgement]
+
+    @property
+    def is_clipped(self) -> bool:
+        return any(own.clipped for own in self.figures.models.values())
+
+
+def _read_metrics(
+    snapshot: Connection, views: Sequence[View], now: float, segment_tests: int
+) -> list[dict[str, _Reading]]:
+    wanted = [(view, metric) for view in views for metric in view.subject.metrics.values()]
+    tallies = read_tallies(snapshot, [(view.subject.on(metric), view.segment, view.span) for view, metric in wanted])
+    comparisons = figures.comparison_results(tallies)
+
+    # A sliding window would give chance a new try with every step, so it gets no verdict.
+    judged = [i for i, (view, _) in enumerate(wanted) if view.window == ALL]
+    contests = read_contests(snapshot, [tallies[i] for i in judged], now, segment_tests)
+    every = judge([contest for own in contests for contest in own.values()])
+    figures.add_verdicts([comparison for i in judged for comparison in comparisons[i]], every)
+    found = iter(every)
+    judgements = {i: [next(found) for _ in comparisons[i]] for i in judged}
+
+    readings = []
+    for i, (tally, own) in enumerate(zip(tallies, figures.metric_results(tallies, comparisons), strict=True)):
+        sentences.add_sentences(own, tally.subject.metric, tally.subject.options.level)
+        readings.append(_Reading(tally, own, judgements.get(i, [])))
+    rest = iter(readings)
+    return [{name: next(rest) for name in view.subject.metrics} for view in views]
+
+
+def _read_biases(
+    snapshot: Connection, views: Sequence[View], readings: Sequence[Mapping[str, _Reading]]
+) -> dict[int, list[Caution]]:
+    """By the place of each view that is of a whole experiment with a challenger."""
+    settled = {
+        i: [readings[i][metric.name].judgements[0].contest.settled for metric in view.subject.gated]
+        for i, view in enumerate(views)
+        if view.window == ALL and view.segment == OVERALL and view.subject.challengers
+    }
+    labellings = iter(read_labellings(snapshot, [tally for own in settled.values() for tally in own]))
+    classes = read_classes(snapshot, {views[i].subject.experiment.id for i in settled})
+    return {
+        i: list(cautions.about_bias([next(labellings) for _ in own], classes.get(views[i].subject.experiment.id)))
+        for i, own in settled.items()
+    }

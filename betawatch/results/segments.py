@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from betawatch.errors import BadInput
-from betawatch.experiments.contests import read_contests
+from betawatch.experiments.contests import read_contests, tolerance_of
 from betawatch.experiments.subjects import Subject, find_model, read_segments
-from betawatch.experiments.tallies import Tally, read_segment_tallies
+from betawatch.experiments.tallies import Tally, read_segment_tallies, read_tallies
 from betawatch.results import posteriors
 from betawatch.results.reading import ALL, Query, resolve
 from betawatch.results.views import SegmentComparison, SegmentEntry, Segments
 from betawatch.settings import Settings
 from betawatch.verdicts.judge import Verdict, judge
-from storage.buckets import Span
+from storage.buckets import OVERALL, Span
 from storage.database import Connection
 from stream.values import shown
 
@@ -44,20 +44,19 @@ def read_segment_table(
     )
 
     tallies = read_segment_tallies(snapshot, subject, wanted, span or Span())
-    sizes = {tally.segment: sum(tally.of(model).scored for model in models) for tally in tallies}
+    [overall] = read_tallies(snapshot, [(subject, OVERALL, view.span)])
+    sizes = {tally.segment: sum(tally.of(model).n for model in models) for tally in tallies}
     scored = sorted((one for one in tallies if sizes[one.segment]), key=lambda one: -sizes[one.segment])
     page = scored[offset:][: min(limit, max(1, _PAGE_COMPARISONS // max(1, len(challengers))))]
 
-    accuracies = iter(
-        posteriors.accuracies([(one.of(m).successes, one.of(m).failures) for one in page for m in models], options)
-    )
+    accuracies = iter(posteriors.accuracies([one.of(m) for one in page for m in models], subject))
     entries = {}
     for tally in page:
         name = names[tally.segment]
         own = {subject.models[model]: next(accuracies) for model in models}
         own_key, _, value = name.partition("=")
         entries[tally.segment] = SegmentEntry(name, own_key, value, own, [])
-    rows = [(one, m) for one in page for m in challengers if one.of(subject.baseline).scored and one.of(m).scored]
+    rows = [(one, m) for one in page for m in challengers if one.of(subject.baseline).n and one.of(m).n]
     cases = [posteriors.case_of(*row) for row in rows]
     verdicts = read_verdicts(snapshot, rows, now, len(names)) if view.window == ALL else [None] * len(rows)
     figures = posteriors.confidences(cases), posteriors.differences(cases, options.level), verdicts
@@ -70,7 +69,8 @@ def read_segment_table(
         window=view.window,
         baseline=None if subject.baseline is None else subject.models[subject.baseline],
         level=options.level,
-        tolerance=options.tolerance,
+        tolerance=tolerance_of(overall),
+        metric=subject.metric.name,
         total=len(scored),
         segments=list(entries.values()),
     )

@@ -8,12 +8,17 @@ from betawatch.verdicts.judge import Verdict
 
 
 class Accuracy(Struct):
-    """Counts, with the mean and credible interval of their Beta posterior. Those are null without scored events."""
+    """The metric's posterior mean, credible interval and observed value, which are null without outcomes.
+
+    `successes` and `failures` add up to the number of outcomes. Of a graded metric they are its merit, rounded.
+    """
 
     successes: int
     failures: int
     mean: float | None
     interval: Interval | None
+    value: float | None = None
+    count: int = 0
 
 
 class ModelPoint(Struct):
@@ -27,6 +32,7 @@ class ComparisonPoint(Struct):
     confidence: float
     paired_confidence: float | None
     difference: Difference  # paired where the design is and examples are shared
+    always_valid: Interval | None = None  # the verdict's interval at that time
 
 
 class Point(Struct):
@@ -48,6 +54,7 @@ class History(Struct):
     resolution: int  # the seconds in a bucket
     designs: dict[str, Design]  # by challenger
     points: list[Point]
+    metric: str = "accuracy"
 
 
 class SegmentComparison(Struct):
@@ -76,3 +83,4 @@ class Segments(Struct):
     tolerance: float
     total: int  # the segments with scored events, on all pages
     segments: list[SegmentEntry]
+    metric: str = "accuracy"

@@ -123,7 +123,7 @@ class Publisher:
                 for subject in subjects
                 for window in dict.fromkeys([ALL, *subject.options.windows])
             ]
-            results = read_results(snapshot, views, now)
+            results = read_results(snapshot, views, runtime.settings, now)
         with runtime.database.write() as transaction:
             # A deposed publisher stops here, so its older figures never replace its successor's.
             lease.hold(transaction, runtime.clock())
@@ -182,6 +182,7 @@ def _publications(
 
 def _fingerprint(result: Result) -> bytes:
     content = replace(result, as_of="")
-    if not any(model.successes or model.failures or model.pending for model in result.models.values()):
+    counts = [own.count for metric in result.metrics.values() for own in metric.models.values()]
+    if not any(counts) and not any(model.pending for model in result.models.values()):
         content = replace(content, start=None, until=None)  # an empty window that moves on is no news
     return blake2b(msgspec.json.encode(content), digest_size=16).digest()

@@ -1,14 +1,14 @@
 """The settings of one experiment."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, model_validator
 
 from betawatch.durations import Duration, parse_duration
 from betawatch.settings.alerts import AlertOptions
+from betawatch.settings.metrics import Costs, MetricOptions
 from betawatch.settings.table import Fraction, Options
-from stream.rules import Rules
-from stream.values import as_class
+from stream.values import as_class, composed
 
 
 def checked_window(window: str) -> str:
@@ -19,6 +19,8 @@ def checked_window(window: str) -> str:
 
 Shape = Annotated[float, Field(ge=0.1, le=1e12)]  # below 0.1, the figures lose digits when a count is zero
 ClassName = Annotated[str, BeforeValidator(lambda value: as_class(value, "a class")), Field(min_length=1)]
+MetricName = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(composed)]
+Probability = Annotated[float, Field(ge=0, le=1)]
 Margin = Annotated[float, Field(gt=-1, lt=1)]
 
 
@@ -41,15 +43,27 @@ class ExperimentOptions(Options):
     allow_selective_labels: bool = False
     guard_segments: tuple[str, ...] = ()
     stale_after: Duration = 3600.0
-    floor: Fraction | None = None
+    floor: float | None = None  # in the metric's own units; a ceiling where less is better
+    metric: MetricName | None = None
+    guardrails: tuple[MetricName, ...] = Field((), max_length=32)
+    metrics: dict[MetricName, MetricOptions] = Field({}, max_length=32)
+    positive: ClassName | None = None
+    threshold: Probability | dict[str, Probability] | None = None
+    costs: Costs | None = None
+    keep_examples: int = Field(100, ge=0, le=1000)
+    example_url: str | None = Field(None, pattern=r"^https?://")
     split: dict[str, PositiveFloat] | None = Field(None, min_length=2)
     alerts: AlertOptions = AlertOptions()
 
-    def rules(self) -> Rules:
-        """What these settings ask of counting."""
-        return Rules(
-            baseline=self.baseline,
-            retire_after=self.alerts.retire_after,
-            label_delay=self.label_delay,
-            default_label=self.default_label,
-        )
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.costs and not self.positive:
+            raise ValueError("costs needs `positive`, the class that a false negative misses")
+        if (own := self.metrics.get("accuracy")) and own.is_of_a_score:
+            raise ValueError("metrics.accuracy takes only a tolerance; give the score's metric another name")
+        low, high = (own.range if (own := self.metrics.get(self.metric or "")) else None) or (0, 1)
+        if self.costs and self.metric == "cost":
+            high = max(self.costs.false_negative, self.costs.false_positive)
+        if self.floor is not None and not low < self.floor < high:
+            raise ValueError(f"floor must lie between {low:g} and {high:g}")
+        return self

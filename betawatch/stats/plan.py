@@ -119,6 +119,15 @@ def labels_needed(
     *claims, _ = np.broadcast_arrays(*claims, threshold[..., None])
     better, worse, non_inferior, non_superior = _growth_needed(np.array(claims), threshold, bets)
     growth = np.minimum(np.minimum(better, worse), np.maximum(non_inferior, non_superior))
+    return _more(growth, labels_so_far)
+
+
+def labels_until(evidence: Evidence, labels_so_far: ArrayLike, d: float, *, alpha: ArrayLike, bets: Bets) -> Values:
+    """The same for one claim: that the difference is above d."""
+    return _more(_growth_needed(evidence.log_wealth(d, bets), -np.log(fraction("alpha", alpha)), bets), labels_so_far)
+
+
+def _more(growth: Values, labels_so_far: ArrayLike) -> Values:
     more = np.where(growth < np.inf, growth - 1, 0.0) * non_negative("labels_so_far", labels_so_far)
     return plain(np.where(growth < np.inf, np.ceil(more), np.inf))
 

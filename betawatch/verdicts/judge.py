@@ -2,18 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from math import log
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from betawatch.experiments.contests import Contest
+from betawatch.experiments.contests import Contest, tolerance_of
 from betawatch.stats.arrays import Floats, rows_of
 from betawatch.stats.bets import Bets, choose_bets, declared_stake
 from betawatch.stats.evidence import Evidence, always_valid_interval
-from betawatch.stats.plan import labels_needed
+from betawatch.stats.plan import labels_needed, labels_until
 from betawatch.stats.verdict import decide
 
 Verdict = Literal["better", "worse", "equivalent", "undecided", "insufficient_data"]
+_RATIO_EVENTS = 30  # below this the normal approximation is no guide
 
 
 class Judgement(NamedTuple):
@@ -28,16 +30,16 @@ class Judgement(NamedTuple):
     log_non_inferior: float
     log_non_superior: float
     log_threshold: float
-    estimate: float  # challenger less baseline
+    estimate: float  # challenger less baseline, in the metric's own units
 
     @property
     def enough(self) -> bool:
-        """Whether both models have `min_events`."""
+        """Whether both models have `min_events`, of a metric that is fit for a verdict."""
         return self.verdict != "insufficient_data"
 
 
 class Outlook(NamedTuple):
-    interval: tuple[float, float]  # of the difference; always valid
+    interval: tuple[float, float]  # of the difference, in the metric's own units; always valid
     progress: float  # from 0 to 1: how far the strongest claim has come towards the threshold
     labels_needed: int | None
 
@@ -48,11 +50,48 @@ def judge(contests: Sequence[Contest]) -> list[Judgement]:
     for members, evidence, alpha, tolerance, bets in _stacked(contests):
         found = decide(evidence, alpha=alpha, tolerance=tolerance, bets=bets)
         for i, row in zip(members, rows_of(*(getattr(found, name) for name in Judgement._fields[1:])), strict=True):
-            contest = contests[i]
-            judgements[i] = Judgement(contest, *row)
-            if min(contest.baseline.scored, contest.challenger.scored) < contest.subject.options.min_events:
-                judgements[i] = Judgement(contest, "insufficient_data", False, False, *row[3:])
+            judgements[i] = _qualified(Judgement(contests[i], *row))
     return [judgements[i] for i in range(len(contests))]
+
+
+def _qualified(found: Judgement) -> Judgement:
+    contest, subject = found.contest, found.contest.subject
+    found = found._replace(estimate=found.estimate * contest.slope + 0.0)
+    is_rough = contest.is_of_ratios and contest.pair.n < _RATIO_EVENTS
+    if subject.metric.unfit or is_rough or min(contest.baseline.n, contest.challenger.n) < subject.options.min_events:
+        return found._replace(verdict="insufficient_data", non_inferior=False, materially_worse=False)
+    if not found.materially_worse:
+        return found
+    # Any one of these fails a challenger, so they share the error rate. A pass needs all, so it shares none.
+    ways = len(subject.gated) + bool(subject.options.guard_segments)
+    is_shown = found.log_worse >= found.log_threshold + log(ways)
+    return found._replace(materially_worse=is_shown and abs(found.estimate) > tolerance_of(contest.settled))
+
+
+def shows(found: Judgement, lead: float, *, of_baseline: bool = False) -> bool:
+    """Whether the challenger, or else the baseline, is shown to lead by more than this much merit."""
+    [(_, evidence, _, _, bets)] = _stacked([found.contest])
+    return lead < 1 and bool(
+        (evidence.swapped() if of_baseline else evidence).log_e(lead, bets)[0] >= found.log_threshold
+    )
+
+
+def outcomes_until(found: Judgement, lead: float) -> int | None:
+    """Roughly how many more outcomes it takes to show that lead, if they go on as they have."""
+    [(_, evidence, alpha, _, bets)] = _stacked([found.contest])
+    more = float(labels_until(evidence, [_labels(found.contest)], lead, alpha=alpha, bets=bets)[0])
+    return round(more) if found.enough and more < 1e15 else None
+
+
+def intervals_over_time(contest: Contest, sums: Evidence) -> list[tuple[float, float]]:
+    """The always-valid interval at each of the contest's earlier stages, whose sums are given as arrays."""
+    [(_, _, alpha, _, bets)] = _stacked([contest])
+    return [_scaled(ends, contest.slope) for ends in rows_of(*always_valid_interval(sums, alpha, bets))]
+
+
+def _scaled(ends: Sequence[float], slope: float) -> tuple[float, float]:
+    low, high = sorted(end * slope for end in ends)
+    return low, high
 
 
 def outlooks(judgements: Sequence[Judgement]) -> list[Outlook]:
@@ -67,19 +106,19 @@ def outlooks(judgements: Sequence[Judgement]) -> list[Outlook]:
         for i, one, interval, more in zip(members, own, intervals, needed.tolist(), strict=True):
             strongest = max(one.log_better, one.log_worse, min(one.log_non_inferior, one.log_non_superior))
             progress = min(max(strongest / one.log_threshold, 0.0), 1.0)
-            found[i] = Outlook(interval, progress, round(more) if one.enough and more < 1e15 else None)
+            found[i] = Outlook(
+                _scaled(interval, one.contest.slope), progress, round(more) if one.enough and more < 1e15 else None
+            )
     return [found[i] for i in range(len(judgements))]
 
 
 def _labels(contest: Contest) -> int:
-    return contest.pair.total if contest.design == "paired" else contest.baseline.scored + contest.challenger.scored
+    return contest.pair.size if contest.design == "paired" else contest.baseline.n + contest.challenger.n
 
 
 def _planned_tolerance(contest: Contest) -> float:
     """A relative tolerance moves with the data, and the bets must not."""
-    options = contest.subject.options
-    share = options.relative_tolerance
-    return options.tolerance if share is None else share * (1 - (options.expected_accuracy or 0.9))
+    return contest.in_merit(tolerance_of(contest.settled, contest.subject.options.expected_accuracy or 0.9))
 
 
 def _stake(contest: Contest) -> float:
@@ -89,7 +128,7 @@ def _stake(contest: Contest) -> float:
         return 0.0
     shares = [(options.split or {}).get(models[model or 0]) for model in (contest.model, contest.subject.baseline)]
     share = shares[0] / (shares[0] + shares[1]) if shares[0] and shares[1] else 0.5
-    difference = options.expected_difference or _planned_tolerance(contest)
+    difference = contest.in_merit(options.expected_difference) or _planned_tolerance(contest)
     return declared_stake(difference, contest.variance, paired=contest.design == "paired", share=share)
 
 
@@ -101,6 +140,6 @@ def _stacked(contests: Sequence[Contest]) -> Iterator[tuple[list[int], Evidence,
     for kind, members in by_kind.items():
         own = [contests[i] for i in members]
         evidence = kind(*np.array([one.evidence.parts() for one in own], dtype=float).T)
-        rules = np.array([(one.subject.options.alpha / one.tests, one.tolerance, _stake(one)) for one in own])
+        rules = np.array([(one.subject.options.alpha / one.tests, one.margin, _stake(one)) for one in own])
         alpha, tolerance, stake = rules.T
         yield members, evidence, alpha, tolerance, choose_bets([_planned_tolerance(one) for one in own], stake)

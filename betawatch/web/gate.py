@@ -7,13 +7,14 @@ from fastapi import APIRouter, Query, Request
 from starlette.concurrency import run_in_threadpool
 
 from betawatch.durations import parse_duration
+from betawatch.formats import listed
 from betawatch.results.gate import GateDecision, decide_gate
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
 from betawatch.web.access import Asker, admit_reader
 from betawatch.web.answers import Json, Refusal, answer, answers, schema_of
 from betawatch.web.bodies import Bodies
-from betawatch.web.parameters import Baseline
+from betawatch.web.parameters import Baseline, Metric
 from betawatch.web.scopes import check_covered
 from storage.errors import StorageError
 from stream.messages import UNDECODABLE
@@ -30,6 +31,7 @@ class GateQuestion(msgspec.Struct, forbid_unknown_fields=True):
     baseline: str = ""
     require: str = ""
     min_duration: str = ""
+    metric: str = ""
     token: str = ""
 
 
@@ -50,16 +52,16 @@ def routes(runtime: Runtime) -> APIRouter:
         baseline: Baseline = None,
         require: Annotated[str, Query(description="non-inferior or better.")] = "non-inferior",
         min_duration: Annotated[str, Query(description="How long both must have run together, such as 1h.")] = "",
+        metric: Metric = None,
     ) -> Json:
         """May the challenger be promoted? A faulty question, or an absent database, gives `wait` and a reason."""
-        known = ("experiment", "challenger", "baseline", "require", "min_duration")
-        if not set(known).issuperset(request.query_params):
-            return Json(GateDecision("wait", f"A parameter is misspelt; the gate takes {', '.join(known)}."))
-        return Json(
-            _decide(
-                runtime, asker.settings, GateQuestion(experiment, challenger, baseline or "", require, min_duration)
+        known = ("experiment", "challenger", "baseline", "require", "min_duration", "metric")
+        if unknown := [name for name in request.query_params if name not in known]:
+            return Json(
+                GateDecision("wait", f"There is no parameter {listed(unknown)}; the gate takes {', '.join(known)}.")
             )
-        )
+        question = GateQuestion(experiment, challenger, baseline or "", require, min_duration, metric or "")
+        return Json(_decide(runtime, asker.settings, question))
 
     async def answer_flagger(request: Request, yes_if: str) -> Json:
         async with bodies.held(request) as body:
@@ -117,6 +119,7 @@ def _decide(runtime: Runtime, settings: Settings, question: GateQuestion) -> Gat
                 baseline=question.baseline or None,
                 require=question.require or "non-inferior",
                 min_duration=min_duration,
+                metric=question.metric or None,
             )
     except ValueError as error:
         return GateDecision("wait", f"The question cannot be answered: {error}.")

@@ -123,7 +123,7 @@ def _service(snapshot: Connection, settings: Settings, now: float) -> Iterator[M
 
 def _models(snapshot: Connection, subjects: Sequence[Subject]) -> Iterator[Metric]:
     rows = [
-        ([tally.subject.experiment.name, name], tally.of(model))
+        ([tally.subject.experiment.name, name], tally.answers(model))
         for tally in read_tallies(snapshot, [(subject, OVERALL, Span()) for subject in subjects])
         for model, name in tally.subject.models.items()
     ]

@@ -10,6 +10,7 @@ from stream.values import shown
 Experiment = Annotated[str, Query(description="The experiment's name.")]
 Baseline = Annotated[str | None, Query(description="The model that the others are compared with.")]
 Challenger = Annotated[str | None, Query(description="Leave out all models but this one and the baseline.")]
+Metric = Annotated[str | None, Query(description="The metric, if not the experiment's own.")]
 Window = Annotated[str | None, Query(description="Count only the latest 15m, 1h, 7d and so on.")]
 Until = Annotated[str | None, Query(description="Count only events before this ISO 8601 or Unix time.")]
 Segment = Annotated[str | None, Query(description="Count only this segment, written KEY=VALUE.")]

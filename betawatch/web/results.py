@@ -24,6 +24,7 @@ from betawatch.web.parameters import (
     Challenger,
     Experiment,
     Limit,
+    Metric,
     Offset,
     Segment,
     Until,
@@ -55,6 +56,7 @@ def routes(runtime: Runtime) -> APIRouter:
         baseline: Baseline = None,
         window: Window = None,
         until: Until = None,
+        metric: Metric = None,
         segment: Segment = None,
         margin: Annotated[
             list[float] | None, Query(description="Also give P(challenger > baseline + margin). Repeatable.")
@@ -63,7 +65,7 @@ def routes(runtime: Runtime) -> APIRouter:
         tolerance: Annotated[float | None, Query(description="A smaller difference does not matter.")] = None,
     ) -> Json:
         """The result, from the counts as they are now."""
-        query = query_of(baseline, window, until, segment)
+        query = query_of(baseline, window, until, segment, metric)
         query = replace(query, margins=margin or (), prior=parse_prior(prior), tolerance=tolerance)
         with database.read() as snapshot:
             return Json(reading.read_result(snapshot, experiment, asker.settings, query, runtime.clock()))
@@ -76,11 +78,12 @@ def routes(runtime: Runtime) -> APIRouter:
         challenger: Challenger = None,
         window: Window = None,
         until: Until = None,
+        metric: Metric = None,
         segment: Segment = None,
         resolution: Annotated[str | None, Query(description="The narrowest bucket wanted, such as 1h.")] = None,
     ) -> Json:
         """Counts, accuracy and confidence over time, in a bounded number of points."""
-        query = query_of(baseline, window, until, segment)
+        query = query_of(baseline, window, until, segment, metric)
         with database.read() as snapshot:
             history = read_history(
                 snapshot,
@@ -101,12 +104,13 @@ def routes(runtime: Runtime) -> APIRouter:
         challenger: Challenger = None,
         window: Window = None,
         until: Until = None,
+        metric: Metric = None,
         key: Annotated[str | None, Query(description="Only the segments of this key.")] = None,
         limit: Limit = 1000,
         offset: Offset = 0,
     ) -> Json:
         """Each segment's counts, and each challenger's difference from the baseline there."""
-        query, now = query_of(baseline, window, until, None), runtime.clock()
+        query, now = query_of(baseline, window, until, None, metric), runtime.clock()
         with database.read() as snapshot:
             table = read_segment_table(
                 snapshot, experiment, asker.settings, query, now,
@@ -153,6 +157,8 @@ def routes(runtime: Runtime) -> APIRouter:
     return router
 
 
-def query_of(baseline: str | None, window: str | None, until: str | None, segment: str | None) -> reading.Query:
+def query_of(
+    baseline: str | None, window: str | None, until: str | None, segment: str | None, metric: str | None
+) -> reading.Query:
     # Forms and templates send a parameter that was left blank as an empty one.
-    return reading.Query(baseline or None, window or None, until or None, segment or None)
+    return reading.Query(baseline or None, window or None, until or None, segment or None, metric=metric or None)

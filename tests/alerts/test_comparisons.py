@@ -101,6 +101,7 @@ def test_label_delay_holds_an_alert_back_until_time_alone_releases_it(site):
 
 def test_a_turn_after_a_long_lead_is_recently_worse_until_it_is_mended(any_site):
     site = any_site
+    site.restart(alerts={"off": ["drop"]})
     for hour in range(-50, 0):
         at = {"timestamp": START + hour * HOUR}
         site.send(counts("A", 9000, 10_000, **at), counts("B", 9100, 10_000, **at))

@@ -84,7 +84,7 @@ def test_a_recent_turn_blocks_with_no_publisher_and_for_as_long_as_its_alert_fir
     site.send(*(counts(*one, timestamp=START - HOUR) for one in (("A", 900_000, 10**6), ("B", 910_000, 10**6))))
     assert site.gate().decision == "pass"
     site.send(counts("A", 9000, 10_000), counts("B", 8400, 10_000))
-    assert site.gate().reason == "'B' is recently worse than 'A': -6.0 points since 2026-01-01T00:00:00Z."
+    assert site.gate().reason.startswith("'B' is recently worse than 'A': -6.0 points since 2026-01-01T00:00:00Z.")
     site.tick(MINUTE)
     site.send(*[counts("A", 9000, 10_000), counts("B", 9300, 10_000)] * 3)
     assert "alert on 'B' has been firing" in site.gate().reason
@@ -149,4 +149,5 @@ def test_a_paired_turn_is_seen_on_the_day_that_hours_expired(site):
 def test_a_configured_baseline_without_events_passes_nothing(site, challenger):
     site.restart(baseline="A")
     site.send(challenger)
-    assert site.gate(baseline=None) == GateDecision("wait", "'A' has no scored events yet.")
+    answer = site.gate(baseline=None)
+    assert (answer.decision, answer.reason) == ("wait", "'A' has no scored events yet.")

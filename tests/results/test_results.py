@@ -9,7 +9,7 @@ import pytest
 
 from betawatch.errors import BadInput
 from betawatch.service import checkpointing
-from storage import counts
+from storage import sums, counts
 from tests.rig import DAY, HOUR, MINUTE, NOON, Rig, pairs, summed, table
 
 
@@ -175,8 +175,8 @@ def test_a_read_after_a_checkpoint_does_not_go_back_through_history(rig, monkeyp
     rig.send(*(summed(model, 9, 10, timestamp=NOON - age * MINUTE) for age in range(2000) for model in "AB"))
     before = rig.comparison()
     checkpointing.renew(rig.runtime, [1])
-    spans, real = [], counts.model_series
-    monkeypatch.setattr(counts, "model_series", lambda *arguments: spans.append(arguments[-1]) or real(*arguments))
+    spans, real = [], sums.model_sum_series
+    monkeypatch.setattr(sums, "model_sum_series", lambda *arguments: spans.append(arguments[4]) or real(*arguments))
     assert rig.comparison() == before
     assert [span.start for span in spans] == [NOON]
 

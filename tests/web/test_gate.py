@@ -41,7 +41,7 @@ def test_a_stricter_or_faulty_question_never_passes(sqlite):
         "of the 1h": {"min_duration": "1h"},
         "not a duration": {"min_duration": "long"},
         "require is": {"require": "best"},
-        "misspelt": {"min-duration": "1h"},
+        "no parameter 'min-duration'": {"min-duration": "1h"},
         "only a guess": {"baseline": ""},
         "Name both": {"experiment": ""},
     }
@@ -49,7 +49,7 @@ def test_a_stricter_or_faulty_question_never_passes(sqlite):
         question = {**ASKED, "challenger": "good", **change}
         answer = api.get("/v1/gate", **question)
         assert (answer["decision"], cause in answer["reason"]) == ("wait", True), answer
-        assert flagger(api, **question) == ((400, 400) if cause == "misspelt" else (412, 412))
+        assert flagger(api, **question) == ((400, 400) if cause == "no parameter 'min-duration'" else (412, 412))
 
 
 def test_the_gate_waits_while_the_database_is_away(absent):

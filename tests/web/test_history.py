@@ -23,7 +23,7 @@ def test_each_point_has_its_own_counts_and_the_figures_so_far(api):
     first, second, third = history["points"]
     assert (history["resolution"], history["designs"]) == (60, {"b": "paired"})
     assert (first["from"], first["until"]) == ("2026-01-01T11:51:00Z", "2026-01-01T11:52:00Z")
-    assert first["models"]["b"]["bucket"] == {"successes": 0, "failures": 0, "mean": None, "interval": None}
+    assert first["models"]["b"]["bucket"] == dict.fromkeys(["successes", "failures", "count"], 0) | dict.fromkeys(["mean", "interval", "value"])
     assert first["comparisons"] == {}
     assert (score(second["models"]["a"]["bucket"]), score(second["models"]["a"]["cumulative"])) == ((6, 6), (9, 7))
     assert second["models"]["a"]["cumulative"]["interval"] == pytest.approx(stats.beta(10, 8).interval(0.95))
@@ -76,7 +76,9 @@ def test_more_models_get_fewer_points(sqlite):
     assert len(points[-1]["comparisons"]) == 49
     alone = api.get("/v1/history", challenger="m7")["points"]
     assert (len(alone), list(alone[-1]["models"])) == (60, ["m0", "m7"])
-    assert alone[-1]["comparisons"] == {"m7": points[-1]["comparisons"]["m7"]}
+    assert alone[-1]["comparisons"]["m7"] | {"always_valid": None} == points[-1]["comparisons"]["m7"]
+    [now] = [one for one in api.get("/v1/comparisons")["comparisons"] if one["challenger"] == "m7"]
+    assert alone[-1]["comparisons"]["m7"]["always_valid"] == pytest.approx(now["evidence"]["interval"])
 
 
 def test_expired_fine_buckets_give_way_to_coarser_ones(api):

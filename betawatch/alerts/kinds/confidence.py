@@ -7,6 +7,7 @@ import numpy as np
 
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target, compared
 from betawatch.formats import probability
+from betawatch.results.posteriors import independent_case
 from betawatch.stats.independent import prob_greater
 from betawatch.verdicts.judge import Judgement
 from stream.values import shown
@@ -16,7 +17,7 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
     cases = [
         (target, found, limit)
         for target, found in look.judgements.items()
-        if (limit := found.contest.subject.options.alerts.confidence)
+        if not target.about and (limit := found.contest.subject.options.alerts.confidence)
     ]
     if not cases:
         return
@@ -28,9 +29,8 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
             yield Finding(target, partial(_account, target, found, confidence, threshold))
 
 
-def _shapes(found: Judgement) -> tuple[float, float, float, float]:
-    (alpha, beta), old, new = found.contest.subject.options.prior, found.contest.baseline, found.contest.challenger
-    return alpha + old.successes, beta + old.failures, alpha + new.successes, beta + new.failures
+def _shapes(found: Judgement) -> tuple[float, ...]:
+    return independent_case(found.contest.subject, found.contest.baseline, found.contest.challenger).shapes
 
 
 def _account(target: Target, found: Judgement, confidence: float, threshold: float) -> Account:

@@ -7,17 +7,18 @@ import msgspec
 import numpy as np
 
 from betawatch.alerts.drop_causes import Causes, MovedMix
-from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target, score, tallied
+from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target, tallied
 from betawatch.durations import iso
-from betawatch.experiments.series import read_series
+from betawatch.experiments.series import NO_ROWS, Rows, read_series
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import read_tallies, settled_until
+from betawatch.experiments.totals import Totals
 from betawatch.formats import percent
 from betawatch.settings.alerts import AlertOptions
 from betawatch.stats.drop import Drop, DropState, Reference, assess_drop
+from betawatch.verdicts.wording import standing
 from storage.alerts import NoteKey
 from storage.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, floor
-from storage.counts import NO_ROWS, Counts, Series
 from stream.values import shown
 
 _NO_HOURS = NO_ROWS[:, :3]
@@ -37,14 +38,14 @@ class _Note(msgspec.Struct):
 
 
 def check(look: Look, firing: Firing) -> Iterator[Finding]:
-    [subject] = look.subjects
+    subject = look.subjects[0].per_event()
     owner, options = subject.experiment.id, subject.options.alerts
     overall = OVERALL in look.segments
     [totals] = read_tallies(look.snapshot, [(subject, OVERALL, Span())])
     models = {
         model: name
         for model, name in look.watched[owner].items()
-        if totals.of(model).scored >= subject.options.min_events
+        if totals.of(model).n >= subject.options.min_events and not subject.metric.unfit
     }
     if not models:
         return
@@ -84,7 +85,7 @@ def _findings(target: Target, causes: Causes, firing: Firing) -> Iterator[Findin
         yield Finding(warning, lambda: (warned.message, warned.details))
 
 
-def _assess(rows: Series, note: _Note, options: AlertOptions, tests: int, hours_from: int) -> Drop | None:
+def _assess(rows: Rows, note: _Note, options: AlertOptions, tests: int, hours_from: int) -> Drop | None:
     start, end = options.reference
     rows = rows[(rows[:, 1] + rows[:, 2] > 0) & (rows[:, 0] >= (EARLIEST if start is None else start))]
     if len(rows) < 3:
@@ -94,7 +95,7 @@ def _assess(rows: Series, note: _Note, options: AlertOptions, tests: int, hours_
     # While its hours are there the reference is worked out anew, so that late events and backfills count.
     stored = note.reference if note.reference and note.reference.start < hours_from else None
     return assess_drop(
-        rows[:, 0],
+        rows[:, 0].astype(np.int64),
         rows[:, 1],
         rows[:, 2],
         note.state,
@@ -105,25 +106,25 @@ def _assess(rows: Series, note: _Note, options: AlertOptions, tests: int, hours_
     )
 
 
-def _is_low(rows: Series, drop: Drop) -> bool:
+def _is_low(rows: Rows, drop: Drop) -> bool:
     right, wrong = rows[-3:, 1:3].sum(axis=0)
     return bool(wrong > drop.reference.limit * (right + wrong))
 
 
-def _overall_hours(look: Look, subject: Subject) -> Mapping[int, Series]:
+def _overall_hours(look: Look, subject: Subject) -> Mapping[int, Rows]:
     """Hours up to the last minute that is closed and settled."""
     end = floor(look.now - subject.options.label_delay, MINUTE)
     last = floor(end, HOUR)
-    series = {model: rows[rows[:, 0] < last, :3] for model, rows in look.hours.items()}
+    series = {model: rows[rows[:, 0] < last, :3] for model, rows in look.hours(subject).items()}
     for model, rows in read_series(look.snapshot, subject, [OVERALL], MINUTE, Span(last, end))[OVERALL].items():
         series[model] = np.vstack([series.get(model, _NO_HOURS), [last, *rows[:, 1:3].sum(axis=0)]])
     return series
 
 
-def _segment_hours(look: Look, subject: Subject, hours_from: int) -> dict[int, dict[int, Series]]:
+def _segment_hours(look: Look, subject: Subject, hours_from: int) -> dict[int, dict[int, Rows]]:
     """Settled hours, and before them days where the hours have expired."""
     end = min(settled_until(subject, min(look.segments), look.now), floor(look.now, HOUR) + HOUR)
-    series: dict[int, dict[int, Series]] = {segment: {} for segment in look.segments}
+    series: dict[int, dict[int, Rows]] = {segment: {} for segment in look.segments}
     for width, span in ((DAY, Span(EARLIEST, min(hours_from, floor(end, DAY)))), (HOUR, Span(hours_from, end))):
         if span.start < span.end:
             for segment, models in read_series(look.snapshot, subject, look.segments, width, span).items():
@@ -156,10 +157,13 @@ def _mix_account(target: Target, causes: Causes, moved: MovedMix) -> Account:
 def _fall(causes: Causes) -> Account:
     drop, start = causes.drop, causes.start
     reference, onset = drop.reference, drop.onset
-    before, since = (Counts(*map(round, own)) for own in ((reference.right, reference.wrong), causes.since))
+    before, since = (
+        Totals(round(good + bad), good) for good, bad in ((reference.right, reference.wrong), causes.since)
+    )
+    metric = causes.subject.metric
     message = (
-        f"{score(since)} since {iso(start)}, "
-        f"against {percent(before.successes / before.scored)} in its reference period."
+        f"{standing(causes.subject, since)} since {iso(start)}, "
+        f"against {metric.show(metric.value(before.mean))} in its reference period."
     )
     if onset:
         message += f" It began between {iso(onset.earliest)} and {iso(onset.latest + HOUR)}."

@@ -6,8 +6,8 @@ from functools import partial
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target, compared
 from betawatch.durations import iso
 from betawatch.experiments.recent import Turn, read_turn
-from betawatch.formats import points
 from betawatch.verdicts.judge import Judgement
+from betawatch.verdicts.wording import on_metric
 from stream.values import shown
 
 
@@ -16,16 +16,18 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
         fires = target in firing
         if found.materially_worse and not fires:
             continue  # `worse` says so
-        turn = read_turn(look.snapshot, found.contest, look.hours, look.now, screen=not fires)
+        turn = read_turn(look.snapshot, found.contest, look.hours(found.contest.subject), look.now, screen=not fires)
         if turn.log_evidence >= (0 if fires else found.log_threshold):
             yield Finding(target, partial(_account, target, found, turn))
 
 
 def _account(target: Target, found: Judgement, turn: Turn) -> Account:
+    metric = found.contest.subject.metric
     return compared(
         found,
-        f"{shown(target.model)} has turned worse than {shown(target.baseline)}: {points(turn.difference)} points "
-        f"since {iso(turn.since)}, and {points(found.estimate)} over the whole experiment",
+        f"{shown(target.model)} has turned worse than {shown(target.baseline)}{on_metric(metric)}: "
+        f"{metric.show_change(turn.difference)} since {iso(turn.since)}, "
+        f"and {metric.show_change(found.estimate)} over the whole experiment",
         since=iso(turn.since),
         difference=turn.difference,
         log_evidence=turn.log_evidence,

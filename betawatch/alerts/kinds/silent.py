@@ -3,6 +3,7 @@
 Silence is measured in arrival time, against the pauses that the same stream has taken before.
 """
 
+import dataclasses
 from collections.abc import Iterator
 from functools import partial
 from math import exp
@@ -12,10 +13,12 @@ from msgspec.structs import replace
 
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target
 from betawatch.durations import format_duration, iso
+from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.subjects import Subject
+from betawatch.experiments.tallies import read_tallies
 from storage import activity
 from storage.alerts import NoteKey
-from storage.buckets import DAY, HOUR, MINUTE
+from storage.buckets import DAY, HOUR, MINUTE, OVERALL, Span
 from storage.counts import Counts
 from stream.values import shown
 
@@ -68,13 +71,20 @@ class _Pulse(msgspec.Struct, frozen=True, array_like=True):
 
 def check(look: Look, firing: Firing) -> Iterator[Finding]:
     notes, now = look.recall("silent", tuple[_Pulse, _Pulse]), look.now
-    for tally in look.tallies:
+    # An exclusion changes no arrival.
+    wanted = [
+        (dataclasses.replace(one.per_event().on(ACCURACY), excluded=()), OVERALL, Span()) for one in look.subjects
+    ]
+    for tally in read_tallies(look.snapshot, wanted):
         subject = tally.subject
         owner, options, fixed = subject.experiment.id, subject.options, subject.options.alerts.silent_after
-        all_sent, all_scored = sum(map(_sent, tally.models.values())), sum(one.scored for one in tally.models.values())
+        all_sent, all_scored = (
+            sum(one.answered for one in tally.models.values()),
+            sum(one.scored for one in tally.models.values()),
+        )
         for model, name in look.watched[owner].items():
-            own, key = tally.of(model), NoteKey(owner, "silent", model=model)
-            if (sent := _sent(own)) < options.min_events:
+            own, key = tally.answers(model), NoteKey(owner, "silent", model=model)
+            if (sent := own.answered) < options.min_events:
                 continue
             others_sent, others_scored = all_sent - sent, all_scored - own.scored
             events, labels = notes.get(key) or (
@@ -88,7 +98,11 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
             unlabelled = events.last - labels.last - options.label_delay
             for about, pulse, overdue in (
                 ("events", events, now - events.last > events.patience(fixed, others_sent)),
-                ("labels", labels, unlabelled > labels.patience(fixed, others_scored)),
+                (
+                    "labels",
+                    labels,
+                    own.pending + own.expired > 0 and unlabelled > labels.patience(fixed, others_scored),
+                ),
             ):
                 target = Target(owner, name, about=about)
                 if alert := firing.get(target):
@@ -98,10 +112,6 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
                     holds = overdue and settled and _was_live(look, subject, model, events)
                 if holds:
                     yield Finding(target, partial(_account, target, own, pulse.last, now))
-
-
-def _sent(counts: Counts) -> int:
-    return counts.scored + counts.pending + counts.expired
 
 
 def _was_live(look: Look, subject: Subject, model: int, events: _Pulse) -> bool:
@@ -116,7 +126,7 @@ def _account(target: Target, counts: Counts, last: float, now: float) -> Account
         message = f"No label has come for {name} in {quiet}, and {counts.pending:,} of its predictions wait for one."
     else:
         message = (
-            f"{name} has sent nothing for {quiet}, after {_sent(counts):,} events. "
+            f"{name} has sent nothing for {quiet}, after {counts.answered:,} events. "
             "If it was taken out of service, add it to `alerts.retired`."
         )
     return message, {"last_seen": iso(last), "scored": counts.scored, "pending": counts.pending}

@@ -7,6 +7,7 @@ from math import log
 import msgspec
 
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target
+from betawatch.experiments.metrics import Metric
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import read_tallies
 from betawatch.formats import percent
@@ -14,10 +15,12 @@ from betawatch.stats.mix import SPLIT_THRESHOLD, log_split_mismatch
 from storage import activity
 from storage.alerts import NoteKey
 from storage.buckets import DAY, EARLIEST, MINUTE, OVERALL, Span, ceiling
+from storage.measures import Served
 from stream.values import shown
 
 _LOG_THRESHOLD = log(SPLIT_THRESHOLD)
 _MATTERS = 0.01  # of a model's declared share; no router is exact over a billion events
+_SERVED = Metric("served", Served())
 _STAGGER = 5 * MINUTE
 _CONVINCING = 100_000
 
@@ -53,7 +56,9 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
     log_evidence, error = _log_e(events, shares), max(abs(events[name] / total / shares[name] - 1) for name in shares)
     log_needed, size = (0.0, _MATTERS / 2) if target in firing else (_LOG_THRESHOLD, _MATTERS)
     if log_evidence >= log_needed and error >= size:
-        yield Finding(target, partial(_account, events, shares, log_evidence))
+        yield Finding(
+            target, partial(_account, "units" if subject.per_unit else "events", events, shares, log_evidence)
+        )
 
 
 def _all_running(look: Look, subject: Subject, shares: Mapping[str, float]) -> int:
@@ -65,21 +70,20 @@ def _all_running(look: Look, subject: Subject, shares: Mapping[str, float]) -> i
 
 
 def _events(look: Look, subject: Subject, shares: Mapping[str, float], since: int) -> dict[str, int]:
-    """Predictions, labelled or not, so the labels' delay plays no part."""
-    [tally] = read_tallies(look.snapshot, [(subject, OVERALL, Span(since))])
-    own = {name: tally.of(subject.number(name)) for name in shares}
-    return {name: counts.scored + counts.pending + counts.expired for name, counts in own.items()}
+    """Answers, labelled or not, so the labels' delay plays no part. Traffic that is split by unit counts units."""
+    [tally] = read_tallies(look.snapshot, [(subject.on(_SERVED), OVERALL, Span(since))])
+    return {name: tally.of(subject.number(name)).n for name in shares}
 
 
 def _log_e(events: Mapping[str, int], shares: Mapping[str, float]) -> float:
     return log_split_mismatch([events[name] for name in shares], list(shares.values()))
 
 
-def _account(events: dict[str, int], shares: dict[str, float], log_evidence: float) -> Account:
+def _account(what: str, events: dict[str, int], shares: dict[str, float], log_evidence: float) -> Account:
     total = sum(events.values())
     furthest = sorted(shares, key=lambda name: -abs(events[name] / total - shares[name]))[:4]
     seen = "; ".join(
-        f"{shown(name)} has {events[name]:,} events, {percent(events[name] / total)} and not {percent(shares[name])}"
+        f"{shown(name)} has {events[name]:,} {what}, {percent(events[name] / total)} and not {percent(shares[name])}"
         for name in furthest
     )
     details = {"events": events, "declared": shares, "log_evidence": log_evidence, "log_threshold": _LOG_THRESHOLD}

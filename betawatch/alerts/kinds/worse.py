@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target, compared
-from betawatch.formats import points
 from betawatch.verdicts.judge import Judgement
+from betawatch.verdicts.wording import on_metric
 from stream.values import shown
 
 
@@ -19,10 +19,11 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
 
 
 def _account(target: Target, found: Judgement) -> Account:
-    gap = points(found.estimate)
+    metric = found.contest.subject.metric
     return compared(
         found,
-        f"{shown(target.model)} is worse than {shown(target.baseline)}{target.where}: {gap} points",
+        f"{shown(target.model)} is worse than {shown(target.baseline)}{on_metric(metric)}{target.where}: "
+        + metric.show_change(found.estimate),
         difference=found.estimate,
         log_evidence=found.log_worse,
         log_threshold=found.log_threshold,

@@ -1,0 +1,124 @@
+"""Which metrics an experiment has, which of them it is about, and whether their counts can carry a verdict."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import NamedTuple, TypeGuard
+
+from betawatch.experiments.metrics import ACCURACY, Metric, metrics_of
+from betawatch.formats import listed
+from betawatch.settings.experiment import ExperimentOptions
+from storage import counts, sums
+from storage.buckets import OVERALL
+from storage.counts import Counts
+from storage.database import Connection
+from storage.measures import Accuracy, Cells, Measure, Score
+from storage.schemes import Counting, counted_measures
+from stream.definitions import THRESHOLD
+from stream.values import shown
+
+_OF_CLASSES = "recall", "precision", "f1", "false_positive_rate", "brier", "cost"
+_RECOUNT = "A running service does that within seconds; without one, run `betawatch db recount`."
+
+
+class Metrics(NamedTuple):
+    by_name: Mapping[str, Metric]
+    main: str = ACCURACY.name
+    has_units: bool = False
+
+
+class _Seen(NamedTuple):
+    n: int = 0
+    clipped: int = 0
+
+
+def read_metrics(snapshot: Connection, options: Mapping[int, ExperimentOptions]) -> dict[int, Metrics]:
+    """By experiment. Those that have only accuracy cost one query together."""
+    countings = counted_measures(snapshot, options)
+    declared = {
+        experiment: metrics_of(own, (one.name for one in countings[experiment].measures if _is_plain(one)))
+        for experiment, own in options.items()
+    }
+    wanted = defaultdict(set)
+    for experiment, metrics in declared.items():
+        for metric in list(metrics.values())[1:]:
+            wanted[_witness(metric.measure)].add(experiment)
+    seen: dict[int, dict[Measure, _Seen]] = defaultdict(dict)
+    for measure, ids in wanted.items():
+        for (experiment, _), models in sums.model_sums(snapshot, ids, measure=measure).items():
+            seen[experiment][measure] = _Seen(*map(sum, zip(*((s.n, s.clipped) for s in models.values()), strict=True)))
+    answers = counts.model_counts(snapshot, list(seen))
+    return {
+        experiment: _fitted(
+            own, declared[experiment], countings[experiment], seen[experiment], answers[experiment, OVERALL].values()
+        )
+        for experiment, own in options.items()
+    }
+
+
+def _fitted(
+    options: ExperimentOptions,
+    declared: Mapping[str, Metric],
+    counting: Counting,
+    seen: Mapping[Measure, _Seen],
+    answers: Collection[Counts],
+) -> Metrics:
+    met = {name: seen.get(_witness(metric.measure), _Seen()) for name, metric in declared.items()}
+    scores = [name for name, metric in declared.items() if isinstance(metric.measure, Score) and met[name].n]
+    # A failed call counts as wrong, which does not make an experiment of scores one of accuracy.
+    has_outcomes = any(own.successes or own.pending or own.expired for own in answers)
+    has_only_scores = (
+        scores and not has_outcomes and any(own.scores_only or not own.scored for own in answers or [Counts()])
+    )
+    choices = [name for name in scores if name not in options.guardrails] or scores
+    main = options.metric or (choices[0] if has_only_scores and len(choices) == 1 else ACCURACY.name)
+    metrics = {}
+    for name, metric in declared.items():
+        counted = counting.get(metric.measure)
+        if counted is None or counted.recounting or (metric.source == Accuracy() and _is_recut(options, counting)):
+            unfit: str | None = f"{shown(name)} is yet to be counted under its present definition. {_RECOUNT}"
+        elif name == ACCURACY.name:
+            unfit = (
+                f"The events hold only scores. Set `metric` to one of {listed(choices)}." if has_only_scores else None
+            )
+        else:
+            unfit = _objection(metric, met[name], scores)
+        is_wanted = name in (main, *options.guardrails, *options.metrics)
+        if is_wanted or (not has_only_scores if name == ACCURACY.name else met[name].n):
+            complete_from = counted.complete_from if counted else None
+            metrics[name] = (
+                replace(metric, unfit=unfit, complete_from=complete_from) if unfit or complete_from else metric
+            )
+    return Metrics(metrics, main, counting.has_units)
+
+
+def _objection(metric: Metric, seen: _Seen, scores: Collection[str]) -> str | None:
+    name, measure = shown(metric.name), metric.measure
+    if seen.clipped and not metric.has_range:
+        return f"{name} has values outside 0 to 1. Give it a `range`, or `at_most` or `at_least`, under `metrics`."
+    if seen.n:
+        return None
+    if isinstance(measure, Cells):
+        return f"No prediction has been labelled {shown(measure.positive)} yet. Check the spelling of `positive`."
+    if not isinstance(measure, Score):
+        return f"{name} needs labelled events that have a `probability`."
+    if metric.name in _OF_CLASSES and measure.name == metric.name:
+        return f"{name} needs `positive`, the class that it is about{', and `costs`' * (metric.name == 'cost')}."
+    others = f"; those seen are {listed(scores)}" if scores else ""
+    return f"No event has had the score {shown(measure.name)} yet{others}."
+
+
+def _is_recut(options: ExperimentOptions, counting: Counting) -> bool:
+    """Whether probabilities are counted at another threshold than these settings give."""
+    if (cut := counting.cut) is None or (wanted := options.threshold) is None:
+        return False
+    return (cut.threshold, cut.thresholds) != ((THRESHOLD, wanted) if isinstance(wanted, dict) else (wanted, {}))
+
+
+def _is_plain(measure: Measure) -> TypeGuard[Score]:
+    return isinstance(measure, Score) and measure == Score(measure.name)
+
+
+def _witness(measure: Measure) -> Measure:
+    """Where this has no outcome, the metric means nothing: without positives, never flagging looks perfect."""
+    return measure.parts[0] if isinstance(measure, Cells) else measure

@@ -1,0 +1,120 @@
+"""The counts that show which outcomes are missing, and how they fall on the models and the classes."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from betawatch.experiments.contests import tolerance_of
+from betawatch.experiments.metrics import ACCURACY
+from betawatch.experiments.series import NO_ROWS, Rows, align, read_answer_series, read_many_series
+from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
+from betawatch.experiments.tallies import Tally
+from betawatch.stats.blocks import Blocks
+from betawatch.stats.evidence import Matched
+from betawatch.stats.missing import log_gap_above
+from storage import names
+from storage.buckets import DAY, HOUR, MINUTE, OVERALL, Span
+from storage.classes import ClassCounts, class_counts
+from storage.database import Connection
+
+
+class Coverage(NamedTuple):
+    """How many of two models' answers have an outcome, over the time that both ran."""
+
+    gap: Matched  # of having one, challenger less baseline, over matched times
+    baseline: float  # the share that has one
+    challenger: float
+
+
+class Classes(NamedTuple):
+    names: Mapping[int, str]
+    models: Mapping[int, Mapping[int, ClassCounts]]
+
+
+@dataclass(frozen=True, slots=True)
+class Labelling:
+    """Of one experiment, among events older than `label_delay`."""
+
+    tally: Tally  # of one of the gated metrics
+    coverages: Mapping[int, Coverage]  # by challenger; none where no outcome is missing
+
+    def outcomes(self, model: int | None) -> int:
+        """Labels, or for a score its values."""
+        return self.tally.answers(model).scored if self.is_of_labels else self.tally.events(model).n
+
+    def missing(self, model: int | None) -> int:
+        own = self.tally.answers(model)
+        return max(0, own.answered + own.unusable - self.outcomes(model))
+
+    @property
+    def is_of_labels(self) -> bool:
+        return self.tally.subject.metric.source == ACCURACY.measure
+
+    def log_gap(self, coverage: Coverage) -> float:
+        """Evidence of a gap that could move the metric by its tolerance. Where few are labelled, a small one can."""
+        share = tolerance_of(self.tally) / abs(self.tally.subject.metric.slope())
+        return log_gap_above(coverage.gap, share * max(coverage.baseline, coverage.challenger), self.cluster)
+
+    @property
+    def cluster(self) -> float:
+        """The outcomes in a unit, on average."""
+        events, units = (sum(own.n for own in one.values()) for one in (self.tally.by_event, self.tally.totals))
+        return max(1.0, events / max(1, units))
+
+
+def read_labellings(snapshot: Connection, settled: Sequence[Tally]) -> list[Labelling]:
+    """Whole days come first, and the minutes are read only where those show a sign of a gap."""
+    found = [Labelling(tally, {}) for tally in settled]
+    by_span = defaultdict(list)
+    for i, own in enumerate(found):
+        if own.tally.subject.challengers and any(map(own.missing, own.tally.subject.models)):
+            by_span[own.tally.span].append(i)
+    for span, members in by_span.items():
+        for i, days in zip(members, _read_presence(snapshot, [found[i] for i in members], DAY, span), strict=True):
+            own, subject = found[i], settled[i].subject
+            coverages = {model: _coverage(days, subject, model, HOUR) for model in subject.challengers}
+            if suspects := [model for model, one in coverages.items() if own.log_gap(one) > 0]:
+                since = Span(int(min(days[model][0, 0] for model in suspects)), span.end)
+                [minutes] = _read_presence(snapshot, [own], MINUTE, since)
+                coverages |= {model: _coverage(minutes, subject, model, MINUTE) for model in suspects}
+            found[i] = Labelling(own.tally, coverages)
+    return found
+
+
+def read_classes(snapshot: Connection, ids: Collection[int]) -> dict[int, Classes]:
+    """By experiment, for those whose events have classes."""
+    found = class_counts(snapshot, ids)
+    named = names.read_names(snapshot, list(found), names.CLASS) if found else {}
+    return {one: Classes({name.number: name.value for name in named[one]}, own) for one, own in found.items()}
+
+
+def _read_presence(snapshot: Connection, wanted: Sequence[Labelling], width: int, span: Span) -> list[dict[int, Rows]]:
+    """By model, the rows of a metric that is 1 for an answer that has an outcome."""
+    subjects = [own.tally.subject.per_event() for own in wanted]
+    of_scores = [subject for subject, own in zip(subjects, wanted, strict=True) if not own.is_of_labels]
+    scores, found = iter(read_many_series(snapshot, of_scores, [OVERALL], width, span)), []
+    for own, answers in zip(wanted, read_answer_series(snapshot, subjects, width, span), strict=True):
+        scored, models = None if own.is_of_labels else next(scores)[OVERALL], {}
+        for model, rows in answers.items():
+            times, n, have = rows[:, 0], rows[:, 1:].sum(axis=1), rows[:, 1] + rows[:, 2]
+            if scored is not None:
+                values, have = scored.get(model, NO_ROWS), np.zeros_like(n)
+                have[np.isin(times, values[:, 0])] = values[np.isin(values[:, 0], times), 3]
+                n = np.maximum(n, have)
+            models[model] = np.column_stack([times, have, n - have, n, have, have])
+        found.append(models)
+    return found
+
+
+def _coverage(series: Mapping[int, Rows], subject: Subject, challenger: int, width: int) -> Coverage:
+    both = [series.get(model or UNSEEN_MODEL, NO_ROWS) for model in (subject.baseline, challenger)]
+    if not all(map(len, both)):
+        return Coverage(Blocks().matched, 1.0, 1.0)
+    times, joined = align(*both)
+    inside = (times >= max(own[0, 0] for own in both)) & (times <= min(own[-1, 0] for own in both))
+    sums = joined[inside].sum(axis=0).tolist()
+    gap = Blocks().extend(times[inside], joined[inside], width).matched
+    return Coverage(gap, sums[1] / max(1, sums[0]), sums[5] / max(1, sums[4]))

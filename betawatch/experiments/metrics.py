@@ -1,0 +1,138 @@
+"""Metrics: what an experiment is judged on. Each says how an outcome becomes a number, and how people read that.
+
+Above storage every outcome is a merit between 0, the worst, and 1, the best.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from betawatch.formats import number, percent, points
+from betawatch.settings.experiment import ExperimentOptions
+from betawatch.settings.metrics import MetricOptions
+from storage.measures import Accuracy, Brier, Cells, Measure, Score
+from stream.rules import Rules
+
+Better = Literal["higher", "lower"]
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    name: str
+    measure: Measure
+    worst: float = 0.0  # the value of a merit of 0
+    best: float = 1.0
+    is_share: bool = True  # shown in percent
+    is_reversed: bool = False  # the stored x is 1 less the merit
+    is_f1: bool = False  # the value is 2 m / (1 + m), where m is the mean merit
+    step: float = 1.0  # in its own units: what the experiment's `tolerance` is a share of
+    tolerance: float | None = None  # its own, in its own units
+    is_named: bool = True  # by the settings, so that its direction is known
+    has_range: bool = True
+    # These two come from the counts.
+    complete_from: int | None = None
+    unfit: str | None = None  # why it supports no verdict just now, and what to do
+
+    @property
+    def better(self) -> Better:
+        return "higher" if self.best > self.worst else "lower"
+
+    @property
+    def source(self) -> Measure:
+        """The measure that counts every answer for which this metric's input has come."""
+        return self.measure if isinstance(self.measure, Score) else Accuracy()
+
+    @property
+    def ratio(self) -> Cells | None:
+        """Its cells, if the model's own prediction decides whether an example counts."""
+        own = self.measure
+        if isinstance(own, Cells) and ((own.tp is None) != (own.fn is None) or (own.fp is None) != (own.tn is None)):
+            return own
+        return None
+
+    def value(self, merit: float) -> float:
+        return 2 * merit / (1 + merit) if self.is_f1 else self.worst + merit * (self.best - self.worst)
+
+    def merit(self, value: float) -> float:
+        return value / (2 - value) if self.is_f1 else (value - self.worst) / (self.best - self.worst)
+
+    def interval(self, merits: tuple[float, float]) -> tuple[float, float]:
+        low, high = sorted(map(self.value, merits))
+        return low, high
+
+    def slope(self, merit: float = 0.0, other: float = 0.0) -> float:
+        """The difference in value for each unit of difference between two merits. It is steepest at 0."""
+        return 2 / ((1 + merit) * (1 + other)) if self.is_f1 else self.best - self.worst
+
+    def show(self, value: float | None) -> str:
+        return percent(value) if self.is_share else number(value)
+
+    def show_change(self, difference: float) -> str:
+        return f"{points(difference)} points" if self.is_share else number(difference, sign="+")
+
+
+ACCURACY = Metric("accuracy", Accuracy())
+
+
+def metrics_of(options: ExperimentOptions, scores: Iterable[str] = ()) -> dict[str, Metric]:
+    """Accuracy, the metrics of the positive class, those that the settings name, and the other scores seen."""
+    found = {metric.name: metric for metric in (ACCURACY, *_of_classes(options))}
+    for name in filter(None, dict.fromkeys([*options.metrics, options.metric, *options.guardrails])):
+        own = options.metrics.get(name) or MetricOptions()
+        metric = found[name] if name in found and not own.is_of_a_score else _of_score(name, own)
+        found[name] = replace(metric, tolerance=own.tolerance)
+    read = {metric.measure.name for metric in found.values() if isinstance(metric.measure, Score)}
+    for score in scores:
+        if score not in read:
+            name = f"scores.{score}" if score in found else score
+            found[name] = Metric(name, Score(score), is_named=False, has_range=False)
+    return found
+
+
+def rules_of(options: ExperimentOptions) -> Rules:
+    """What these settings ask of counting."""
+    metrics, costs = [one for one in metrics_of(options).values() if one.name != ACCURACY.name], options.costs
+    return Rules(
+        baseline=options.baseline,
+        retired=frozenset(options.alerts.retired),
+        retire_after=options.alerts.retire_after,
+        label_delay=options.label_delay,
+        default_label=options.default_label,
+        measures={metric.name: metric.measure for metric in metrics},
+        lower_is_better=frozenset(metric.name for metric in metrics if metric.is_reversed),
+        positive=options.positive,
+        threshold=options.threshold,
+        costs=(costs.false_positive, costs.false_negative) if costs else None,
+        keep_examples=options.keep_examples,
+    )
+
+
+def _of_classes(options: ExperimentOptions) -> list[Metric]:
+    if not (positive := options.positive):
+        return []
+    found = [
+        Metric("recall", Cells(1.0, None, 0.0, None, positive)),
+        Metric("precision", Cells(1.0, 0.0, None, None, positive)),
+        Metric("f1", Cells(1.0, 0.0, 0.0, None, positive), is_f1=True),
+        Metric("false_positive_rate", Cells(None, 0.0, None, 1.0, positive), worst=1.0, best=0.0),
+        Metric("brier", Brier(positive), worst=1.0, best=0.0, is_share=False),
+    ]
+    if costs := options.costs:
+        least, most = sorted((costs.false_positive, costs.false_negative))
+        cells = Cells(1.0, 1 - costs.false_positive / most, 1 - costs.false_negative / most, 1.0, positive)
+        found.append(Metric("cost", cells, worst=most, best=0.0, is_share=False, step=least))
+    return found
+
+
+def _of_score(name: str, own: MetricOptions) -> Metric:
+    low, high = own.range or (0.0, 1.0)
+    is_reversed = own.better == "lower"
+    return Metric(
+        name,
+        Score(own.score or name, low, high, own.at_most, own.at_least),
+        *((high, low) if is_reversed else (low, high)),
+        is_share=own.range is None,
+        is_reversed=is_reversed,
+        step=high - low,
+        has_range=own.range is not None or own.is_bounded,
+    )
