@@ -3,7 +3,6 @@ import time
 
 import pytest
 
-from betawatch.results.gate import GateDecision
 from stream import retention
 from tests.alerts.site import DAY, HOUR, MINUTE, START, counts, pairs
 

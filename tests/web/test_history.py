@@ -23,7 +23,9 @@ def test_each_point_has_its_own_counts_and_the_figures_so_far(api):
     first, second, third = history["points"]
     assert (history["resolution"], history["designs"]) == (60, {"b": "paired"})
     assert (first["from"], first["until"]) == ("2026-01-01T11:51:00Z", "2026-01-01T11:52:00Z")
-    assert first["models"]["b"]["bucket"] == dict.fromkeys(["successes", "failures", "count"], 0) | dict.fromkeys(["mean", "interval", "value"])
+    assert first["models"]["b"]["bucket"] == dict.fromkeys(["successes", "failures", "count"], 0) | dict.fromkeys(
+        ["mean", "interval", "value"]
+    )
     assert first["comparisons"] == {}
     assert (score(second["models"]["a"]["bucket"]), score(second["models"]["a"]["cumulative"])) == ((6, 6), (9, 7))
     assert second["models"]["a"]["cumulative"]["interval"] == pytest.approx(stats.beta(10, 8).interval(0.95))
