@@ -6,6 +6,7 @@ import numpy as np
 from scipy.stats import beta
 
 from betawatch.stats import estimates
+from betawatch.stats.drop import DROP_TOLERANCE, allowance_after
 
 _BINS, _GRID = 20, (np.arange(2000) + 0.5) / 2000
 # The shapes of a Beta over certainties from 0.5 to 1.
@@ -91,6 +92,7 @@ def first_warning(right, wrong, delay, start=0):
             continue
         periods = np.add.reduceat(labelled[::-1], np.arange(0, len(labelled), width))
         bins = estimates.calibrated(right[reference].sum(axis=0), wrong[reference].sum(axis=0))
-        if estimates.hardening(bins, periods, pending.sum(axis=0)).exceeds(0.1):
+        found = estimates.hardening(bins, periods, pending.sum(axis=0))
+        if found.exceeds(allowance_after(len(labelled) // 24, DROP_TOLERANCE)):
             return hour
     return None

@@ -61,7 +61,7 @@ def test_a_fair_judge_is_seldom_said_to_favour_a_model_however_often_one_looks(r
     assert all(simulate.checks_until_favour(random, (0.3, 0.8)) for _ in range(20))
 
 
-@pytest.mark.parametrize("pattern", ["steady", "nights", "noisy days"])
+@pytest.mark.parametrize("pattern", ["steady", "nights", "weekends", "noisy days"])
 @pytest.mark.parametrize(("rate", "delay"), [(20, 168), (10**6, 168), (1000, 2)])
 def test_hourly_looks_warn_only_once_the_inputs_are_harder(random, pattern, rate, delay):
     traffic = simulate.hours_of_traffic(random, pattern, 34, rate, harder_from=30)
