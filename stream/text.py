@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-codecs.register_error("cp1252", lambda error: (error.object[error.start : error.end].decode("cp1252"), error.end))  # type: ignore[attr-defined]
+codecs.register_error("cp1252", lambda error: (error.object[error.start : error.end].decode("cp1252"), error.end))  # type: ignore[union-attr]
 
 
 def decoded(blocks: Iterable[bytes], encoding: str | None = None, errors: str = "cp1252") -> Iterator[str]:

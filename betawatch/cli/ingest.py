@@ -8,12 +8,16 @@ from typer import Option
 
 from betawatch.cli import flags, reading
 from betawatch.cli.place import Place, Remote, reached
-from betawatch.cli.terminal import say
+from betawatch.cli.terminal import note, say
 from betawatch.cli.uploading import IntoService
+from betawatch.errors import BadInput
 from betawatch.service.checkpointing import renew
 from storage import names
 from stream.events import DEFAULT_EXPERIMENT
 from stream.files.destination import Destination, IntoDatabase
+from stream.files.load import Loader
+from stream.files.options import FileError, checked_name, plural
+from stream.files.plan import plan
 from stream.recount import adopt, catch_up
 
 
@@ -29,23 +33,31 @@ def ingest(
     sheet: reading.Sheet = None,
     filters: reading.Filters = None,
     metric: reading.Metrics = None,
+    encoding: reading.Encoding = None,
+    unscored: reading.Unscored = None,
+    latest: reading.Latest = False,
     again: reading.Again = False,
     url: flags.Url = None,
     db: flags.Db = None,
     config: flags.Config = None,
 ) -> None:
     """Count files into the database. Running it again counts nothing twice."""
-    options = reading.read_options(column, segment_by, date_format, sheet, filters, metric)
+    options = reading.read_options(column, segment_by, date_format, sheet, filters, metric, encoding, unscored, latest)
     with (
         reached(url, config, db, create=True) as place,
         _destination(place, experiment) as into,
         reading.scratch_folder() as scratch,
     ):
-        totals = reading.count_files(
-            into, files, options, scratch=scratch, experiment=experiment, models=model or (), again=again
-        )
-    aside = f"; {totals.rejected:,} set aside (see `betawatch rejects list`)" if totals.rejected else ""
-    say(f"Counted {reading.plural(totals.accepted, 'event')}{aside}.")
+        try:
+            loader = Loader(into, checked_name(experiment, "--experiment", into.limits), options, again)
+            caveats = loader.load_all(plan(files, options, model or (), scratch, into.limits), reading.follow)
+        except FileError as error:
+            raise BadInput(str(error)) from None
+    for caveat in caveats:
+        note(caveat.message + ".")
+    skipped = loader.account.skipped.total()
+    aside = f"; {skipped:,} set aside (see `betawatch rejects list`)" if skipped else ""
+    say(f"Counted {plural(loader.accepted, 'event')}{aside}.")
 
 
 @contextmanager

@@ -3,11 +3,11 @@
 import signal
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from rich import progress as bars
 from rich.console import Console
@@ -15,11 +15,9 @@ from typer import Argument, Option
 
 from betawatch.cli.terminal import note, printable
 from betawatch.errors import BadInput
-from stream.files.destination import Destination
-from stream.files.load import Loader, Progress
+from stream.files.load import Progress
 from stream.files.options import ROLES, FileError, ReadOptions
-from stream.files.plan import File, about, plan
-from stream.values import BadEvent, as_name
+from stream.files.plan import File
 
 Files = Annotated[
     list[str], Argument(metavar="FILE...", help="Tables, JSON, evaluation logs or folders of them; - is stdin.")
@@ -46,14 +44,16 @@ Metrics = Annotated[
     list[str] | None,
     Option("--metric", "--scorer", metavar="NAME", help="The lm-eval metric or Inspect scorer. Repeatable."),
 ]
+Encoding = Annotated[
+    str | None, Option("--encoding", metavar="NAME", help="Of text that is neither Unicode nor Windows-1252.")
+]
+Unscored = Annotated[
+    str | None, Option("--unscored", metavar="wrong|skip", help="What rows with no usable outcome count as.")
+]
+Latest = Annotated[bool, Option("--latest", help="Rows that repeat a model and an id are corrections.")]
 Again = Annotated[bool, Option("--again", help="Count a file in full although it has been counted before.")]
 
 _REJECTS_SHOWN = 10
-
-
-class Totals(NamedTuple):
-    accepted: int
-    rejected: int
 
 
 def read_options(
@@ -63,17 +63,19 @@ def read_options(
     sheet: str | None,
     filters: list[str] | None,
     metrics: list[str] | None,
+    encoding: str | None,
+    unscored: str | None,
+    latest: bool,
 ) -> ReadOptions:
-    roles = []
-    for column in columns or ():
-        role, equals, name = column.partition("=")
-        if not equals or role.strip() not in ROLES:
-            raise BadInput(f"--column takes ROLE=NAME, not {column!r}; the roles are {', '.join(ROLES)}")
-        roles.append((role.strip(), name.strip()))
-    if date_format is not None and "%" not in date_format:
-        raise BadInput(f"--date-format takes strptime codes, such as '%d/%m/%Y %H:%M', not {date_format!r}")
-    segments = tuple(dict.fromkeys(segment_by or ()))
-    return ReadOptions(tuple(roles), segments, date_format, sheet, tuple(filters or ()), tuple(metrics or ()))
+    pairs = [column.partition("=") for column in columns or ()]
+    if bare := [role for role, equals, _ in pairs if not equals]:
+        raise BadInput(f"--column takes ROLE=NAME, not {bare[0]!r}; the roles are {', '.join(ROLES)}")
+    roles = tuple((role.strip(), name.strip()) for role, _, name in pairs)
+    segments, chosen = tuple(dict.fromkeys(segment_by or ())), (tuple(filters or ()), tuple(metrics or ()))
+    try:
+        return ReadOptions(roles, segments, date_format, sheet, *chosen, (), encoding, unscored, latest)
+    except FileError as error:
+        raise BadInput(str(error)) from None
 
 
 @contextmanager
@@ -89,50 +91,8 @@ def scratch_folder() -> Iterator[Path]:
             signal.signal(signal.SIGTERM, before)
 
 
-def count_files(
-    destination: Destination,
-    arguments: Sequence[str],
-    options: ReadOptions,
-    *,
-    scratch: Path,
-    experiment: str,
-    models: Sequence[str],
-    again: bool,
-) -> Totals:
-    """Count the files, saying on stderr how each was read and what was left out."""
-    try:
-        experiment = _checked(experiment, "--experiment", destination)
-        models = [_checked(model, "--model", destination) for model in models]
-        loader = Loader(destination, experiment, repr(options), again)
-        files = plan(arguments, options, models, scratch, destination.limits)
-        for file in files:
-            with about(file.name):
-                loader.check(file)
-        counted = []
-        for file in files:
-            with about(file.name):
-                counted.append(_follow(file, loader.load(file)))
-    except (FileError, BadEvent) as error:
-        raise BadInput(str(error)) from None
-    if merged := loader.merged():
-        note(
-            f"Merged {plural(merged, 'duplicate')}: a model counts once for each id, with its latest row. "
-            "If those rows are separate trials, add --column example_id="
-        )
-    return Totals(sum(own.accepted for own in counted), sum(own.rejected for own in counted))
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _checked(name: str, flag: str, destination: Destination) -> str:
-    if not (checked := as_name(name, flag, destination.limits.name_length)):
-        raise BadInput(f"{flag} needs a name")
-    return checked
-
-
-def _follow(file: File, steps: Iterator[Progress]) -> Progress:
+def follow(file: File, steps: Iterator[Progress]) -> Progress:
+    """Count a file, saying on stderr how it is read and what is left out."""
     progress = next(steps)
     for line in _introduction(file, progress):
         note(line)
@@ -157,7 +117,6 @@ def _introduction(file: File, progress: Progress) -> Iterable[str]:
     source = file.source
     model = f"model {progress.model!r}, " if progress.model else ""
     yield f"Reading {file.name} as {source.format}: " + "; ".join([model + source.reading, *source.asides]) + "."
-    yield from (f"{file.name}: {warning}." for warning in source.warnings)
     if progress.known_as is not None:
         part = "it was" if progress.done >= progress.rows else f"up to {source.unit} {progress.done:,} it was"
         name = "" if progress.known_as == file.name else f", as {progress.known_as}"

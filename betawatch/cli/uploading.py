@@ -12,7 +12,8 @@ from storage.rejects import Reject
 from stream.batch import Batch
 from stream.commit import Receipt
 from stream.events import Event, Origin
-from stream.files.destination import Listed, Part, add_lines
+from stream.files.destination import Listed, Part
+from stream.files.pieces import add_pieces
 from stream.limits import Limits
 
 # A row's number may come from a range or from NumPy.
@@ -43,6 +44,8 @@ class IntoService:
         except Unavailable as away:
             raise Unavailable(f"{away}. Run the command again; it counts nothing twice") from None
         batch = Batch(self.limits, part.arrival)
-        add_lines(batch, part.lines, Origin(part.place, part.arrival, experiment))
-        rejects = [Reject(*why, b"", part.arrival, experiment, None, part.arrival) for why in counted.rejected]
+        add_pieces(batch, part.pieces, Origin(part.place, part.arrival, experiment))
+        sent = {(own.origin, own.reason): own.payload for _, own in batch.rejects}
+        when = part.arrival
+        rejects = [Reject(*why, sent.get(why, b""), when, experiment, None, when) for why in counted.rejected]
         return Receipt(counted.accepted, list(enumerate(rejects))), batch.events

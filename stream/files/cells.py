@@ -1,5 +1,6 @@
 """What a cell's text stands for. Whatever is not understood is passed on as it is, for the event's checks to name."""
 
+import math
 import re
 from unicodedata import normalize
 
@@ -10,12 +11,19 @@ _BOOLEANS = {
     **dict.fromkeys(("FALSCH", "FAUX", "FALSO", "ONWAAR"), "false"),
 }
 _OUTCOMES = {
-    **dict.fromkeys(("true", "t", "yes", "y", "ja", "pass", "passed", "correct", "success"), True),
-    **dict.fromkeys(("false", "f", "no", "n", "nein", "fail", "failed", "incorrect", "wrong", "failure"), False),
+    **dict.fromkeys(("true", "t", "yes", "y", "ja", "pass", "passed", "correct", "success", "resolved"), True),
+    **dict.fromkeys(
+        ("false", "f", "no", "n", "nein", "fail", "failed", "incorrect", "wrong", "failure", "unresolved"), False
+    ),
 }
+# A verdict with its reason, such as "[PASS] fine" or "FAIL(TIMEOUT)".
+_VERDICT = re.compile(r"\[(pass|fail|error)\]|(pass|fail)(?:ed)?\s*(?:[(:]|- )|([✅✓✔❌✗✘])")
+_FAILURE = re.compile(r"[a-z]+_fail(ed|ure)?|(fail(ed)?|wrong)_[a-z_]+")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
 _ZERO_OR_ONE = re.compile(r"(1)([.,]0+)?(e[+-]?0+)?|-?0([.,]0+)?(e[+-]?\d+)?")
 _EXPONENT = re.compile(r"-?\d\.\d+[eE][+-]\d\d")
 _DECIMAL_COMMA = re.compile(r"-?\d+,(\d\d?|\d{4,})")  # three digits could be thousands
+_COUNT = re.compile(r"([1-9]\d{0,2}(?:[, \xa0']\d{3})+|\d{1,18})(?:[.,]0{1,2})?")
 _WHOLE = re.compile(r"(0|-?[1-9]\d*)\.0")
 
 
@@ -49,7 +57,30 @@ def outcome_cell(text: str) -> bool | str | None:
     word = normalize("NFKC", _BOOLEANS.get(name.upper(), name)).lower()
     if number := _ZERO_OR_ONE.fullmatch(word):
         return number[1] == "1"
-    return _OUTCOMES.get(word, name or None)
+    if verdict := _VERDICT.match(word):
+        return verdict[verdict.lastindex or 0] in "pass✅✓✔"
+    return False if _FAILURE.fullmatch(word) else _OUTCOMES.get(word, name or None)
+
+
+def number_cell(text: str) -> float:
+    """NaN where it is none.
+
+    >>> number_cell("0,25"), number_cell("1,250"), number_cell("n/a")
+    (0.25, 1.25, nan)
+    """
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text := text.strip()) else math.nan
+
+
+def count_cell(text: str) -> int | None:
+    """
+    >>> count_cell("12,500"), count_cell("7.0"), count_cell("0.5")
+    (12500, 7, None)
+    """
+    return int(re.sub(r"\D", "", whole[1])) if (whole := _COUNT.fullmatch(text.strip())) else None
+
+
+def score_cell(text: str) -> bool | float | str | None:
+    return number if (number := number_cell(text)) == number else outcome_cell(text)
 
 
 def class_cell(text: str, decimal_comma: bool = False) -> str:

@@ -1,7 +1,6 @@
 """A file's bytes: fixed in length while they are read, unpacked if gzipped, and readable more than once."""
 
 import gzip
-import io
 import os
 import stat
 import sys
@@ -11,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import IO, Any
+from typing import IO
 
 from stream.files.options import FileError
 from stream.limits import Limits
@@ -24,8 +23,8 @@ _INFLATION = 200  # real results shrink up to about 100-fold, and bombs 1,000-fo
 class Content:
     """What is appended after this is made stays unseen until `refresh`, so every pass reads the same bytes."""
 
-    def __init__(self, name: str, scratch: Path, limits: Limits) -> None:
-        self.limits = limits
+    def __init__(self, name: str, scratch: Path, limits: Limits, encoding: str | None = None) -> None:
+        self.limits, self.encoding = limits, encoding
         self.path = Path(name)
         self._scratch = scratch
         if name == STDIN:
@@ -35,9 +34,10 @@ class Content:
         else:
             with self.path.open("rb") as pipe:
                 self._stored = self._spool(self._piped(pipe))
-        self._seen = self._stored.stat()
         with self._stored.open("rb") as file:
-            self._gzipped = file.read(2) == b"\x1f\x8b"
+            if file.peek(2).startswith(b"\x1f\x8b"):
+                self._stored = self._spool(self._unpacked(file))
+        self._seen = self._stored.stat()
         self.head = next(self.blocks(), b"")
 
     def refresh(self) -> None:
@@ -48,13 +48,15 @@ class Content:
         with self._stored.open("rb") as file:
             if not os.path.samestat(os.fstat(file.fileno()), self._seen):
                 raise FileError("it was replaced while it was being read; run the command again")
-            yield from self._unpacked(file) if self._gzipped else self._plain(file)
+            left = self._seen.st_size
+            while left:
+                if not (block := file.read(min(left, _BLOCK))):
+                    raise FileError("it shrank while it was being read; run the command again")
+                left -= len(block)
+                yield block
 
     def plain_path(self) -> Path:
         """For formats that are read out of order. The name is ours, so no library takes it for a pattern or URL."""
-        if self._gzipped:
-            self._stored, self._gzipped = self._spool(self.blocks()), False
-            self._seen = self._stored.stat()
         link = self._spool(())
         link.unlink()
         try:
@@ -63,17 +65,9 @@ class Content:
             return self._spool(self.blocks())
         return link
 
-    def _plain(self, file: IO[bytes]) -> Iterator[bytes]:
-        left = self._seen.st_size
-        while left:
-            if not (block := file.read(min(left, _BLOCK))):
-                raise FileError("it shrank while it was being read; run the command again")
-            left -= len(block)
-            yield block
-
     def _unpacked(self, file: IO[bytes]) -> Iterator[bytes]:
         size = lines = 0
-        unpacking = gzip.GzipFile(fileobj=BlockReader(self._plain(file)))
+        unpacking = gzip.GzipFile(fileobj=file)
         try:
             while block := unpacking.read(_BLOCK):
                 size, lines = size + len(block), lines + block.count(b"\n")
@@ -85,29 +79,18 @@ class Content:
             raise FileError(f"its gzip data is {fault} {place}; copy or write the file again") from None
 
     def _piped(self, pipe: IO[bytes]) -> Iterator[bytes]:
-        return without_endless_line(iter(lambda: pipe.read(_BLOCK), b""), self.limits)
+        """A JSON array may be one line, so a brace ends a line too."""
+        unbroken = 0
+        while block := pipe.read(_BLOCK):
+            unbroken = 0 if b"\n" in block or b"\r" in block or b"}" in block else unbroken + len(block)
+            if unbroken > self.limits.message_bytes:
+                raise too_long("a line", self.limits.message_bytes)
+            yield block
 
     def _spool(self, blocks: Iterable[bytes]) -> Path:
         with NamedTemporaryFile(dir=self._scratch, delete=False) as file:
             file.writelines(blocks)
         return Path(file.name)
-
-
-class BlockReader(io.RawIOBase):
-    """Blocks as a file, for libraries that want one."""
-
-    def __init__(self, blocks: Iterable[bytes]) -> None:
-        self._blocks = filter(None, blocks)
-        self._rest = memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        rest = self._rest or memoryview(next(self._blocks, b""))
-        size = min(len(buffer), len(rest))
-        buffer[:size], self._rest = rest[:size], rest[size:]
-        return size
 
 
 @contextmanager
@@ -117,16 +100,6 @@ def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise FileError(f"its zip data is cut off or corrupt ({error}); copy or write the file again") from None
-
-
-def without_endless_line(blocks: Iterable[bytes], limits: Limits) -> Iterator[bytes]:
-    """For passes that come before the format is known. A JSON array may be one line, so a brace ends a line too."""
-    unbroken = 0
-    for block in blocks:
-        unbroken = 0 if b"\n" in block or b"\r" in block or b"}" in block else unbroken + len(block)
-        if unbroken > limits.message_bytes:
-            raise too_long("a line", limits.message_bytes)
-        yield block
 
 
 def check_inflation(packed: int, unpacked: int, limits: Limits) -> None:

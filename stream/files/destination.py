@@ -1,7 +1,6 @@
 """Where a file's rows are counted. A service does for a remote command just what the command does for itself."""
 
-import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Protocol
 
@@ -14,7 +13,7 @@ from stream.batch import Batch
 from stream.commit import Committer, Receipt
 from stream.events import Event, Origin
 from stream.files.ledger import Entry
-from stream.files.table import Piece
+from stream.files.pieces import Piece, add_pieces
 from stream.limits import Limits
 
 Step = Annotated[int, Meta(ge=0, le=2**53)]
@@ -27,18 +26,6 @@ class Listed(Struct):
     entry: Entry
 
 
-class Lines(Struct):
-    """Events as JSON, each with the number of its row, and the rows that gave none: (number, reason, what to keep)."""
-
-    numbers: Sequence[int]
-    events: list[bytes]
-    unusable: list[tuple[int, str, bytes]]
-
-    def __post_init__(self) -> None:
-        if len(self.numbers) != len(self.events):
-            raise ValueError("each event needs one number")
-
-
 class Part(Struct):
     """Some rows of a file, and its place in the ledger once they are counted."""
 
@@ -48,7 +35,7 @@ class Part(Struct):
     entry: Entry
     place: str  # what comes before a row's number, such as "results.csv line"
     arrival: Annotated[float, Meta(ge=0, le=1e11)]  # the time of rows that have none
-    lines: list[Lines]
+    pieces: list[Piece]
 
 
 class Destination(Protocol):
@@ -68,6 +55,7 @@ class Destination(Protocol):
 class IntoDatabase:
     committer: Committer
     check: Callable[[Batch], None] = lambda batch: None  # may raise, and then nothing is counted
+    is_kept: bool = True
 
     @property
     def limits(self) -> Limits:
@@ -86,7 +74,7 @@ class IntoDatabase:
 
         def fill(batch: Batch) -> None:
             filled[:] = [batch]
-            add_lines(batch, part.lines, Origin(part.place, part.arrival, experiment))
+            add_pieces(batch, part.pieces, Origin(part.place, part.arrival, experiment), is_kept=self.is_kept)
             self.check(batch)
 
         scope, entry = scope_of(experiment, part.model), msgspec.to_builtins(part.entry)
@@ -96,38 +84,3 @@ class IntoDatabase:
 
 def scope_of(experiment: str, model: str) -> str:
     return "file:" + digest(ascii([experiment, model])).hex()
-
-
-def lines_of(piece: Piece[bytes]) -> Lines:
-    unusable = [
-        (number, reason, json.dumps(raw, default=str).encode() if isinstance(raw, dict) else raw)
-        for number, reason, raw in piece.unusable
-    ]
-    return Lines(piece.numbers, piece.rows, unusable)
-
-
-def add_lines(batch: Batch, runs: Iterable[Lines], file: Origin) -> None:
-    """Each row's place is that of `file`, followed by its number."""
-
-    def origin(number: int) -> Origin:
-        return Origin(f"{file.place} {number}", file.time, file.experiment)
-
-    for lines in runs:
-        for number, reason, raw in lines.unusable:
-            batch.reject(reason, raw, origin(number))
-        if lines.events and not _add_whole(batch, lines.events, origin(lines.numbers[0])):
-            for number, line in zip(lines.numbers, lines.events, strict=True):
-                batch.add_json(line, origin(number))
-
-
-def _add_whole(batch: Batch, lines: list[bytes], origin: Origin) -> bool:
-    """Add the lines as one message, which is fastest, unless some of them are rejected: those need their own place."""
-    if not batch.summing:  # the commit is about to set events aside
-        return False
-    events, rejects, accepted = len(batch.events), len(batch.rejects), batch.accepted
-    batch.add_json(b"\n".join(lines), origin)
-    if len(batch.rejects) == rejects:
-        return True
-    del batch.events[events:], batch.rejects[rejects:]
-    batch.accepted = accepted
-    return False

@@ -1,16 +1,16 @@
 """Telling a file's format from its first bytes. Its name may be wrong, and stdin has none."""
 
-from contextlib import suppress
-
-from stream.files import columns, inspect_log, lm_eval
+from stream.events import FIELD_NAMES
+from stream.files import evalplus, inspect_log, lm_eval, promptfoo, words
 from stream.files.content import Content, open_zip
 from stream.files.delimited import read_delimited
-from stream.files.layout import find_layout
+from stream.files.logs import Log, part
 from stream.files.options import FileError, ReadOptions
-from stream.files.records import Records, is_json, read_records
+from stream.files.records import Records, document_of, is_json, read_records
+from stream.files.sample import columns_of
 from stream.files.source import Source
-from stream.files.table import Table, first_rows
-from stream.files.text import UTF_8, UTF_16, encoding_of, utf8_blocks
+from stream.files.table import Table
+from stream.files.text import AS_IT_IS, utf8_blocks
 
 _UNREAD = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook; save it as xlsx with no password, or as CSV",
@@ -22,7 +22,7 @@ _UNREAD = {
 }
 
 
-def open_file(content: Content, options: ReadOptions) -> Table | Source:
+def open_file(content: Content, options: ReadOptions) -> Table | Log | Source:
     """A table, whose columns are yet to be understood, or a file that explains itself."""
     for magic, what in _UNREAD.items():
         if content.head.startswith(magic):
@@ -33,70 +33,91 @@ def open_file(content: Content, options: ReadOptions) -> Table | Source:
         return read_parquet(content.plain_path())
     if content.head.startswith(b"PK\x03\x04"):
         return _open_archive(content, options)
-    detected = encoding_of(content)
-    # JSON is Unicode, so a stray byte is one bad event, and no reason to read the rest in another way.
-    encoding = UTF_16 if detected == UTF_16 else UTF_8
-    head = next(utf8_blocks(content, encoding)).lstrip()
+    head = next(utf8_blocks(content, AS_IT_IS), b"").lstrip()
+    if head[:1000].count(0) > len(head[:1000]) / 8:
+        raise FileError("it is not text; save it as CSV or JSON in UTF-8, as Parquet or as xlsx")
     if not is_json(head):
-        if detected is None:
-            raise FileError("it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-        return read_delimited(content, detected)
-    if inspect_log.is_json_log(head):
-        return inspect_log.read_json_log(content, encoding, options)
-    records = read_records(content, encoding, head)
-    if lm_eval.is_lm_eval(records):
-        return lm_eval.read_lm_eval(records, content.path, options, content.limits)
+        return promptfoo.read_table(table := read_delimited(content)) or table
+    if evalplus.START.match(head):
+        return evalplus.read_results(document_of(content), options)
+    if inspect_log.START.match(head):
+        return inspect_log.read_json_log(content, options)
+    if promptfoo.START.match(head):
+        return promptfoo.read_results(part(document_of(content), "results").get("results") or ())
+    records = read_records(content, head)
     if not records.sample:
         raise FileError("it holds no JSON objects")
-    return _events(records) if _are_events(records, options) else records.as_table()
+    if any("doc_id" in record and "filtered_resps" in record for record in records.sample[:3]):
+        return lm_eval.read_lm_eval(records, content.path, options)
+    if records.sample[0].keys() >= {"promptIdx", "testIdx", "success"}:
+        return promptfoo.read_results(own[1] for own in records.parsed())
+    table = records.as_table()
+    return _events(records) if _are_events(table, options) else table
 
 
-def _open_archive(content: Content, options: ReadOptions) -> Table | Source:
+def _open_archive(content: Content, options: ReadOptions) -> Table | Log:
     path = content.plain_path()
     with open_zip(path) as archive:
         members = archive.namelist()
-    if inspect_log.is_archived_log(members):
+    if set(members) & set(inspect_log.HEADERS):
         return inspect_log.read_archived_log(path, options, content.limits)
     if not any(name.startswith("xl/") for name in members):
-        raise FileError(
-            "it is a zip archive, but neither xlsx nor an Inspect log; unpack it, or save it as xlsx or CSV"
-        )
+        raise FileError("it is a zip archive, but neither xlsx nor an Inspect log; unpack it, or save it as CSV")
     from stream.files.workbook import read_workbook
 
     return read_workbook(path, options, content.limits)
 
 
-def _are_events(records: Records, options: ReadOptions) -> bool:
-    """Our own events need no mapping. They may mix kinds, and are read exactly as Kafka's are."""
-    keys = {key for record in records.sample for key in record}
-    asked = {name for _, name in options.columns}
-    fields = {name.partition(".")[0] for name in (*asked, *options.segment_by, *options.segment_if_found)}
-    if options.date_format or "" in asked or {columns.key(key) for key in keys} & set(map(columns.key, fields)):
+def _are_events(table: Table, options: ReadOptions) -> bool:
+    """Our own events may mix kinds, and are read exactly as Kafka's are, unless something in them needs a look."""
+    columns = {own.name: own for own in columns_of(table.header, table.sample)}
+    asked = {*(name for _, name in options.columns), *options.segment_by, *options.segment_if_found}
+    if (
+        options.date_format
+        or options.unscored == "wrong"
+        or "" in asked
+        or set(map(words.key, asked)) & set(map(words.key, columns))
+    ):
         return False
-    for role in ("example_id", "timestamp"):
-        if role not in keys and any(columns.key(key) in group for key in keys for group in columns.USUAL[role]):
-            return False
-    if "model" not in keys:
-        return {"example_id", "label"} <= keys and _are_labels(records.as_table(), options)
-    if "prediction" in keys and not keys & {"label", "correct"}:  # its labels may go by another name
-        return not any(columns.key(key) in group for key in keys for group in columns.USUAL["label"])
-    return bool(keys & {"correct", "prediction", "successes"})
-
-
-def _are_labels(table: Table, options: ReadOptions) -> bool:
-    """The other fields beside a label may be the predictions of several models."""
-    with suppress(FileError):
-        return find_layout(table.header, [row for _, row in first_rows(table.pieces())], options).only_labels
-    return False
+    others = [own for name, own in columns.items() if name.partition(".")[0] not in FIELD_NAMES]
+    lacking = (
+        group for role in ("example_id", "timestamp", "label") if role not in columns for group in words.USUAL[role]
+    )
+    meanings = (words.SETUPS, words.GROUPS, words.CRITERIA, words.WEIGHTS, words.REPEATS, words.UNITS)
+    usual = set().union(*lacking)
+    if any(words.key(own.name) in usual or any(one.make(own.name) for one in meanings) for own in others):
+        return False
+    if "model" not in columns:  # the other fields beside a label may be the predictions of several models
+        return (
+            {"example_id", "label"} <= columns.keys()
+            and not any(own.predicts(columns["label"]) or own.is_binary for own in others)
+            and "prediction" not in columns
+        )
+    if "correct" in columns:
+        return columns["correct"].is_binary or not columns["correct"].numbers
+    if "prediction" in columns:
+        return not columns["prediction"].is_fractional and (
+            "label" in columns or not any(words.LABELS.within(own.name) for own in others)
+        )
+    return {"successes", "failures"} <= columns.keys() or any(
+        name.startswith("scores.") or name == "probability" for name in columns
+    )
 
 
 def _events(records: Records) -> Source:
-    sent = (record["segments"] for record in records.sample if isinstance(record.get("segments"), dict))
-    return Source(
+    keys = {key for record in records.sample for key in part(record, "segments")}
+    source = Source(
         records.format,
         records.unit,
         "betawatch events",
         records.blocks,
-        lambda naming, after: (piece.after(after) for piece in records.pieces() if piece.last > after),
-        segment_keys={key for segments in sent for key in segments},
+        lambda _, after: records.pieces(after),
+        segment_keys=keys,
     )
+    scores = [
+        pair for record in records.sample for pair in part(record, "scores").items() if type(pair[1]) in (int, float)
+    ]
+    source.is_table = False
+    for name in dict(scores):
+        source.spans[name] = min(own := [value for one, value in scores if one == name]), max(own)
+    return source

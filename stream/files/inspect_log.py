@@ -5,110 +5,86 @@ import json
 import math
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from stream.files.content import Content, check_inflation, open_zip
-from stream.files.dates import Dates
-from stream.files.layout import Layout
-from stream.files.options import FileError, ReadOptions, choose, listed
-from stream.files.records import Records, json_values
-from stream.files.source import Source, source_of
-from stream.files.table import Row, as_text
-from stream.files.text import utf8_blocks
+from stream.files.logs import Answer, Log, part, texts
+from stream.files.options import Caveat, FileError, ReadOptions, choose, listed
+from stream.files.records import document_of, json_values
+from stream.files.table import as_text
 from stream.limits import Limits
 
-_START = re.compile(rb'\{\s*("\w+"\s*:\s*("\w*"|\w+)\s*,\s*)*"eval"\s*:\s*\{')
-_HEADERS = ("header.json", "_journal/start.json")  # a run that did not finish has only the second
+START = re.compile(rb'\{\s*("\w+"\s*:\s*("\w*"|\w+)\s*,\s*)*"eval"\s*:\s*\{.*"task"', re.DOTALL)
+HEADERS = ("header.json", "_journal/start.json")  # a run that did not finish has only the second
 _ZSTANDARD = 93
-_PARTIAL = "P"
-_LETTERS = {"C": "true", "I": "false", "N": "false", _PARTIAL: "false"}
+_LETTERS = {"C": "1", "I": "0", "N": "0", "P": "0.5"}
 
 
-def is_json_log(head: bytes) -> bool:
-    return bool(_START.match(head)) and b'"task"' in head
+def read_json_log(content: Content, options: ReadOptions) -> Log:
+    log = document_of(content)
+    return _log(log, log.get("samples") or (), options)
 
 
-def is_archived_log(members: Iterable[str]) -> bool:
-    return any(name in _HEADERS for name in members)
-
-
-def read_json_log(content: Content, encoding: str, options: ReadOptions) -> Source:
-    log = next(json_values(utf8_blocks(content, encoding), math.inf))
-    return _source(log["eval"], lambda: iter(log.get("samples") or ()), options)
-
-
-def read_archived_log(path: Path, options: ReadOptions, limits: Limits) -> Source:
-    def values(names: Iterable[str], prefix: str) -> Iterator[Any]:
-        with open_zip(path) as archive:
-            for name in names:
-                for value in json_values(_member(archive, name, limits), math.inf, in_array=prefix == "item"):
-                    yield _object(value).get("eval") if prefix == "eval" else value
-
+def read_archived_log(path: Path, options: ReadOptions, limits: Limits) -> Log:
     with open_zip(path) as archive:
         members = dict.fromkeys(archive.namelist())
-    header = next(values([name for name in _HEADERS if name in members], "eval"), None)
-    # Each score is in several members. The summaries are the smallest, but only a finished run has them.
-    if "summaries.json" in members:
-        return _source(header, partial(values, ["summaries.json"], "item"), options)
-    samples = [name for name in members if name.startswith("samples/") and name.endswith(".json")]
-    return _source(header, partial(values, samples, ""), options)
+
+        def values(names: Iterable[str], *, in_array: bool = False) -> Iterator[Any]:
+            for name in names:
+                yield from json_values(_member(archive, name, limits), math.inf, in_array=in_array)
+
+        header = part(next(values(name for name in HEADERS if name in members), None))
+        # The summaries are the smallest, but only a finished run has them, and they do not say what is invalid.
+        if "summaries.json" in members and not header.get("invalidated"):
+            return _log(header, values(["summaries.json"], in_array=True), options)
+        return _log(header, values(name for name in members if re.fullmatch(r"samples/.*\.json", name)), options)
 
 
-def _source(header: Any, samples: Callable[[], Iterator[Any]], options: ReadOptions) -> Source:
-    if not isinstance(header, dict):
-        raise FileError("it looks like an Inspect log, but does not describe its evaluation")
-    task = as_text(header.get("task"))
-    run = [as_text(header.get(key)) for key in ("run_id", "task_id", "created")]
-    keys = [key for key in options.segment_by if key != "task"]
+def _log(log: dict[str, Any], samples: Iterable[Any], options: ReadOptions) -> Log:
+    header, keys = part(log, "eval"), [key for key in options.segment_by if key != "task"]
+    task, run = as_text(header.get("task")), [as_text(header.get(key)) for key in ("run_id", "task_id", "created")]
+    answers, lines, invalid = [], [], 0
     # Transcripts make up nearly all of a log, so it is read once and only these few values are kept.
-    kept = [_essentials(sample, keys) for sample in samples() if isinstance(sample, dict)]
-    if not kept:
+    for number, sample in enumerate(filter(part, samples), 1):
+        name, epoch, scores = as_text(sample.get("id")), as_text(sample.get("epoch", 1)), _scores(sample)
+        lines.append(json.dumps([run, name, epoch, scores]).encode() + b"\n")
+        segments = {"task": task} | {key: as_text(part(sample, "metadata").get(key)) for key in keys}
+        if sample.get("invalidation"):
+            invalid += 1
+        else:
+            failed = bool(sample.get("error")) and not scores
+            answers.append(Answer(number, f"{task}/{name}/{epoch}", scores, f"{task}/{name}", segments, failed=failed))
+    if not answers:
         raise FileError("the Inspect log holds no samples; run the evaluation without --no-log-samples")
-    scorers = dict.fromkeys(name for sample in kept for name in sample["scores"])
-    scorer = choose(scorers, options.metrics, "scorer", "--scorer")
-    if missing := [key for key in keys if not any(sample["metadata"][key] for sample in kept)]:
+    if missing := [key for key in keys if not any(own.segments[key] for own in answers)]:
         raise FileError(f"the metadata of its samples has no {listed(missing)} to segment by")
-
-    def blocks() -> Iterator[bytes]:
-        return (json.dumps({"run": run, **sample}).encode() + b"\n" for sample in kept)
-
-    def row_of(sample: dict[str, Any]) -> Row:
-        score = sample["scores"].get(scorer, "")
-        segments = (sample["metadata"][key] for key in keys)
-        return [f"{task}/{sample['id']}/{sample['epoch']}", _LETTERS.get(score, score), task, *segments]
-
-    table = Records("an Inspect log", "sample", blocks).table_of(["id", scorer, "task", *keys], row_of)
-    table.fingerprint = lambda: (json.dumps([run, s["id"], s["epoch"], s["scores"]]).encode() + b"\n" for s in kept)
-    layout = Layout({"example_id": 0, "correct": 1}, {key: i for i, key in enumerate(table.header) if i > 1})
-    source = source_of(table, layout, f"scorer {scorer!r}" + (f", segments {listed(keys)}" if keys else ""), Dates())
-    source.model, source.task, source.segment_keys = as_text(header.get("model")), task, layout.segments
-    if partly := sum(sample["scores"].get(scorer) == _PARTIAL for sample in kept):
-        source.warnings.append(f"{partly:,} of {len(kept):,} samples got partial credit (P), and count as wrong")
-    if (epochs := len({sample["epoch"] for sample in kept})) > 1:
-        source.warnings.append(
-            f"each of its {epochs:,} epochs counts; repeats of one sample are not independent, so confidence overstates"
-        )
-    return source
+    scorers = choose(
+        dict.fromkeys(name for own in answers for name in own.scores), options.metrics, "scorer", "--scorer"
+    )
+    caveats = [Caveat("rows_skipped", f"{invalid:,} samples are marked invalid, and left out")] * bool(invalid)
+    # A lone scorer's letters are right or wrong. Beside others, P is the half that Inspect makes of it.
+    letters = _LETTERS | ({} if scorers[1:] else {"P": "0"})
+    if not scorers[1:] and (partly := sum(own.scores.get(scorers[0]) == "P" for own in answers)):
+        message = f"{partly:,} of {len(answers):,} samples got partial credit (P), and count as wrong"
+        caveats.append(Caveat("partial_credit", message))
+    if log.get("status", "success") != "success":
+        caveats.append(Caveat("run_unfinished", "its run did not finish, so samples may be missing", math.inf))
+    for own in answers:
+        own.scores = {name: letters.get(score, score) for name, score in own.scores.items() if name in scorers}
+    reading = f"scorer {listed(scorers)}" + (f", segments {listed(keys)}" if keys else "")
+    model = as_text(header.get("model"))
+    return Log("an Inspect log", "sample", answers, lambda: iter(lines), reading, None, model, task, (), caveats)
 
 
-def _essentials(sample: dict[str, Any], keys: list[str]) -> dict[str, Any]:
-    scores: dict[str, str] = {}
-    for scorer, score in _object(sample.get("scores") or {"score": sample.get("score")}).items():
-        value = _object(score).get("value")
-        if isinstance(value, dict):
-            scores |= {f"{scorer}.{name}": as_text(part) for name, part in value.items()}
-        elif value is not None:
-            scores[scorer] = as_text(value)
-    metadata = {key: as_text(_object(sample.get("metadata")).get(key)) for key in keys}
-    epoch = as_text(sample.get("epoch", 1))
-    return {"id": as_text(sample.get("id")), "epoch": epoch, "scores": scores, "metadata": metadata}
-
-
-def _object(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+def _scores(sample: dict[str, Any]) -> dict[str, str]:
+    scores: dict[str, Any] = {}
+    for scorer, score in (part(sample, "scores") or {"score": sample.get("score")}).items():
+        named = {f"{scorer}.{name}": "" if own is None else own for name, own in part(score, "value").items()}
+        scores |= named or {scorer: part(score).get("value")}
+    return texts(scores)
 
 
 def _member(archive: zipfile.ZipFile, name: str, limits: Limits) -> Iterator[bytes]:

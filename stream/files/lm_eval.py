@@ -1,91 +1,85 @@
 """The sample logs of lm-evaluation-harness (`--log_samples`)."""
 
 import re
-from collections.abc import Iterator
+import shlex
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
+from stream.files.cells import score_cell
 from stream.files.content import STDIN
-from stream.files.dates import Dates
-from stream.files.layout import Layout
-from stream.files.options import FileError, ReadOptions, choose, listed
+from stream.files.logs import Answer, Log, part
+from stream.files.options import Caveat, Doubt, FileError, ReadOptions, choose, listed
+from stream.files.pieces import Unusable
 from stream.files.records import Records, parse_record
-from stream.files.source import Source, source_of
-from stream.files.table import Row, as_text
-from stream.limits import Limits
+from stream.files.table import as_text
+from stream.values import shown
 
 _DATE = r"\d{4}-\d\d-\d\dT[\d.:-]*\d"
 _SAMPLES = re.compile(rf"samples_(?P<task>.+)_(?P<date>{_DATE})\.jsonl?(\.gz)?")
-RESULTS = re.compile(rf"results_{_DATE}\.json")
 _NO_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
 
 
-def is_lm_eval(records: Records) -> bool:
-    return any("doc_id" in record and "filtered_resps" in record for record in records.sample[:3])
+def is_summary(path: Path) -> bool:
+    """The averages that a run writes beside its samples, under the name `results` or that of `--output_path`."""
+    named = re.fullmatch(rf"(.+)_({_DATE})\.json", path.name)
+    return bool(
+        named
+        and (named[1] == "results" or any(path.parent.glob(f"samples_*_{named[2]}.jsonl*")))
+        and not _SAMPLES.fullmatch(path.name)
+    )
 
 
-def read_lm_eval(records: Records, path: Path, options: ReadOptions, limits: Limits) -> Source:
-    # A log lists every document under one filter before it starts on the next, so only a whole pass finds them all.
-    metrics: dict[str, dict[str, None]] = {}
-    for record in _every(records):
-        metrics.setdefault(_filter(record), {}).update(dict.fromkeys(_metrics(record)))
-    chosen = choose(metrics, options.filters, "filter", "--filter")
-    metric = choose(metrics[chosen], options.metrics, "metric", "--metric")
+def read_lm_eval(records: Records, path: Path, options: ReadOptions) -> Log:
     named = _SAMPLES.fullmatch(path.name)
-    task = named["task"] if named else ""
-    keys = [key for key in options.segment_by if key != "task"]
-    fields = list(_document(records.sample[0]))
-    if missing := [key for key in keys if key not in fields]:
-        raise FileError(f"its documents have no {listed(missing)} to segment by; they have {listed(fields)}")
-
-    def row_of(record: dict[str, Any]) -> Row | None:
-        if _filter(record) != chosen:
-            return None
-        if not (document := as_text(record.get("doc_id"))):
-            raise ValueError("doc_id is missing")
-        segments = (as_text(_document(record).get(key)) for key in keys)
-        return [f"{task}/{document}", as_text(record.get(metric)), task, *segments]
-
-    table = records.table_of(["doc_id", metric, "task", *keys], row_of)
-    layout = Layout({"example_id": 0, "correct": 1}, {key: i for i, key in enumerate(table.header) if i > 1})
-    reading = f"filter {chosen!r}, metric {metric!r}" + (f", segments {listed(keys)}" if keys else "")
-    source = source_of(table, layout, reading, Dates())
-    source.format, source.task, source.segment_keys = "an lm-eval log", task, layout.segments
+    task, keys = named["task"] if named else "", [key for key in options.segment_by if key != "task"]
+    if missing := [key for key in keys if key not in part(records.sample[0], "doc")]:
+        raise FileError(
+            f"its documents have no {listed(missing)} to segment by; they have {listed(part(records.sample[0], 'doc'))}"
+        )
+    found: dict[str, list[Answer]] = {}
+    unusable = []
+    for parsed in records.parsed():
+        if isinstance(parsed, Unusable) or not (document := as_text(parsed[1].get("doc_id"))):
+            unusable.append(parsed if isinstance(parsed, Unusable) else Unusable(parsed[0], "doc_id is missing", b"{}"))
+            continue
+        number, record = parsed
+        names = record["metrics"] if isinstance(record.get("metrics"), list) else record.keys() - _NO_METRICS
+        scores = {name: as_text(record[name]) for name in record if name in names and not name.endswith("_hash")}
+        segments = {"task": task} | {key: as_text(part(record, "doc").get(key)) for key in keys}
+        found.setdefault(as_text(record.get("filter", "none")), []).append(
+            Answer(number, f"{task}/{document}", scores, "", segments)
+        )
+    chosen, *others = choose(found, options.filters, "filter", "--filter")
+    if others:
+        readings = {f"{shown(name)} counts": f"--filter {shlex.quote(name)}" for name in (chosen, *others)}
+        raise Doubt(
+            f"each document has several filters; choose one of {listed(found)} with --filter NAME", {**readings}
+        )
+    answers = found[chosen]
+    # BLEU and its like are logged as the texts to compare, and have a value only for the whole task.
+    scored = (
+        name for own in answers for name, cell in own.scores.items() if isinstance(score_cell(cell), bool | float)
+    )
+    metrics = choose(dict.fromkeys(scored), options.metrics, "metric", "--metric")
+    for own in answers:
+        own.scores = {name: own.scores[name] for name in metrics if name in own.scores}
+    reading = f"filter {shown(chosen)}, metric {listed(metrics)}" + (f", segments {listed(keys)}" if keys else "")
+    log = Log("an lm-eval log", records.unit, answers, records.blocks, reading, task=task, unusable=unusable)
     if named:
-        source.model = _model(path, named["date"], limits)
+        log.model = _model(path, named["date"])
         # Two runs can give the very same lines. The date, with no line end, tells them apart and adds no row.
-        source.fingerprint = lambda: chain([f"{task} {named['date']} ".encode(errors="replace")], records.blocks())
+        log.fingerprint = lambda: chain([f"{task} {named['date']} ".encode(errors="replace")], records.blocks())
     elif str(path) != STDIN:
-        source.warnings.append("its name does not say its task, so it is paired with any other log of that kind")
-    return source
+        message = "its name does not say its task, so it is paired with any other log of that kind"
+        log.caveats.append(Caveat("task_assumed", message))
+    return log
 
 
-def _every(records: Records) -> Iterator[dict[str, Any]]:
-    for piece in records.pieces():
-        for line in piece.rows:
-            with suppress(ValueError):  # reported when the rows are read
-                yield parse_record(line)
-
-
-def _filter(record: dict[str, Any]) -> str:
-    return as_text(record.get("filter", "none"))
-
-
-def _metrics(record: dict[str, Any]) -> list[str]:
-    if isinstance(record.get("metrics"), list):
-        return list(map(as_text, record["metrics"]))
-    return [key for key in record if key not in _NO_METRICS and not key.endswith("_hash")]
-
-
-def _document(record: dict[str, Any]) -> dict[str, Any]:
-    return document if isinstance(document := record.get("doc"), dict) else {}
-
-
-def _model(path: Path, date: str, limits: Limits) -> str:
-    """The results file of the same run has the model's name. The folder has it too, with `__` for each slash."""
-    with suppress(OSError, ValueError), path.with_name(f"results_{date}.json").open("rb") as file:
-        if name := as_text(parse_record(file.read(limits.message_bytes)).get("model_name")):
-            return name
+def _model(path: Path, date: str) -> str:
+    """The summary of the same run has the model's name. The folder may have it too, with `__` for each slash."""
+    for summary in filter(is_summary, path.parent.glob(f"*_{date}.json")):
+        with suppress(OSError, ValueError):
+            if name := as_text(parse_record(summary.read_bytes()).get("model_name")):
+                return name
     return path.resolve().parent.name.replace("__", "/")

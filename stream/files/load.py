@@ -1,28 +1,25 @@
 """Counting files, a batch at a time, each batch in one transaction with the file's position."""
 
-from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import count
 
 import msgspec
-import numpy as np
 
 from storage.errors import Fenced
 from storage.rejects import Reject
 from storage.tables import digest
 from stream.batch import Batch
 from stream.events import Origin
-from stream.files.destination import Destination, Part, add_lines, lines_of, scope_of
+from stream.files.account import Account
+from stream.files.destination import Destination, Part, scope_of
 from stream.files.ledger import Entry, Survey, find_entry, is_same_file, survey
-from stream.files.options import FileError
-from stream.files.plan import File
-from stream.files.rows import Naming
-from stream.files.table import Piece
+from stream.files.options import Caveat, FileError, ReadOptions
+from stream.files.pieces import Naming, Piece, add_pieces
+from stream.files.plan import File, about
 
 BATCH_EVENTS = 50_000
 _BATCH_BYTES = 2**24
-_IDS_WATCHED = 2**22
 
 
 @dataclass
@@ -57,30 +54,64 @@ class _Claim:
         return Naming(self.model, prefix, {self.entry.reopened, self.found.rows if self.found.is_open else 0})
 
 
+Follow = Callable[[File, Iterator[Progress]], Progress]  # runs a file's steps, and gives the last
+
+
 @dataclass
 class Loader:
     """Loads the files of one command. They share one arrival time, so that rows without timestamps share a block."""
 
     destination: Destination
     experiment: str
-    flags: str  # the reading options, as text
+    options: ReadOptions
     again: bool = False
-    _ids: "array[int]" = field(default_factory=lambda: array("q"))
+    is_kept: bool = True  # false for a database that is thrown away
+    accepted: int = 0
 
     def __post_init__(self) -> None:
-        self._arrival = self.destination.clock()
+        self._arrival, self._files = self.destination.clock(), list[File]()
+        self.account = Account(self.options)
 
-    def check(self, file: File) -> None:
+    def load_all(self, files: Sequence[File], follow: Follow) -> list[Caveat]:
+        """Gives what was skipped, merged or assumed. After a `FileError` nothing is counted that will be kept."""
+        self._files = list(files)
+        self.account.id_column = files[0].source.id_column
+        rehearsed = Account(self.options, self.account.id_column)
+        for file in files:
+            with about(file.name):
+                self._rehearse(file, rehearsed if self.is_kept and file.source.is_table else None)
+        rehearsed.check(are_events=False, files=len(files))
+        for file in files:
+            with about(file.name):
+                self.accepted += follow(file, self.load(file)).accepted
+        if not self.is_kept:
+            self.account.check(are_events=not any(file.source.is_table for file in files), files=len(files))
+        own = (one._replace(message=f"{file.name}: {one.message}") for file in files for one in file.source.caveats)
+        return [*own, *self.account.caveats()]
+
+    def _rehearse(self, file: File, account: Account | None) -> None:
         """Refuse a file with nothing to count. It stays unknown, so that it can be tried with other options."""
-        first: Reject | None = None
-        for piece in file.source.events(Naming(file.source.model, "row:", ()), 0):
+        first, accepted = list[Reject](), 0
+        for piece in self._pieces(file, Naming(file.source.model, f"{id(file)}:", (), is_kept=False), 0):
             batch = Batch(self.destination.limits, self._arrival)
-            add_lines(batch, [lines_of(piece)], Origin(_place(file), self._arrival, self.experiment))
-            if batch.accepted:
+            add_pieces(batch, [piece], Origin(_place(file), self._arrival, self.experiment), is_kept=False)
+            rejects = [reject for _, reject in batch.rejects]
+            first, accepted = first or rejects[:1], accepted + batch.accepted
+            if account:
+                account.add(batch.events, rejects)
+            elif accepted:
                 return
-            first = first or next((reject for _, reject in batch.rejects), None)
-        example = f"; {first.origin.removeprefix(file.name + ' ')}: {first.reason}" if first else ""
-        raise FileError(f"no row can be used{example}")
+        if not accepted:
+            examples = (f"; {own.origin.removeprefix(file.name + ' ')}: {own.reason}" for own in first)
+            raise FileError("no row can be used" + "".join(examples))
+
+    def _pieces(self, file: File, naming: Naming, after: int) -> Iterator[Piece]:
+        """Where nothing is kept, one example stands for all that are alike, unless another file may have its id."""
+        source = file.source
+        shares_ids = len(self._files) > 1 and source.layout.has("example_id")
+        if source.alike and not naming.is_kept and not shares_ids and not after:
+            return source.alike(naming)
+        return source.events(naming, after)
 
     def load(self, file: File) -> Iterator[Progress]:
         """Yields before the first commit, and after each."""
@@ -97,25 +128,19 @@ class Loader:
                 # Someone else is counting this file too. Go on from where they are.
                 claim = self._claim(file, again=self.again and claim.step is None)
 
-    def merged(self) -> int:
-        """How many events repeated a model and an id, among the first few million with ids."""
-        ids = np.sort(np.frombuffer(self._ids, dtype=np.int64))
-        return int(np.count_nonzero(ids[1:] == ids[:-1]))
-
     def _count(self, file: File, claim: _Claim, progress: Progress) -> Iterator[Progress]:
         rows = claim.found.rows
         if claim.entry.done >= rows or claim.entry.size > claim.found.size:  # nothing new, or an older copy
             return
         size = min(_BATCH_BYTES, self.destination.limits.message_bytes // 2)  # a service takes a part as one message
-        for pieces, done in _batches(file.source.events(claim.naming, claim.entry.done), rows, size):
-            entry, lines = msgspec.structs.replace(claim.entry, done=done), list(map(lines_of, pieces))
-            part = Part(claim.model, claim.key, claim.step, entry, _place(file), self._arrival, lines)
+        naming = claim.naming._replace(is_kept=self.is_kept)
+        for pieces, done in _batches(self._pieces(file, naming, claim.entry.done), rows, size):
+            entry = msgspec.structs.replace(claim.entry, done=done)
+            part = Part(claim.model, claim.key, claim.step, entry, _place(file), self._arrival, pieces)
             receipt, events = self.destination.count(self.experiment, part)
             claim.step = (claim.step or 0) + 1
-            if len(self._ids) < _IDS_WATCHED:
-                identified = (event for event in events if event.example_id)
-                self._ids.extend(hash((event.experiment, event.model, event.example_id)) for event in identified)
             progress.done, progress.rejects = done, [reject for _, reject in receipt.rejected]
+            self.account.add(events, progress.rejects)
             progress.accepted += receipt.accepted
             progress.rejected += len(receipt.rejected)
             yield progress
@@ -128,13 +153,16 @@ class Loader:
             entries = {key: listed.entry for key, listed in ledger.items()}
             # Only now is the file's length fixed, so no entry that was just read can be of a later version of it.
             file.content.refresh()
-            found = survey(source.fingerprint(), {entry.size for entry in entries.values()})
+            if not self.is_kept and len(self._files) == 1 and source.rows:  # it has nothing to be told from
+                found = Survey(0, "", source.rows, False, {})
+            else:
+                found = survey(source.fingerprint(), {entry.size for entry in entries.values()})
             # A second log of one model and task would overwrite the first, example by example.
             rivals = [entry for entry in entries.values() if source.task is not None and entry.task == source.task]
             if not rivals or any(is_same_file(entry, found) for entry in rivals):
                 break
         name, reading = _storable(file.name), _storable(source.reading)
-        new = Entry(name, found.size, found.hash, found.rows, 0, reading, _storable(self.flags), source.task)
+        new = Entry(name, found.size, found.hash, found.rows, 0, reading, _storable(repr(self.options)), source.task)
         key, entry = find_entry(entries, found, new, again=again)
         step = ledger[key].step if key in ledger else None
         return _Claim(model, scope_of(self.experiment, model), key, entry, step, found, entries)
@@ -144,17 +172,17 @@ def _place(file: File) -> str:
     return f"{file.name} {file.source.unit}".encode(errors="backslashreplace").decode()
 
 
-def _batches(pieces: Iterable[Piece[bytes]], rows: int, most_bytes: int) -> Iterator[tuple[list[Piece[bytes]], int]]:
+def _batches(pieces: Iterable[Piece], rows: int, most_bytes: int) -> Iterator[tuple[list[Piece], int]]:
     """Pieces for one transaction each, with the number of rows that are then done."""
-    gathered: list[Piece[bytes]] = []
+    gathered: list[Piece] = []
     events = size = 0
     for piece in pieces:
         if events >= BATCH_EVENTS or size >= most_bytes:
             yield gathered, max(own.last for own in gathered)
             gathered, events, size = [], 0, 0
         gathered.append(piece)
-        events += len(piece.rows) + len(piece.unusable)
-        size += sum(map(len, piece.rows)) + sum(len(row.raw) for row in piece.unusable)
+        events += len(piece.events) + len(piece.unusable)
+        size += sum(map(len, piece.events)) + sum(len(row.raw) for row in piece.unusable)
     yield gathered, rows
 
 

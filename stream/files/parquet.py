@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 
 from stream.files.options import FileError
-from stream.files.table import Piece, Row, Table, fingerprint_of, in_pieces
+from stream.files.table import Row, Table, fingerprint_of, in_frames
 
 
 def read_parquet(path: Path) -> Table:
@@ -29,10 +29,10 @@ def read_parquet(path: Path) -> Table:
             while some := selected.fetchmany(2048):
                 yield from map(list, some)
 
-    def pieces() -> Iterator[Piece[Row]]:
-        return in_pieces(rows(), 2048)
-
-    return Table("Parquet", "row", list(map(".".join, paths)), pieces, lambda: fingerprint_of(pieces()))
+    header = list(map(".".join, paths))
+    return Table(
+        "Parquet", "row", header, lambda: in_frames(enumerate(rows(), 1), len(paths)), lambda: fingerprint_of(rows())
+    )
 
 
 @contextmanager

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
-from stream.files import lm_eval
+from stream.files import lm_eval, words
 from stream.files.content import STDIN, Content
 from stream.files.formats import open_file
-from stream.files.layout import SEGMENT_PREFIX, find_columns
-from stream.files.options import FileError, ReadOptions, listed
+from stream.files.layout import find_columns
+from stream.files.logs import Log
+from stream.files.options import Doubt, FileError, ReadOptions, checked_name, listed
 from stream.files.source import Source, table_source
 from stream.files.table import Table
 from stream.limits import Limits
@@ -33,6 +35,7 @@ def plan(
     """`models` has one name for all the arguments, or one for each, or none. `scratch` must outlive the files."""
     if len(models) not in (0, 1, len(arguments)):
         raise FileError(f"--model is given {len(models)} times for {len(arguments)} files; give it once, or for each")
+    models = [checked_name(model, "--model", limits) for model in models]
     each = models if len(models) > 1 else [next(iter(models), "")] * len(arguments)
     given = [(name, model) for argument, model in zip(arguments, each, strict=True) for name in _expanded(argument)]
     if not given:
@@ -40,14 +43,19 @@ def plan(
     opened = []
     for name, _ in given:
         with about(name):
-            content = Content(name, scratch, limits)
-            opened.append((name, content, open_file(content, options)))
+            content = Content(name, scratch, limits, options.encoding)
+            found = open_file(content, options)
+        opened.append((name, content, _with_partitions(found, content.path) if isinstance(found, Table) else found))
+    has_verdicts = all(found.verdict for _, _, found in opened if isinstance(found, Log))
     _check_named_columns([found for _, _, found in opened], options)
     files = []
     for name, content, found in opened:
         with about(name):
-            source = table_source(found, options) if isinstance(found, Table) else found
-        files.append(File(shown_name(name), content, source))
+            if isinstance(found, Table):
+                found = table_source(found, options, is_alone=len(given) == 1 and not models)
+            elif isinstance(found, Log):
+                found = found.source(options, has_verdict=has_verdicts)
+        files.append(File(shown_name(name), content, found))
     _name_models(files, [model for _, model in given])
     _check_labels(files, options)
     return files
@@ -74,26 +82,41 @@ def _expanded(argument: str) -> list[str]:
     path = Path(argument)
     with about(argument):
         if argument == STDIN or not path.is_dir():
-            return [] if lm_eval.RESULTS.fullmatch(path.name) else [argument]
+            return [] if lm_eval.is_summary(path) else [argument]
         found = [
             str(file)
             for file in sorted(path.rglob("*"))
             if _EXTENSION.search(file.name)
             and file.is_file()
             and file.name not in _INDEXES
-            and not lm_eval.RESULTS.fullmatch(file.name)
-            and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
+            and not lm_eval.is_summary(file)
+            and not any(
+                part.startswith((".", "~$", "_delta_log", "_temporary")) for part in file.relative_to(path).parts
+            )
         ]
         if not found:
             raise FileError("the folder holds no tables or sample logs")
     return found
 
 
-def _check_named_columns(opened: Sequence[Table | Source], options: ReadOptions) -> None:
+def _partitions(path: Path) -> dict[str, str]:
+    return {
+        own[1]: unquote(own[2]) for name in path.absolute().parent.parts if (own := re.fullmatch(r"(\w+)=(.*)", name))
+    }
+
+
+def _with_partitions(table: Table, path: Path) -> Table:
+    """Hive's folders, such as `region=north/`, stand for columns. One that holds the model names the file instead."""
+    cells = {name: cell for name, cell in _partitions(path).items() if not find_columns(table.header, name)}
+    return table.with_constants({name: cell for name, cell in cells.items() if not words.ARMS.make(name)})
+
+
+def _check_named_columns(opened: Sequence[Table | Log | Source], options: ReadOptions) -> None:
     """A flag applies to the files that have its column, so a misspelt one would otherwise apply to none, unseen."""
     headers = [found.header for found in opened if isinstance(found, Table)]
     keys = {key for found in opened if isinstance(found, Source) for key in found.segment_keys}
-    keys |= {name.removeprefix(SEGMENT_PREFIX) for header in headers for name in header}
+    keys |= {key for found in opened if isinstance(found, Log) for key in found.answers[0].segments}
+    keys |= {name.removeprefix("segments.") for header in headers for name in header}
     for name in [*(name for _, name in options.columns if name), *(k for k in options.segment_by if k not in keys)]:
         if not any(find_columns(header, name) for header in headers):
             known = dict.fromkeys(own for header in headers for own in header if own)
@@ -101,26 +124,43 @@ def _check_named_columns(opened: Sequence[Table | Source], options: ReadOptions)
 
 
 def _name_models(files: Sequence[File], given: Sequence[str]) -> None:
-    nameless = []
+    nameless, lone = (
+        [],
+        Counter(name for file in files if len(file.source.layout.models) == 1 for name in file.source.layout.models),
+    )
     for file, model in zip(files, given, strict=True):
+        layout = file.source.layout
+        # A lone column of predictions names its model, unless other files have that column too.
+        if len(layout.models) == 1 and (model or lone[next(iter(layout.models))] > 1):
+            layout.roles[layout.wide or ""], layout.models, layout.wide = list(layout.models.values()), {}, None
+            file.source.needs_model = True
         if file.source.needs_model:
-            file.source.model = model or file.source.model
+            folders = (cell for name, cell in _partitions(file.content.path).items() if words.ARMS.make(name))
+            file.source.model = model or file.source.model or "/".join(folders)
             nameless += [] if file.source.model else [file]
     if any(given) and not any(file.source.needs_model for file in files):
         raise FileError("--model is for files that name no model; to ignore a model column, add --column model=")
     # Files of one name in several folders are told apart by as many folders as it takes.
-    paths = {file.content.path.absolute(): 1 for file in nameless}
+    paths = {_whole(file.content.path): 1 for file in nameless}
     for _ in range(max((len(path.parts) for path in paths), default=0)):
         alike = Counter(_stem(path, depth) for path, depth in paths.items())
         paths = {path: depth + (alike[_stem(path, depth)] > 1) for path, depth in paths.items()}
     for file in nameless:
-        path = file.content.path.absolute()
+        path = _whole(file.content.path)
         is_twin = paths[path] > len(path.parts)  # as a.csv is of a.tsv
         file.source.model = "stdin" if file.name == "stdin" else file.name if is_twin else _stem(path, paths[path])
 
 
+def _whole(path: Path) -> Path:
+    """The numbered parts that Spark and its like write are one file, which has their folder's name."""
+    path = path.absolute()
+    if re.match(r"(part|chunk|shard)[-_.]\d|data_\d+\.p|.*-\d{5}-of-\d{5}", path.name):
+        return next(folder for folder in path.parents if "=" not in folder.name)
+    return path
+
+
 def _stem(path: Path, depth: int) -> str:
-    return re.sub(r"(?i)(\.txt)?(\.gz)?$", "", _EXTENSION.sub("", "/".join(path.parts[-depth:])))
+    return re.sub(r"(?i)([._]eval_results)?(\.txt)?(\.gz)?$", "", _EXTENSION.sub("", "/".join(path.parts[-depth:])))
 
 
 def _check_labels(files: Sequence[File], options: ReadOptions) -> None:
@@ -130,8 +170,8 @@ def _check_labels(files: Sequence[File], options: ReadOptions) -> None:
         return
     for file, layout in zip(files, layouts, strict=True):
         if layout.wide == "correct":
-            first = next(iter(layout.models))
-            raise FileError(
-                f"{file.name}: {listed(layout.models)} may hold outcomes or predictions; "
-                f"give --column correct={first} or --column prediction={first}, and likewise for each model"
-            )
+            readings = {
+                held: [(role, name) for name in layout.models]
+                for held, role in (("outcomes", "correct"), ("predictions", "prediction"))
+            }
+            raise Doubt(f"{file.name}: {listed(layout.models)} may hold outcomes or predictions", {**readings})

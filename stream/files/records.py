@@ -1,6 +1,7 @@
 """JSON in all its shapes, as one record a line."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -11,11 +12,14 @@ from itertools import islice
 from typing import Any, cast
 
 import msgspec
+import polars as pl
 
 from stream.files.content import Content, too_long
 from stream.files.options import FileError, listed
-from stream.files.table import SAMPLE_ROWS, Piece, Row, Table, Unusable, as_text, in_pieces
-from stream.files.text import line_blocks, utf8_blocks
+from stream.files.pieces import Piece, Unusable
+from stream.files.table import SAMPLE_ROWS, Row, Table, as_text, in_frames
+from stream.files.text import AS_IT_IS, line_blocks, utf8_blocks
+from stream.files.words import KNOWN
 from stream.messages import UNDECODABLE, object_lines
 from stream.text import decoded
 
@@ -33,24 +37,31 @@ class Records:
     unit: str
     blocks: Callable[[], Iterator[bytes]]
 
-    def pieces(self) -> Iterator[Piece[bytes]]:
+    def pieces(self, after: int = 0) -> Iterator[Piece]:
         first = 1
         for block in self.blocks():
             lines = block.splitlines()
             numbers = range(first, first + len(lines))
             first += len(lines)
-            if object_lines(block) == len(lines):
+            if numbers[0] > after and object_lines(block) == len(lines):
                 yield Piece(numbers, lines)
-            else:
-                filled = [i for i, line in enumerate(lines) if line.strip()]
+            elif filled := [i for i, line in enumerate(lines) if numbers[i] > after and line.strip()]:
                 yield Piece([numbers[i] for i in filled], [lines[i] for i in filled])
+
+    def parsed(self) -> Iterator[tuple[int, dict[str, Any]] | Unusable]:
+        for piece in self.pieces():
+            for number, line in zip(piece.numbers, piece.events, strict=True):
+                try:
+                    yield number, parse_record(line)
+                except ValueError as error:
+                    yield Unusable(number, str(error), line)
 
     @cached_property
     def sample(self) -> list[dict[str, Any]]:
         """The first records that are objects."""
         sample: list[dict[str, Any]] = []
         size = 0
-        for line in islice((line for piece in self.pieces() for line in piece.rows), SAMPLE_ROWS):
+        for line in islice((line for piece in self.pieces() for line in piece.events), SAMPLE_ROWS):
             with suppress(ValueError):
                 sample.append(parse_record(line))
             if (size := size + len(line)) > 2**22:
@@ -62,25 +73,22 @@ class Records:
         paths = list(dict.fromkeys(path for record in self.sample for path in _paths(record)))
         if ("example_id",) in paths:  # a log of events can hold thousands of predictions before its first label
             paths += [(name,) for name in _LATE_FIELDS if (name,) not in paths and self._has_field(name)]
-        header = [".".join(path) for path in paths]
-        return self.table_of(header, lambda record: [as_text(_at(record, path)) for path in paths])
 
-    def table_of(self, header: Row, row_of: Callable[[dict[str, Any]], Row | None]) -> Table:
-        def pieces() -> Iterator[Piece[Row]]:
-            for piece in self.pieces():
-                numbers, rows, unusable = [], [], []
-                for number, line in zip(piece.numbers, piece.rows, strict=True):
-                    try:
-                        row = row_of(parse_record(line))
-                    except (ValueError, RecursionError) as error:
-                        unusable.append(Unusable(number, str(error), line))
-                        continue
-                    if row is not None:
-                        numbers.append(number)
-                        rows.append(row)
-                yield Piece(numbers, rows, unusable)
+        def row(record: dict[str, Any]) -> Row:
+            return [_storable(as_text(_at(record, path))) for path in paths]
 
-        return Table(self.format, self.unit, header, pieces, self.blocks)
+        def frames() -> Iterator[pl.DataFrame]:
+            rows = (own if isinstance(own, Unusable) else (own[0], row(own[1])) for own in self.parsed())
+            return in_frames(rows, len(paths))
+
+        return Table(
+            self.format,
+            self.unit,
+            [".".join(path) for path in paths],
+            frames,
+            self.blocks,
+            first=list(map(row, self.sample)),
+        )
 
     def _has_field(self, name: str) -> bool:
         quoted = f'"{name}"'.encode()
@@ -98,23 +106,22 @@ def is_json(head: bytes) -> bool:
     return bool(_START.match(head)) or sum(map(bool, map(_OBJECT_LINE.match, lines))) >= len(lines) / 2
 
 
-def read_records(content: Content, encoding: str, head: bytes) -> Records:
+def read_records(content: Content, head: bytes) -> Records:
     """`head` is the start of the text."""
     first, _, rest = head.partition(b"\n")
     is_document = head.startswith(b"[") or first.rstrip().endswith((b"{", b"["))
-    if not _START.match(head) or (
-        not is_document and (_OBJECT_LINE.search(rest) or _is_one_record(first, content, encoding))
-    ):
-        return Records("JSON Lines", "line", partial(line_blocks, content, encoding))
+    if not _START.match(head) or (not is_document and (_OBJECT_LINE.search(rest) or _is_one_record(first, content))):
+        return Records("JSON Lines", "line", partial(line_blocks, content, AS_IT_IS))
 
     def blocks() -> Iterator[bytes]:
-        text = utf8_blocks(content, encoding)
+        text = utf8_blocks(content, AS_IT_IS)
         if head.startswith(b"["):
             records = json_values(text, content.limits.message_bytes, in_array=True)
         else:
             values = json_values(text, content.limits.message_bytes)
             records = (record for value in values for record in _records_in(value))
-        return (_ENCODER.encode_lines(piece.rows) for piece in in_pieces(records, 100))
+        while some := list(islice(records, 100)):
+            yield _json_lines(some)
 
     return Records("JSON", "record", blocks)
 
@@ -135,7 +142,7 @@ def parse_record(line: bytes) -> dict[str, Any]:
 
 def json_values(blocks: Iterable[bytes], limit: float, *, in_array: bool = False) -> Iterator[Any]:
     """The values that follow each other in a text or in its array, holding one at a time. NaN is null."""
-    parts, text, at, count = decoded(blocks, "utf-8", "surrogateescape"), "", 0, 0
+    parts, text, at, count = decoded(blocks, "utf-8", AS_IT_IS), "", 0, 0
     gap, last = re.compile(r"[\s,\[\]]*" if in_array else r"\s*").match, ""
     while True:
         start = cast(re.Match[str], gap(text, at)).end()
@@ -159,10 +166,22 @@ def json_values(blocks: Iterable[bytes], limit: float, *, in_array: bool = False
             yield value
 
 
-def _is_one_record(first: bytes, content: Content, encoding: str) -> bool:
+def document_of(content: Content) -> dict[str, Any]:
+    """A tool's log that is one JSON object, however large."""
+    return cast(dict[str, Any], next(json_values(utf8_blocks(content, AS_IT_IS), math.inf)))
+
+
+def _json_lines(records: list[Any]) -> bytes:
+    try:
+        return _ENCODER.encode_lines(records)
+    except UnicodeEncodeError:  # a lone surrogate, for which only its own record will be rejected
+        return "".join(json.dumps(record, default=float) + "\n" for record in records).encode()
+
+
+def _is_one_record(first: bytes, content: Content) -> bool:
     if not first.rstrip().endswith(b"}") and len(first) < len(content.head) // 4:
         return False
-    line, _, rest = next(line_blocks(content, encoding)).lstrip().partition(b"\n")
+    line, _, rest = next(line_blocks(content, AS_IT_IS)).lstrip().partition(b"\n")
     try:
         record = parse_record(line)
     except ValueError:
@@ -180,6 +199,8 @@ def _records_in(value: Any) -> Iterable[Any]:
         return [dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in value["data"]]
     lists = [key for key, part in value.items() if isinstance(part, list) and part and isinstance(part[0], dict)]
     if lists and not value.keys() & {"correct", "prediction", "label", "successes"}:
+        if len(lists) > 1 and len({frozenset(value[key][0]) for key in lists}) == 1:
+            return [{"(list)": key} | own for key in lists for own in value[key] if isinstance(own, dict)]
         if len(lists) > 1:
             raise FileError(f"it holds several lists of records ({listed(lists)}); save each as a file of its own")
         shared = {key: part for key, part in value.items() if key in ("model", "experiment") and isinstance(part, str)}
@@ -187,10 +208,12 @@ def _records_in(value: Any) -> Iterable[Any]:
     if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
         return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
     if all(isinstance(part, dict) for part in parts):
-        if all(index.isdecimal() for index in parts[0]):
+        if all(index.isdecimal() for index in parts[0]) or (KNOWN & value.keys() and not KNOWN & parts[0].keys()):
             return [{name: part.get(index) for name, part in value.items()} for index in parts[0]]
         if all(map(str.isdecimal, value)):
             return parts
+        if len(parts) > 1 and all(part.keys() == parts[0].keys() for part in parts):
+            return [{"(key)": name} | part for name, part in value.items()]
     return [value]
 
 
@@ -206,3 +229,8 @@ def _at(value: Any, path: tuple[str, ...]) -> Any:
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
     return value
+
+
+def _storable(text: str) -> str:
+    """A frame holds no lone surrogate. A NUL in its place is refused in the same way, where the cell is used."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\0", text)

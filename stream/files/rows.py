@@ -1,46 +1,28 @@
 """A table's rows as events. The work is done a column at a time, since a column has few distinct cells."""
 
-import json
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, repeat
-from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
-from msgspec import UNSET, Struct
+import polars as pl
+from msgspec import UNSET
 
-from stream.files.cells import class_cell, id_cell, name_cell, optional_cell, outcome_cell
+from stream.events import FIELD_NAMES
+from stream.files.cells import class_cell, count_cell, id_cell, name_cell, optional_cell, outcome_cell, score_cell
 from stream.files.dates import Dates
 from stream.files.layout import Layout
-from stream.files.table import Piece, Row, Table, Unusable
+from stream.files.pieces import Naming, Piece, Unusable
+from stream.files.table import FAULT, NUMBER, RAW, Table, raw_cells
 from stream.values import shown
 
-_TOTALS = {"total", "totals", "grand total", "summe", "gesamt", "gesamtergebnis"}
+WEIGHT = "weight"  # a frame's column: how many alike rows each stands for
+PIECE_ROWS = 5000
+_Sent: Any = msgspec.defstruct("_Sent", FIELD_NAMES, gc=False)
 _ENCODER = msgspec.json.Encoder()
-
-
-class Naming(NamedTuple):
-    """What the events of one file take from outside it."""
-
-    model: str
-    row_prefix: str  # with a row's number, an id that no other file has
-    open_rows: Collection[int]  # those that have no line end yet, or had none when they were first counted
-
-
-class _Sent(Struct, gc=False):
-    model: Any
-    correct: Any
-    prediction: Any
-    label: Any
-    example_id: Any
-    timestamp: Any
-    segments: Any
-    experiment: Any
-    event_id: Any
-    successes: Any
-    failures: Any
+Fields = dict[str, list[Any]]
 
 
 @dataclass
@@ -48,114 +30,150 @@ class RowReader:
     table: Table
     layout: Layout
     dates: Dates
+    unscored_is_wrong: bool = False
 
-    def events(self, piece: Piece[Row], naming: Naming) -> Piece[bytes]:
-        """Each event as our JSON, under the number of its row."""
+    def pieces(self, frame: pl.DataFrame, naming: Naming) -> Iterator[Piece]:
+        return (self._piece(some, naming) for some in frame.iter_slices(PIECE_ROWS))
+
+    def _piece(self, frame: pl.DataFrame, naming: Naming) -> Piece:
         layout = self.layout
-        piece = self._regular(piece)
-        fields = {role: self._column(piece.rows, role, i) for role, i in layout.roles.items()}
-        if layout.segments:
-            values = zip(*(_converted(piece.rows, i, name_cell) for i in layout.segments.values()), strict=True)
-            fields["segments"] = [dict(zip(layout.segments, own, strict=True)) for own in values]
-        self._add_row_ids(fields, piece.numbers, naming)
-        numbers = piece.numbers
-        if layout.wide:
-            own = [
-                _sent(fields | {layout.wide: self._column(piece.rows, layout.wide, i)}, model)
-                for model, i in layout.models.items()
+        frame, unusable = self._usable(frame)
+        numbers = frame[NUMBER].to_list()
+        fields = {role: self._column(frame, role, own) for role, own in layout.roles.items() if role != "ignore"}
+        for name, own, role in (("segments", layout.segments, "model"), ("scores", layout.scores, "score")):
+            if own:
+                cells = zip(*(self._column(frame, role, [i]) for i in own.values()), strict=True)
+                fields[name] = [{k: v for k, v in zip(own, row, strict=True) if v is not None} for row in cells]
+        weights = frame[WEIGHT].to_list() if WEIGHT in frame.columns else [1] * len(numbers)
+        if "weight" in fields:
+            weights = [
+                n * own if isinstance(own, int) else own for n, own in zip(weights, fields["weight"], strict=True)
             ]
-            sent = list(chain.from_iterable(zip(*own, strict=True)))
-            numbers = [number for number in numbers for _ in own]
-        else:
-            sent = _sent(fields, naming.model or UNSET)
-        unusable = list(piece.unusable)
-        if faults := self._faults(sent, fields):
-            unusable += [Unusable(numbers[i], reason, _encoded([sent[i]])[0]) for i, reason in faults.items()]
-            numbers = [number for i, number in enumerate(numbers) if i not in faults]
-            sent = [event for i, event in enumerate(sent) if i not in faults]
-        return Piece(numbers, _encoded(sent), unusable)
+        self._add_row_ids(fields, numbers, naming)
+        each = [{"model": [naming.model or UNSET] * len(numbers)}]
+        if role := layout.wide or "":
+            each = [
+                {"model": [name] * len(numbers), role: self._column(frame, role, [i])}
+                for name, i in layout.models.items()
+            ]
+        sent = chain.from_iterable(zip(*(_events(own | fields) for own in each), strict=True))
+        kept: list[tuple[int, Any, int]] = []
+        for i, event in enumerate(sent):
+            number, weight = numbers[i // len(each)], weights[i // len(each)]
+            if not isinstance(weight, int):
+                unusable.append(
+                    Unusable(number, f"a weight is a whole number, not {shown(weight)}", _ENCODER.encode(event))
+                )
+            elif type(event.correct) is not bool and (fault := self._fault(event)):
+                unusable += [Unusable(number, fault, _ENCODER.encode(event))] * min(weight, 10**6)
+            elif weight:
+                kept.append((number, event, weight))
+        numbers, events, weights = ([own[i] for own in kept] for i in range(3))
+        return Piece(
+            numbers,
+            _ENCODER.encode_lines(events).splitlines(),
+            unusable,
+            weights if max(weights, default=1) > 1 else (),
+        )
 
-    def _add_row_ids(self, fields: dict[str, list[Any]], numbers: Sequence[int], naming: Naming) -> None:
+    def _usable(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, list[Unusable]]:
+        """A missing outcome is reported by itself. A missing prediction would pass for a wrong answer."""
+        layout, width = self.layout, len(self.table.header)
+        vital = [i for role in ("model", "prediction", "label", "example_id") for i in layout.roles.get(role, ())]
+        vital += layout.models.values() if layout.wide == "prediction" else ()
+        is_bad = pl.any_horizontal(pl.col(FAULT).is_not_null(), *(pl.col(str(i)).is_null() for i in vital))
+        unusable = []
+        for row in frame.filter(is_bad).iter_rows(named=True):
+            raw = row[RAW] or raw_cells(row.get(str(i)) for i in range(width))
+            reason = row[FAULT] or f"it has fewer cells than the header's {width}"
+            unusable += [Unusable(row[NUMBER], reason, raw)] * row.get(WEIGHT, 1)
+        return frame.filter(~is_bad), unusable
+
+    def _add_row_ids(self, fields: Fields, numbers: list[int], naming: Naming) -> None:
         """A row's number pairs the models of a wide table, and lets a row that was cut short be corrected."""
-        if self.layout.wide:
+        is_sum = self.layout.has("successes", "weight")
+        if self.layout.wide and not (is_sum and naming.is_kept):
             given = fields.get("example_id") or [""] * len(numbers)
             fields["example_id"] = [own or f"{naming.row_prefix}{n}" for own, n in zip(given, numbers, strict=True)]
             return
         for i in [numbers.index(number) for number in naming.open_rows if number in numbers]:
             has_id = any(fields[role][i] for role in ("example_id", "event_id") if role in fields)
             # Predictions and labels that wait for each other are of no use without ids of their own.
-            if not has_id and ("example_id" not in self.layout.roles or "correct" in fields):
-                role = "event_id" if "successes" in fields else "example_id"
+            if not has_id and (not self.layout.has("example_id") or "correct" in fields):
+                role = "event_id" if is_sum else "example_id"
                 fields.setdefault(role, [UNSET] * len(numbers))[i] = f"{naming.row_prefix}{numbers[i]}"
 
-    def _faults(self, sent: list[_Sent], fields: dict[str, list[Any]]) -> dict[int, str]:
-        """What only the table can put well: it knows the column, and which ids are merely row numbers."""
-        layout, faults = self.layout, {}
-        if "label" in fields and not layout.roles.keys() & {"example_id", "correct"} and layout.wide != "correct":
-            reason = f"column {shown(self.table.header[layout.roles['label']])} is empty"
-            faults = {i: reason for i, event in enumerate(sent) if not event.label and not event.successes}
-            for i in faults:
-                sent[i].example_id = UNSET  # or a replay would leave it waiting for a label that nobody can send
-        elif layout.wide == "correct" or ("correct" in fields and not fields.keys() & {"prediction", "successes"}):
-            for i in [i for i, event in enumerate(sent) if type(event.correct) is not bool]:
-                column = shown(sent[i].model if layout.wide else self.table.header[layout.roles["correct"]])
-                if (value := sent[i].correct) is None:
-                    faults[i] = f"column {column} is empty, so the answer is neither right nor wrong"
-                else:
-                    faults[i] = f"column {column} must be true/false, 1/0 or yes/no, not {shown(value)}"
-        return faults
+    def _fault(self, event: Any) -> str | None:
+        """Why an event with no outcome is unusable. Only the table knows the column, and which ids are row numbers."""
+        layout = self.layout
 
-    def _column(self, rows: list[Row], role: str, index: int) -> list[Any]:
-        classes = partial(class_cell, decimal_comma=self.table.decimal_comma)
-        converters: dict[str, Callable[[str], Any]] = {
-            "model": name_cell,
-            "correct": outcome_cell,
-            "prediction": classes,
-            "label": classes,
-            "example_id": id_cell,
-            "timestamp": self.dates.iso,
-        }
-        return _converted(rows, index, converters.get(role, lambda cell: optional_cell(cell) or None))
+        def column(role: str) -> str:
+            return shown(event.model if role == layout.wide else self.table.header[layout.roles[role][0]])
 
-    def _regular(self, piece: Piece[Row]) -> Piece[Row]:
-        """Only rows of data, each as wide as the header."""
-        header, rows, layout = self.table.header, piece.rows, self.layout
-        width = len(header)
-        if set(map(len, rows)) == {width}:
-            firsts = {cell.strip().lower() for cell in set(map(itemgetter(0), rows))}
-            if firsts.isdisjoint({"", header[0].lower(), "\ufeff" + header[0].lower(), *_TOTALS}):
-                return piece
-        # A missing outcome is reported by itself. A missing prediction would pass for a wrong answer.
-        vital = [i for role, i in layout.roles.items() if role in ("model", "prediction", "label", "example_id")]
-        least = 1 + max([*vital, *(layout.models.values() if layout.wide == "prediction" else ())], default=0)
-        numbers, kept, unusable = [], [], list(piece.unusable)
-        for number, row in zip(piece.numbers, rows, strict=True):
-            first = next(filter(None, map(str.strip, row)), None)
-            if first is None or [cell.strip("\ufeff ") for cell in row[:width]] == header:
-                continue  # files joined with `cat` repeat their header
-            if len(row) < least or any(map(str.strip, row[width:])):
-                unusable.append(Unusable(number, f"it has {len(row)} cells, and the header {width}", {"cells": row}))
-            elif first.lower() in _TOTALS and row is rows[-1] and not any(first in other for other in rows[:-1]):
-                unusable.append(Unusable(number, "it is a row of totals", {"cells": row}))
+        if event.successes or event.failures:
+            return None
+        if layout.has("label") and not layout.has("example_id", "correct") and not event.label:
+            event.example_id = UNSET  # or a replay would leave it waiting for a label that nobody can send
+            return f"column {column('label')} is empty"
+        if event.correct is not UNSET and not layout.has("prediction", "successes"):
+            if self.unscored_is_wrong or event.error:
+                event.correct = False
+            elif event.correct is None:
+                return f"column {column('correct')} is empty, so the answer is neither right nor wrong"
             else:
-                numbers.append(number)
-                kept.append(row + [""] * (width - len(row)))
-        return Piece(numbers, kept, unusable)
+                return f"column {column('correct')} must be true/false, 1/0 or yes/no, not {shown(event.correct)}"
+        elif event.probability is not UNSET and event.prediction is UNSET and type(event.probability) is not float:
+            if not self.unscored_is_wrong:
+                return f"column {column('probability')} holds no probability"
+            event.prediction, event.probability = "", UNSET
+        elif event.scores is not UNSET and event.correct is event.prediction is UNSET:
+            is_scored = any(isinstance(own, bool | float) for own in event.scores.values())
+            return None if is_scored else "it has no score that is a number, true or false"
+        return None
+
+    def _column(self, frame: pl.DataFrame, role: str, columns: list[int]) -> list[Any]:
+        converters: dict[str, Callable[[str], Any]] = {
+            "correct": _inverted if self.layout.is_inverted else outcome_cell,
+            "timestamp": self.dates.iso,
+            **dict.fromkeys(("model", "criterion"), name_cell),
+            **dict.fromkeys(("example_id", "unit_id"), id_cell),
+            **dict.fromkeys(("prediction", "label"), partial(class_cell, decimal_comma=self.table.decimal_comma)),
+            **dict.fromkeys(("score", "probability", "certainty"), score_cell),
+            **dict.fromkeys(("successes", "failures", "total", "weight"), _count),
+        }
+        convert, parts = converters.get(role, _text), []
+        for i in columns:
+            cells = frame[str(i)].fill_null("").to_list()
+            parts.append(list(map({cell: convert(cell) for cell in set(cells)}.__getitem__, cells)))
+        return parts[0] if len(parts) == 1 else list(map(_joined, zip(*parts, strict=True)))
 
 
-def _converted(rows: list[Row], index: int, convert: Callable[[str], Any]) -> list[Any]:
-    cells = list(map(itemgetter(index), rows))
-    return list(map({cell: convert(cell) for cell in set(cells)}.__getitem__, cells))
+def _events(fields: Fields) -> Iterator[Any]:
+    """The roles that are no field of an event are spelt as fields that are."""
+    if "total" in fields:
+        counts = zip(fields["successes"], fields["total"], strict=True)
+        fields["failures"] = [total - right if type(total) is type(right) is int else None for right, total in counts]
+    if "score" in fields:
+        fields["scores"] = [{"score": own} for own in fields["score"]]
+    if "criterion" in fields:
+        marks = fields.pop("correct", None) or [next(iter(own.values()), None) for own in fields.get("scores", ())]
+        fields["scores"] = [{name: own} for name, own in zip(fields["criterion"], marks, strict=True)]
+    return map(_Sent, *(fields.get(name, repeat(UNSET)) for name in FIELD_NAMES))
 
 
-def _sent(fields: dict[str, list[Any]], model: object) -> list[_Sent]:
-    columns: dict[str, Iterable[Any]] = {"model": repeat(model), **fields}
-    return list(map(_Sent, *(columns.get(name, repeat(UNSET)) for name in _Sent.__struct_fields__)))
+def _inverted(cell: str) -> bool | str | None:
+    return not wrong if isinstance(wrong := outcome_cell(cell), bool) else wrong
 
 
-def _encoded(sent: list[_Sent]) -> list[bytes]:
-    try:
-        return _ENCODER.encode_lines(sent).splitlines()
-    except UnicodeEncodeError:  # a lone surrogate, for which only its own event will be rejected
-        every = map(msgspec.structs.asdict, sent)
-        return [json.dumps({k: v for k, v in fields.items() if v is not UNSET}).encode() for fields in every]
+def _text(cell: str) -> str | None:
+    return optional_cell(cell) or None
+
+
+def _count(cell: str) -> int | str | None:
+    return optional_cell(cell) or None if (count := count_cell(cell)) is None else count
+
+
+def _joined(parts: tuple[Any, ...]) -> Any:
+    if all(isinstance(part, str) for part in parts):
+        return "/".join(parts) if any(parts) else ""
+    return sum(parts) if all(isinstance(part, int) for part in parts) else None

@@ -3,16 +3,17 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import openpyxl
+import polars as pl
 
 from stream.files.content import check_inflation, open_zip
-from stream.files.header import with_header
-from stream.files.layout import find_layout
-from stream.files.options import FileError, ReadOptions, choose
-from stream.files.table import Piece, Row, Table, as_text, fingerprint_of, first_rows, in_pieces
+from stream.files.options import Doubt, FileError, ReadOptions, choose, listed
+from stream.files.search import NoOutcome, find_layout
+from stream.files.table import Row, Table, as_text, find_header, fingerprint_of, in_frames
 from stream.limits import Limits
 
 _LAST_ROW = 2**20
@@ -30,35 +31,40 @@ def read_workbook(path: Path, options: ReadOptions, limits: Limits) -> Table:
     with _opened(path) as book:
         names = [sheet.title for sheet in book.worksheets]
         visible = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    if options.sheet is None and len(visible) > 1:
-        names = [name for name in visible if _has_results(path, name, options)] or visible
-    elif options.sheet is None:
-        names = visible
-    return _sheet(path, choose(names, [options.sheet] if options.sheet else [], "sheet", "--sheet"))
+    if options.sheet is None:
+        names = [name for name in visible if len(visible) == 1 or _has_results(path, name, options)] or visible
+    name, *others = choose(names, [options.sheet] if options.sheet else [], "sheet", "--sheet")
+    if others:
+        raise FileError(f"it has several sheets; choose one of {listed(names)} with --sheet NAME")
+    return _sheet(path, name)
 
 
 def _has_results(path: Path, name: str, options: ReadOptions) -> bool:
     try:
         table = _sheet(path, name)
-        find_layout(table.header, [row for _, row in first_rows(table.pieces())], options)
-    except FileError:
-        return False
+        find_layout(table.header, table.sample, options)
+    except FileError as error:
+        return isinstance(error, Doubt) and not isinstance(error, NoOutcome)
     return True
 
 
 def _sheet(path: Path, name: str) -> Table:
-    def grid() -> Iterator[Piece[Row]]:
-        return in_pieces(_rows(path, name))
+    above, header, first = find_header(enumerate(_rows(path, name), 1), "row")
+    width = len(header)
 
-    table = with_header(Table(f"sheet {name!r}", "row", [], grid, lambda: fingerprint_of(grid())))
-    width, below = len(table.header), table.pieces
-
-    def pieces() -> Iterator[Piece[Row]]:
+    def frames() -> Iterator[pl.DataFrame]:
         # A sheet stores no empty cells, and people write notes beside a table.
-        return (Piece(piece.numbers, [(row + [""] * width)[:width] for row in piece.rows]) for piece in below())
+        rows = ((row + [""] * width)[:width] for row in islice(_rows(path, name), above, None))
+        return in_frames(enumerate(rows, above + 1), width)
 
-    table.pieces = pieces
-    return table
+    return Table(
+        f"sheet {name!r}",
+        "row",
+        header,
+        frames,
+        lambda: fingerprint_of(_rows(path, name)),
+        first=[row[:width] for row in first],
+    )
 
 
 def _rows(path: Path, name: str) -> Iterator[Row]:

@@ -16,7 +16,7 @@ from betawatch.results.reading import Query, read_result
 from betawatch.settings import Settings
 from storage.database import Database
 from stream.commit import Committer
-from stream.files import content, load
+from stream.files import content, load, rows
 from stream.files.destination import IntoDatabase
 from stream.files.load import Loader
 from stream.files.options import ReadOptions
@@ -29,13 +29,14 @@ LONG = "model,correct\na,1\na,0\n"
 @pytest.fixture
 def small_batches(monkeypatch):
     monkeypatch.setattr(content, "_BLOCK", 64)
+    monkeypatch.setattr(rows, "PIECE_ROWS", 10)
     monkeypatch.setattr(load, "BATCH_EVENTS", 20)
 
 
 def loading(database, path, experiment="default"):
     committer = Committer(database)
     [file] = plan([str(path)], ReadOptions(), [], path.parent, committer.limits)
-    return Loader(IntoDatabase(committer), experiment, "").load(file)
+    return Loader(IntoDatabase(committer), experiment, ReadOptions()).load(file)
 
 
 def test_a_copy_counts_nothing_unless_asked_again(run, write, stored):

@@ -2,14 +2,16 @@
 
 import pytest
 
-from stream.files.layout import find_layout
 from stream.files.options import FileError, ReadOptions
+from stream.files.source import table_source
+from stream.files.table import Table, in_frames
 
 
 def reading(text, *columns):
     header, *rows = (line.split(",") for line in text.split())
     options = ReadOptions(tuple(tuple(column.split("=")) for column in columns))
-    return find_layout(header, rows, options).describe(header)
+    table = Table("CSV", "line", header, lambda: in_frames(enumerate(rows, 2), len(header)), list)
+    return table_source(table, options, is_alone=True).layout.describe(header)
 
 
 @pytest.mark.parametrize(

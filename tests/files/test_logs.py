@@ -30,9 +30,8 @@ def test_two_filters_are_never_pooled(compare, write):
     assert compare(path, "--filter", "strict").counts == {"lab/small": (1, 2)}
 
 
-def test_two_metrics_need_a_choice(compare, write):
+def test_one_of_two_metrics_can_be_chosen(compare, write):
     path = write(samples(1, 0, acc_norm=[True], doc_hash="0"), f"m/samples_quiz_{DATE}.jsonl")
-    assert "choose one of 'acc', 'acc_norm' with --metric" in compare(path).refusal
     assert compare(path, "--metric", "acc_norm").counts == {"m": (2, 2)}
 
 
@@ -61,18 +60,17 @@ def test_partial_credit_is_wrong_and_an_unscored_sample_is_skipped(compare, writ
     assert "1 of 5 samples got partial credit" in run.err and "Skipped results.csv sample 4" in run.err
 
 
-def test_scorers_need_a_choice_and_metadata_makes_segments(compare, write):
+def test_a_scorer_can_be_chosen_and_metadata_makes_segments(compare, write):
     path = write(json.dumps(log("C", "I", "C", scorers=("match", "judge"))), "log.json")
-    assert "choose one of 'match', 'judge' with --scorer" in compare(path).refusal
     run = compare(path, "--scorer", "judge", "--segment-by", "level", "--segment", "level=0")
     assert run.counts == {"lab/small": (2, 2)}
 
 
-def test_epochs_count_with_a_warning(compare, write):
+def test_every_epoch_counts_and_the_sample_is_the_unit(compare, write):
     both = log("C", "I")
     both["samples"] += log("C", "C", epoch=2)["samples"]
     run = compare(write(json.dumps(both)))
-    assert run.counts == {"lab/small": (3, 4)} and "not independent" in run.err
+    assert run.counts == {"lab/small": (3, 4)} and "tries as units" in run.err
 
 
 def test_an_unfinished_archive_packed_with_zstandard_is_read(compare, write):

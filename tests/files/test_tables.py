@@ -143,7 +143,7 @@ def test_predictions_and_labels_in_other_terms_get_a_warning(compare, write):
 
 
 def test_duplicate_ids_are_merged_and_the_number_is_told(compare, write):
-    run = compare(write("model,id,correct\na,1,0\na,1.0,0\na,1,1\na,NA,0\na,NA,0\nb,1,0\n"))
+    run = compare(write("model,id,correct\na,1,0\na,1.0,0\na,1,1\na,NA,0\na,NA,0\nb,1,0\n"), "--latest")
     assert run.counts == {"a": (1, 3), "b": (0, 1)} and "Merged 2 duplicates" in run.err
 
 
@@ -247,7 +247,8 @@ def test_day_and_month_are_never_guessed(compare, write):
         ("model,correct\n", [], "no rows below its header"),
         ("1,0\n0,1\n", [], "add a first row that names the columns"),
         ("model,correct\na,maybe\n", [], "no row can be used; line 2: column 'correct' must be"),
-        ("model,correct,total\na,90,100\nb,93,100\n", [], "give --column successes=NAME --column failures=NAME"),
+        ("model,score\na,90\nb,93\n", [], "one figure a model, which is no evidence"),
+        ("model,id,prediction\na,1,x\n", [], "no prediction has a label"),
         ("id,label\n1,a\n", [], "only labels"),
         (saved(), ["--column", "correct=corect"], "no file has a column 'corect'; choose from 'model'"),
         (saved(), ["--column", "right=correct"], "the roles are model, correct"),

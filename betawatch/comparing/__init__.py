@@ -1,0 +1,1 @@
+"""One answer from files or data frames, through a database that is thrown away."""

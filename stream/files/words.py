@@ -1,0 +1,122 @@
+"""The names that people give their columns, and the words in them."""
+
+import re
+
+# For each role, groups of whole names. A later group is looked at only where the table has none of an earlier one.
+USUAL = {
+    role: [set(group.split()) for group in groups.split(";")]
+    for role, groups in {
+        "model": "model; modelname modelid modelversion variant version arm",
+        "correct": "correct iscorrect; score passed pass resolved success outcome result acc accuracy exactmatch",
+        "prediction": "prediction; pred ypred predicted predictions predictedlabel predlabel",
+        "label": "label; answer target ytrue truth groundtruth gold actual expected truelabel labels",
+        "example_id": "exampleid; id questionid instanceid; sampleid docid taskid problemid qid requestid",
+        "timestamp": "timestamp; datetime createdat eventtime ts; date time",
+        **{
+            own: own.replace("_", "") for own in ("experiment", "event_id", "successes", "failures", "unit_id", "error")
+        },
+    }.items()
+}
+KNOWN = {name for role, groups in USUAL.items() if role != "error" for group in groups for name in group}
+
+
+class Words(frozenset[str]):
+    """Words of one meaning. A name has it if one of its words is here, and is it if the others say nothing more."""
+
+    def __new__(cls, text: str) -> "Words":
+        return super().__new__(cls, text.split())
+
+    def within(self, name: str) -> bool:
+        return not self.isdisjoint(words(name))
+
+    def make(self, name: str) -> bool:
+        """
+        >>> ARMS.make("Agent Type"), ARMS.make("user_agent"), ARMS.within("user_agent")
+        (True, False, True)
+        """
+        return self.within(name) and words(name) - self <= _FILLERS
+
+
+VERDICTS = Words(
+    "correct iscorrect correctness right success successful succeeded pass passed passes solved resolved ok match "
+    "matched matches hit acc accuracy accurate verdict em"
+)
+CONVERSIONS = Words(
+    "converted conversion convert clicked click purchased purchase bought signup subscribed retained won win"
+)
+OUTCOMES = Words(" ".join(VERDICTS | CONVERSIONS) + " outcome result")
+MISTAKES = Words("incorrect wrong failed fail failure misclassified mistake mismatch miss error err")
+# What a column of yes and no may say, other than that one model was right.
+FEATURES = Words(
+    "retrieval intent format tool syntax citation cited source routing execution compile compiled valid safe "
+    "helpful faithful relevant grounded toxic refused hallucinated hallucination error timeout timed cached truncated "
+    "parsed schema json tone fluent coherent concise complete completed flag flagged found loaded blocked escalated "
+    "churned bounced opened responded returned visited active top rank all any both agree agreement"
+)
+ASPECTS = Words("answer " + " ".join(FEATURES))
+SCORES = Words("score grade rating reward points stars")
+PREDICTIONS = Words("pred preds predict predicted prediction predictions ypred yhat hat guess")
+ANSWERS = Words("answer output response detected identified chosen extracted got")
+LABELS = Words("label labels gold golden true truth gt actual expected target reference real observed ytrue ytest y")
+PROBABILITIES = Words("prob probs proba probability probabilities p score confidence conf certainty")
+RIGHT = Words("successes correct right passed pass solved resolved wins hits conversions converted clicks signups")
+WRONG = Words("failures incorrect wrong failed fail losses misses errors")
+TOTALS = Words("total n trials attempts visitors users sessions impressions samples examples questions tasks tests")
+TALLIES = Words("count counts cnt n freq frequency occurrences")
+WEIGHTS = Words("weight weights wt sample total " + " ".join(TALLIES | TOTALS))
+ARMS = Words(
+    "model llm system agent variant variation arm treatment treated algorithm algo classifier version method "
+    "architecture arch estimator exposed"
+)
+SETUPS = Words(
+    "revision rev checkpoint ckpt commit sha release build snapshot step prompt template config configuration setting "
+    "setup strategy approach pipeline policy mode condition provider engine backend backbone protocol temperature "
+    "quantization quant shots retriever adapter solver " + " ".join(ARMS)
+)
+GROUPS = Words("group bucket cohort cell branch test assignment")
+ARM_VALUES = Words("control ctrl baseline treatment treated champion challenger canary holdout variant candidate")
+MODEL_NAMES = Words(
+    "gpt claude gemini llama qwen mistral gemma phi deepseek bert roberta resnet vit xgb xgboost lgbm svm knn lr rf "
+    "logistic forest tree random dummy majority constant naive base old new before after v ours " + " ".join(ARM_VALUES)
+)
+CRITERIA = Words("criterion criteria metric check assertion rubric dimension aspect scorer evaluator grader measure")
+TRIALS = Words("trial repeat repetition rep replicate seed rollout")
+REPEATS = Words("run epoch attempt try iteration iter sample round " + " ".join(TRIALS))
+UNITS = Words("user customer session conversation patient account visitor player question prompt input query")
+SUBSETS = Words(
+    "category subject domain topic task dataset benchmark suite subset split difficulty level language lang locale "
+    "region country city source type kind class tag segment device platform browser channel gender sex age year month "
+    "fold"
+)
+MEASURES = Words(
+    "latency duration time ms s sec seconds elapsed tokens cost price usd length age year steps retries sales amount"
+)
+_FILLERS = Words("name id idx index type key tag label num number no of is in ab test experiment base used group flag")
+
+_UNNAMED = re.compile(r"(unnamed: ?\d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+)?", re.IGNORECASE)
+# These often hold only 0 and 1, and are still no model.
+_BOOKKEEPING = re.compile(
+    r"index|idx|level_0|line|row|n|no|nr|#|step|seed|fold|epoch|run|trial|repeat|split|weight|count|temperature"
+    r"|category|group|segment|(is|has)[_ ](?!.*(correct|right)).*|(.*[_ ])?id|(segments|scores)\..*",
+    re.IGNORECASE,
+)
+
+
+def key(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def words(name: str) -> set[str]:
+    """
+    >>> sorted(words("ActualChurn")), sorted(words("y_pred2 (RF)"))
+    (['actual', 'churn'], ['2', 'pred', 'rf', 'y'])
+    """
+    return set(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def is_unnamed(name: str) -> bool:
+    return bool(_UNNAMED.fullmatch(name))
+
+
+def may_be_model(name: str) -> bool:
+    return not is_unnamed(name) and not _BOOKKEEPING.fullmatch(name)
