@@ -8,7 +8,7 @@ from betawatch.experiments.matching import Wanted, read_matches
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Design, Tally, read_tallies, settled_until
 from betawatch.experiments.totals import Shared, Totals
-from betawatch.stats.evidence import Evidence, Matched, Paired
+from betawatch.stats.evidence import Approximate, Evidence, Matched, Paired
 from storage import activity
 from storage.buckets import EARLIEST, OVERALL, Span
 from storage.database import Connection
@@ -83,7 +83,8 @@ def tolerance_of(tally: Tally, baseline_merit: float | None = None) -> float:
 def paired_evidence(pair: Shared, *, is_binary: bool) -> Evidence:
     """The fields of `pair` may be arrays."""
     if not is_binary:
-        return Matched(pair.difference, pair.n, pair.squares, pair.cubes)
+        kind = Matched if pair.covered is None else Approximate
+        return kind(pair.difference, pair.n, pair.squares, pair.cubes)
     return Paired((pair.squares - pair.difference) / 2, (pair.squares + pair.difference) / 2, pair.n - pair.squares)
 
 

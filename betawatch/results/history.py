@@ -175,6 +175,7 @@ def _add_always_valid(
         return
     if contest.design == "paired":
         shared = Shared(*np.array([pair[:5] for pair in _shared(subject, pairs)[:last]]).T)
+        shared = shared._replace(covered=contest.pair.covered)
         sums = paired_evidence(shared, is_binary=contest.settled.is_binary(contest.model))
     else:
         first = bisect_right(ends, ends[last - 1] - _TRAIL)

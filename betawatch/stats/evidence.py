@@ -151,6 +151,14 @@ class Matched:
         return self.s, self.h, self.v, self.c
 
 
+@dataclass(frozen=True, slots=True)
+class Approximate(Matched):
+    """Sums whose cubes are unknown. `c` is the least that they can be, -v, whichever model is the challenger."""
+
+    def swapped(self) -> "Approximate":
+        return Approximate(-self.s, self.h, self.v, self.c)
+
+
 Evidence: TypeAlias = Paired | Matched
 
 

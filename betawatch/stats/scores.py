@@ -7,7 +7,7 @@ from scipy.special import betaincc
 
 from betawatch.stats.arrays import Values, clip, plain
 from betawatch.stats.beta import credible_interval
-from betawatch.stats.evidence import Matched
+from betawatch.stats.evidence import Approximate
 
 
 def mean_posterior(n: float, total: float, squares: float, prior: Sequence[float] = (1.0, 1.0)) -> tuple[float, float]:
@@ -50,7 +50,9 @@ def difference_loss(alpha: Values, beta: Values) -> Values:
     return plain(np.maximum(below - 2 * alpha / (alpha + beta) * weighted, 0.0))
 
 
-def ratio_difference(cells: Values, above: tuple[Values, Values], below: tuple[Values, Values], half: bool) -> Matched:
+def ratio_difference(
+    cells: Values, above: tuple[Values, Values], below: tuple[Values, Values], half: bool
+) -> Approximate:
     """Evidence on the difference of two ratios over shared examples, by the delta method. It is asymptotic.
 
     With c examples in each cell, and each model's numerator x and denominator z there:
@@ -60,9 +62,9 @@ def ratio_difference(cells: Values, above: tuple[Values, Values], below: tuple[V
     """
     sizes = [float(cells @ z) for z in below]
     if not min(sizes):
-        return Matched(0.0, 0.0, 0.0, 0.0)
+        return Approximate(0.0, 0.0, 0.0, 0.0)
     ratios = [float(cells @ x) / size for x, size in zip(above, sizes, strict=True)]
     a, b = ((x - ratio * z) / size for x, z, ratio, size in zip(above, below, ratios, sizes, strict=True))
     h, delta = min(sizes) / (1 + half), ratios[1] - ratios[0]
     v = h * h * float(cells @ (b - a) ** 2) + h * delta * delta
-    return Matched(h * delta, h, v, -v)
+    return Approximate(h * delta, h, v, -v)

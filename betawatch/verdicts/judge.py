@@ -118,7 +118,7 @@ def _labels(contest: Contest) -> int:
 
 def _planned_tolerance(contest: Contest) -> float:
     """A relative tolerance moves with the data, and the bets must not."""
-    return contest.in_merit(tolerance_of(contest.settled, contest.subject.options.expected_accuracy or 0.9))
+    return tolerance_of(contest.settled, contest.subject.options.expected_accuracy or 0.9)
 
 
 def _stake(contest: Contest) -> float:
@@ -128,7 +128,7 @@ def _stake(contest: Contest) -> float:
         return 0.0
     shares = [(options.split or {}).get(models[model or 0]) for model in (contest.model, contest.subject.baseline)]
     share = shares[0] / (shares[0] + shares[1]) if shares[0] and shares[1] else 0.5
-    difference = contest.in_merit(options.expected_difference) or _planned_tolerance(contest)
+    difference = contest.in_merit(options.expected_difference or _planned_tolerance(contest))
     return declared_stake(difference, contest.variance, paired=contest.design == "paired", share=share)
 
 
@@ -142,4 +142,5 @@ def _stacked(contests: Sequence[Contest]) -> Iterator[tuple[list[int], Evidence,
         evidence = kind(*np.array([one.evidence.parts() for one in own], dtype=float).T)
         rules = np.array([(one.subject.options.alpha / one.tests, one.margin, _stake(one)) for one in own])
         alpha, tolerance, stake = rules.T
-        yield members, evidence, alpha, tolerance, choose_bets([_planned_tolerance(one) for one in own], stake)
+        planned = [_planned_tolerance(one) / one.subject.metric.step for one in own]
+        yield members, evidence, alpha, tolerance, choose_bets(planned, stake)

@@ -64,6 +64,10 @@ def _judged(case: Case, record: Record, name: str) -> Check:
                 name, "wait", f"{case.name} looks {worse}, but the baseline's missing outcomes could explain it."
             )
         return Check(name, "fail", f"{case.name} is {worse}. Retire it.")
+    events = found.contest.settled.events(case.model)
+    if 2 * events.clipped > events.n:
+        # Two models that are both off the scale look equal.
+        return Check(name, "wait", f"Most values of {shown(record.metric.name)} lie outside its range. Widen `range`.")
     tolerance = tolerance_of(found.contest.settled)
     must_lead = case.must_be_better and name == MAIN
     claim = (
