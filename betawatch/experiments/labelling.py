@@ -1,7 +1,7 @@
 """The counts that show which outcomes are missing, and how they fall on the models and the classes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.tallies import Tally
 from betawatch.stats.blocks import Blocks
 from betawatch.stats.evidence import Matched
-from betawatch.stats.missing import log_gap_above
+from betawatch.stats.missing import log_challenger_lacks, log_gap_above
 from storage import names
 from storage.buckets import DAY, HOUR, MINUTE, OVERALL, Span
 from storage.classes import ClassCounts, class_counts
@@ -53,10 +53,12 @@ class Labelling:
     def is_of_labels(self) -> bool:
         return self.tally.subject.metric.source == ACCURACY.measure
 
-    def log_gap(self, coverage: Coverage) -> float:
+    def log_gap(self, coverage: Coverage, test: Callable[[Matched, float], float] = log_gap_above) -> float:
         """Evidence of a gap that could move the metric by its tolerance. Where few are labelled, a small one can."""
         share = tolerance_of(self.tally) / abs(self.tally.subject.metric.slope())
-        return log_gap_above(coverage.gap, share * max(coverage.baseline, coverage.challenger), self.cluster)
+        # A unit's outcomes may go missing together, so they count as one.
+        gap = Matched(*(part / self.cluster for part in coverage.gap.parts()))
+        return test(gap, share * max(coverage.baseline, coverage.challenger))
 
     @property
     def cluster(self) -> float:
@@ -76,7 +78,11 @@ def read_labellings(snapshot: Connection, settled: Sequence[Tally]) -> list[Labe
         for i, days in zip(members, _read_presence(snapshot, [found[i] for i in members], DAY, span), strict=True):
             own, subject = found[i], settled[i].subject
             coverages = {model: _coverage(days, subject, model, HOUR) for model in subject.challengers}
-            if suspects := [model for model, one in coverages.items() if own.log_gap(one) > 0]:
+            if suspects := [
+                model
+                for model, one in coverages.items()
+                if max(own.log_gap(one), own.log_gap(one, log_challenger_lacks)) > 0
+            ]:
                 since = Span(int(min(days[model][0, 0] for model in suspects)), span.end)
                 [minutes] = _read_presence(snapshot, [own], MINUTE, since)
                 coverages |= {model: _coverage(minutes, subject, model, MINUTE) for model in suspects}

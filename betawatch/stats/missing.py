@@ -5,20 +5,27 @@ from math import log
 import numpy as np
 
 from betawatch.stats.arrays import Values
+from betawatch.stats.bets import Bets
 from betawatch.stats.blocks import Blocks
 from betawatch.stats.evidence import Matched, log_rate_above
 
-LOG_THRESHOLD = log(100)
+LOG_THRESHOLD, LOG_SUSPICIOUS = log(100), log(10)
+_BOLD = Bets(np.array([0, 0.95, 0.8, 0.55, 0.3, 0.15]), np.log([0.01, 0.5, 0.25, 0.12, 0.07, 0.05]))
 _TIMES = 2.0
 
 
-def log_gap_above(gap: Matched, share: float, cluster: float = 1.0) -> float:
-    """Evidence that one model's chance of an outcome exceeds the other's by this much, whichever that is.
+def log_gap_above(gap: Matched, share: float) -> float:
+    """Evidence that one model's chance of an outcome exceeds the other's by this much, whichever that is."""
+    return float(max(gap.log_e(share), gap.swapped().log_e(share)))
 
-    Outcomes of one unit may go missing together, so `cluster` of them count as one.
+
+def log_challenger_lacks(gap: Matched, share: float) -> float:
+    """The same where the challenger has the fewer, with bets on a stark gap.
+
+    Unreported errors raise a challenger's accuracy as fast as they show as a gap, so with the usual bets it would often
+    pass first.
     """
-    own = Matched(*(part / cluster for part in gap.parts()))
-    return float(max(own.log_e(share), own.swapped().log_e(share)))
+    return float(gap.swapped().log_e(share, _BOLD))
 
 
 def log_labels_selective(predictions: Values, labelled: Values) -> Values:

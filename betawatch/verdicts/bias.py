@@ -8,7 +8,13 @@ import numpy as np
 from betawatch.experiments.labelling import Classes, Labelling
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.formats import percent
-from betawatch.stats.missing import LOG_THRESHOLD, log_labels_selective, log_recall_lower
+from betawatch.stats.missing import (
+    LOG_SUSPICIOUS,
+    LOG_THRESHOLD,
+    log_challenger_lacks,
+    log_labels_selective,
+    log_recall_lower,
+)
 from storage.classes import ClassCounts
 from storage.names import NO_ANSWER
 from stream.values import shown
@@ -17,9 +23,13 @@ _MOST_CLASSES, _RECALL_GAP, _LOG_NEGLECTED = 20, 0.2, log(20)
 _OVERDUE = 10  # predictions of a class that a challenger should have made, going by the baseline
 
 
-def uneven_coverage(labelling: Labelling, challenger: int) -> str | None:
+def uneven_coverage(labelling: Labelling, challenger: int, *, about_to_pass: bool = False) -> str | None:
+    """A pass cannot be taken back, so a strong sign that the challenger lacks outcomes is enough to put it off."""
     subject, coverage = labelling.tally.subject, labelling.coverages.get(challenger)
-    if subject.options.allow_selective_labels or not coverage or labelling.log_gap(coverage) < LOG_THRESHOLD:
+    if subject.options.allow_selective_labels or not coverage:
+        return None
+    is_suspicious = about_to_pass and labelling.log_gap(coverage, log_challenger_lacks) >= LOG_SUSPICIOUS
+    if not is_suspicious and labelling.log_gap(coverage) < LOG_THRESHOLD:
         return None
     name, other = (shown(subject.models[model or UNSEEN_MODEL]) for model in (challenger, subject.baseline))
     what = "an outcome" if labelling.is_of_labels else f"a value of {shown(subject.metric.name)}"

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from benchmarks import holds
 from tests.rig import DAY, HOUR, MINUTE, NOON, summed
 from tests.verdicts.traffic import fraud, labels, predictions, repeated, scored
 
@@ -69,6 +70,14 @@ def test_wrong_answers_that_get_no_outcome_hold_the_challenger(rig, missing):
     assert rig.under(allow_selective_labels=True).gate().decision == "pass"
 
 
+def test_a_challenger_does_not_pass_before_its_missing_outcomes_are_shown(rig):
+    for minute in range(30):
+        rig.now += MINUTE
+        rig.send(summed("A", 9, 10), summed("B", 9, 9), {"model": "B", "example_id": minute, "prediction": "x"})
+        assert rig.gate().decision == "wait"
+    assert rig.checks() == {"coverage": "wait"}
+
+
 def test_a_small_gap_matters_where_few_answers_are_labelled(rig):
     waiting = [
         {"model": model, "example_id": f"{model}{i}", "prediction": "x"} for model in "AB" for i in range(15_000)
@@ -98,6 +107,7 @@ def test_two_percent_of_labels_at_random_hold_nothing_but_min_coverage_does(rig)
     random, n = np.random.default_rng(2), 20_000
     truth = random.random(n) < 0.3
     flags = truth ^ (random.random(n) < 0.1)
+    rig.under(tolerance=0.03)
     rig.send(*predictions(A=flags, B=flags), *labels(truth, where=random.random(n) < 0.02))
     assert rig.gate().decision == "pass"
     assert "labels_selective" not in rig.warnings()
@@ -219,3 +229,9 @@ def test_a_guessed_baseline_moves_on_when_its_model_has_left_service(rig):
     rig.send(summed("v3", 8500, 10_000))
     result = rig.result()
     assert (result["baseline"], result["headline"]) == ("v2", "Verdict: v3 is worse than v2.")
+
+
+def test_labels_that_go_missing_at_random_hold_nothing():
+    found = [holds.run(seed, coverage, late=True, later=seed % 2) for seed in range(2) for coverage in (0.1, 0.5, 0.99)]
+    assert not any(held for held, _ in found)
+    assert any(passed for _, passed in found)

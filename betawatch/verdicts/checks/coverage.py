@@ -23,7 +23,9 @@ def check(case: Case) -> Iterator[Check]:
                     f"outcome, and `min_coverage` asks for {percent(least)}. Send more of them.",
                 )
                 return
-        if uneven := uneven_coverage(labelling, case.model):
+        if uneven := uneven_coverage(
+            labelling, case.model, about_to_pass=shows(record.found, case.lead_needed(record))
+        ):
             if not shows(record.found, case.lead_needed(record) + most_hidden(case, record, in_favour=False)):
                 yield Check("coverage", "wait", uneven)
                 return
