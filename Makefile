@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP ?= $(BIN)/python -m pip
 INSTALL := $(PIP) install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint bench bench-verdicts soak test-kubernetes test-lowest constraints
+.PHONY: demo test lint bench bench-verdicts bench-estimates soak test-kubernetes test-lowest constraints
 
 demo: .venv/.runtime
 	$(BIN)/betawatch demo
@@ -23,6 +23,9 @@ bench: .venv/.development .venv-peers/.installed
 
 bench-verdicts: .venv/.development .venv-peers/.installed
 	$(BIN)/python -m benchmarks.verdicts $(ARGS)
+
+bench-estimates: .venv/.development .venv-nannyml/.installed
+	$(BIN)/python -m benchmarks.estimates $(ARGS)
 
 soak: .venv/.development
 	SOAK=1 $(BIN)/pytest tests/faults --timeout 3600 -v -s --durations 0 $(ARGS)
@@ -60,4 +63,9 @@ $(BIN)/python:
 .venv-peers/.installed: benchmarks/peers.txt
 	$(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
+.venv-nannyml/.installed: benchmarks/estimates_peer.txt
+	$(PYTHON) -m venv .venv-nannyml
+	.venv-nannyml/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@

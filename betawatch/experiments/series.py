@@ -63,7 +63,7 @@ def read_pair_series(
     metric, per_unit, found = subject.metric, subject.per_unit, []
     who = subject.experiment.id, subject.baseline or UNSEEN_MODEL, [segment]
     for part in metric.ratio.parts if metric.ratio and not per_unit else [metric.measure]:
-        runs = _runs(subject, segment, width, span)
+        runs = runs_of(subject, segment, width, span)
         stored = _joined(({0: sums.pair_sum_series(snapshot, *who, *run, part, per_unit)} for run in runs), width)
         found.append({challenger: rows for (_, challenger), rows in stored.get(0, {}).items()})
     for rows in found[0].values() if metric.is_reversed else ():
@@ -97,11 +97,11 @@ def _grouped(
 ) -> Iterator[tuple[list[int], _Runs]]:
     groups = defaultdict(list)
     for i, subject in enumerate(subjects):
-        groups[key(subject), _runs(subject, max(segments, default=OVERALL), width, span)].append(i)
+        groups[key(subject), runs_of(subject, max(segments, default=OVERALL), width, span)].append(i)
     return ((members, runs) for (_, runs), members in groups.items())
 
 
-def _runs(subject: Subject, segment: int, width: int, span: Span) -> _Runs:
+def runs_of(subject: Subject, segment: int, width: int, span: Span) -> _Runs:
     """The stored buckets to read: those of this width, and finer ones at ends that fall inside one."""
     runs: list[tuple[int, Span]] = []
     for kept in subject.kept(segment, span):

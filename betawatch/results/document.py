@@ -9,6 +9,42 @@ from betawatch.experiments.tallies import Design
 from betawatch.verdicts.judge import Verdict
 
 Interval = tuple[float, float]
+Method = Literal["certainty", "audit"]
+
+
+class Estimate(Struct):
+    """An accuracy, whatever the result's metric. It answers one look, and feeds no verdict."""
+
+    value: float
+    interval: Interval
+    method: Method
+    count: int  # what it is about: the pending predictions that have a certainty, or the judge's verdicts
+
+
+class Estimated(Estimate):
+    labels: int  # those that it rests on
+    headline: str
+    caveat: str  # what it cannot see; show it wherever the estimate shows
+
+
+class CalibrationBin(Struct):
+    """The predictions of one range of certainty. The labelled ones count from the start, whatever the window."""
+
+    certainty: Interval
+    successes: int
+    failures: int
+    pending: int
+
+
+class Audit(Struct):
+    """The judge's verdicts that people checked, from the start."""
+
+    rightly_passed: int
+    wrongly_passed: int
+    wrongly_failed: int
+    rightly_failed: int
+    agreement: float  # the estimated share of all its verdicts that people would confirm
+    interval: Interval
 
 
 class ModelResult(Struct):
@@ -29,6 +65,9 @@ class ModelResult(Struct):
     unusable: int = 0  # rejected events that named it
     units: int | None = None  # null unless events have a `unit_id`
     retired: bool = False
+    estimated: Estimated | None = None
+    calibration: list[CalibrationBin] = []
+    audit: Audit | None = None
 
 
 class MarginResult(Struct):

@@ -1,20 +1,23 @@
 """Figures over time. They are derived from the buckets, so a backfill has a history too."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from betawatch.durations import iso, parse_duration
 from betawatch.errors import BadInput
+from betawatch.experiments.bins import Binned, read_bin_series, read_binned
 from betawatch.experiments.contests import Contest, paired_evidence, read_contests, tolerance_of
 from betawatch.experiments.matching import read_trail
+from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.series import NO_ROWS, Rows, read_pair_series, read_series
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.tallies import Tally, read_tallies
 from betawatch.experiments.totals import Shared, Totals, shared_of
-from betawatch.results import posteriors
+from betawatch.results import estimates, posteriors
 from betawatch.results.reading import ALL, Query, View, resolve
 from betawatch.results.segments import narrowed
 from betawatch.results.views import ComparisonPoint, History, ModelPoint, Point
@@ -55,8 +58,9 @@ def read_history(
     except ValueError as error:
         raise BadInput(f"resolution: {error}") from None
     most = min(_POINTS_ON_REQUEST if resolution else _POINTS, max(10, _MODEL_POINTS // max(1, len(subject.models))))
-    stored, series = _finest_useful(snapshot, view, narrowest, max(5, min(most, _MODEL_POINTS // every) // 2))
-    times = _scored_times(series.values())
+    [binned] = read_binned(snapshot, [(subject, view.segment, view.span)], now)
+    few = max(5, min(most, _MODEL_POINTS // every) // 2)
+    stored, (times, series, unlabelled) = _finest_useful(snapshot, view, binned, narrowest, few)
     widths = (width for width in _WIDTHS if width >= max(stored, narrowest))
     width = next(width for width in widths if len(np.unique(times // width)) <= most)
     starts = np.unique(times // width) * width
@@ -74,6 +78,11 @@ def read_history(
     if points:
         _add_models(points, tally, models)
         _add_comparisons(points, tally, models, pairs)
+    for model, rows in unlabelled.items():
+        found = estimates.estimated(binned[model], _binned(rows, starts), options.level)
+        for point, own in zip(points, found, strict=True):
+            point.models[subject.models[model]].estimated = own
+    caveats = sorted({estimates.CAVEATS[estimates.method_of(binned[model])] for model in unlabelled})
     if points and view.window == ALL and view.segment == OVERALL and len(subject.challengers) == 1:
         [model] = subject.challengers
         # All challengers share the error rate, whichever of them is shown.
@@ -90,36 +99,52 @@ def read_history(
         resolution=width,
         designs={subject.models[model]: tally.design(model) for model in subject.challengers},
         points=points,
+        caveat=" ".join(caveats) or None,
     )
 
 
-def _finest_useful(snapshot: Connection, view: View, narrowest: float, few: int) -> tuple[int, dict[int, Rows]]:
+class _Buckets(NamedTuple):
+    times: Values  # those that hold anything
+    series: dict[int, Rows]
+    unlabelled: dict[int, Floats]  # by model: a bucket, and the examples to estimate there
+
+
+def _finest_useful(
+    snapshot: Connection, view: View, binned: Mapping[int, Binned], narrowest: float, few: int
+) -> tuple[int, _Buckets]:
     """Days first, and finer buckets only while there are `few`, so that a long history is never read by the minute."""
-
-    def read(width: int) -> dict[int, Rows]:
-        found = read_series(snapshot, view.subject, [view.segment], width, view.span)[view.segment]
-        return {model: rows for model, rows in found.items() if model in view.subject.models}
-
-    stored, series = DAY, read(DAY)
+    stored, found = DAY, _read_buckets(snapshot, view, binned, DAY)
     for finer in (HOUR, MINUTE):
-        times = _scored_times(series.values())
-        if narrowest >= stored or len(times) > few:
+        if narrowest >= stored or len(found.times) > few:
             break
         # Cumulative figures would be wrong if the earliest of the finer buckets had expired.
-        first = max(times[0], view.span.start) if len(times) else view.span.end
+        first = max(found.times[0], view.span.start) if len(found.times) else view.span.end
         if finer < finest(view.subject.experiment, view.segment, first):
             break
-        stored, series = finer, read(finer)
-    return stored, series
+        stored, found = finer, _read_buckets(snapshot, view, binned, finer)
+    return stored, found
 
 
-def _scored_times(series: Iterable[Rows]) -> Values:
-    return np.unique(np.concatenate([np.empty(0), *(rows[:, 0] for rows in series)])).astype(np.int64)
+def _read_buckets(snapshot: Connection, view: View, binned: Mapping[int, Binned], width: int) -> _Buckets:
+    def read(subject: Subject, models: Collection[int]) -> dict[int, Rows]:
+        found = read_series(snapshot, subject, [view.segment], width, view.span)[view.segment] if models else {}
+        return {model: rows for model, rows in found.items() if model in models}
+
+    subject = view.subject
+    audited = [model for model, own in binned.items() if estimates.method_of(own) == "audit"]
+    unlabelled = {model: rows[:, :3] for model, rows in read(subject.on(ACCURACY).per_event(), audited).items()}
+    if waiting := [model for model, own in binned.items() if model not in audited and own.pending.any()]:
+        for model, own in read_bin_series(snapshot, (subject, view.segment, view.span), width).items():
+            if model in waiting:
+                unlabelled[model] = np.column_stack([own.times, own.pending])[own.pending.any(axis=1)]
+    series = read(subject, subject.models)
+    times = [np.empty(0), *(rows[:, 0] for rows in (*series.values(), *unlabelled.values()))]
+    return _Buckets(np.unique(np.concatenate(times)).astype(np.int64), series, unlabelled)
 
 
 def _binned(rows: Rows, starts: Values) -> Floats:
     """One row of sums for each of `starts`."""
-    sums = np.zeros((len(starts), 5))
+    sums = np.zeros((len(starts), rows.shape[1] - 1))
     np.add.at(sums, np.maximum(starts.searchsorted(rows[:, 0], "right") - 1, 0), rows[:, 1:])
     return sums
 

@@ -8,11 +8,12 @@ from pydantic import ValidationError
 
 from betawatch.durations import iso, parse_duration
 from betawatch.errors import BadInput
+from betawatch.experiments.bins import read_binned
 from betawatch.experiments.contests import read_contests
 from betawatch.experiments.labelling import read_classes, read_labellings
 from betawatch.experiments.subjects import Subject, find_segment, find_subject, read_segments
 from betawatch.experiments.tallies import Tally, read_tallies
-from betawatch.results import cautions, figures, sentences
+from betawatch.results import cautions, estimates, figures, sentences
 from betawatch.results.document import Caution, MetricResult, Result, UnmatchedLabels
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions, checked_window
@@ -109,9 +110,11 @@ def read_results(
     pooled = names.read_names(snapshot, ids, names.POOLED)
     gaps, noticed = positions.read_gaps(snapshot, now - _GAP_WARNING), notices.read_notices(snapshot, ids)
     biases = _read_biases(snapshot, views, readings)
+    binned = read_binned(snapshot, [(view.subject, view.segment, view.span) for view in views], now)
     results = []
     for i, (view, own) in enumerate(zip(views, chosen, strict=True)):
         subject, experiment = view.subject, view.subject.experiment
+        estimates.add_estimates(models[i], own.tally, binned[i])
         about = [
             one for name, one in readings[i].items() if one is own or one.figures.role != "shown" or one.is_clipped
         ]
@@ -119,6 +122,7 @@ def read_results(
             *cautions.about_settings(subject, settings.retention.examples),
             *(caution for one in about for caution in cautions.about_metric(one.tally)),
             *biases.get(i, ()),
+            *estimates.about_judge(own.tally, binned[i]),
             *cautions.about_classes(snapshot, own.tally),
             *cautions.about_notices(noticed[experiment.id]),
             *cautions.about_counts(own.tally, [name.key for name in pooled[experiment.id]], gaps),

@@ -3,7 +3,7 @@
 from msgspec import Struct, field
 
 from betawatch.experiments.tallies import Design
-from betawatch.results.document import Difference, Interval
+from betawatch.results.document import Difference, Estimate, Interval
 from betawatch.verdicts.judge import Verdict
 
 
@@ -24,6 +24,7 @@ class Accuracy(Struct):
 class ModelPoint(Struct):
     bucket: Accuracy
     cumulative: Accuracy  # from the start of the history to the end of the bucket
+    estimated: Estimate | None = None  # of the bucket, by the labels known now
 
 
 class ComparisonPoint(Struct):
@@ -43,7 +44,7 @@ class Point(Struct):
 
 
 class History(Struct):
-    """Figures over event time, oldest first. A bucket in which nothing was scored has no point."""
+    """Figures over event time, oldest first. A bucket with no outcome and no estimate has no point."""
 
     experiment: str
     window: str
@@ -55,6 +56,7 @@ class History(Struct):
     designs: dict[str, Design]  # by challenger
     points: list[Point]
     metric: str = "accuracy"
+    caveat: str | None = None  # what the points' estimates cannot see; null if there are none
 
 
 class SegmentComparison(Struct):

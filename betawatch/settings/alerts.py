@@ -15,6 +15,7 @@ KINDS = {
     "better": "info",
     "below_floor": "critical",
     "drop": "critical",
+    "estimated_drop": "warning",
     "label_shift": "warning",
     "split_mismatch": "warning",
     "silent": "warning",
