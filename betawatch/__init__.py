@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from betawatch.client.client import Client
+    from betawatch.comparing.frames import compare
     from betawatch.stats.beta import Beta
     from betawatch.stats.dirichlet import Dirichlet
     from betawatch.stats.independent import prob_greater
@@ -16,12 +17,13 @@ if TYPE_CHECKING:
 
     __version__: str
 
-__all__ = ["Beta", "Client", "Dirichlet", "NaiveBayes", "__version__", "prob_greater", "prob_greater_paired"]
+__all__ = ["Beta", "Client", "Dirichlet", "NaiveBayes", "__version__", "compare", "prob_greater", "prob_greater_paired"]
 _MODULES = {
     "Beta": "stats.beta",
     "Client": "client.client",
     "Dirichlet": "stats.dirichlet",
     "NaiveBayes": "stats.naive_bayes",
+    "compare": "comparing.frames",
     "prob_greater": "stats.independent",
     "prob_greater_paired": "stats.paired",
 }

@@ -6,17 +6,17 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import BadParameter, Option
+from typer import BadParameter, Context, Option
 
 from betawatch.errors import BadInput
 from betawatch.runtime import Runtime, open_runtime
 from betawatch.settings.loading import load_settings
 
 
-def _as_fractions(given: list[float] | float | None) -> list[float] | float | None:
+def _as_fractions(context: Context, given: list[float] | float | None) -> list[float] | float | None:
     """Results are printed in percentage points, so it is natural to try those here."""
     for value in given if isinstance(given, list) else [given or 0]:
-        if abs(value) >= 1:
+        if abs(value) >= 1 and not context.params.get("metric"):  # a metric has units of its own
             raise BadParameter(f"give a fraction, such as 0.02 for 2 percentage points, not {value:g}")
     return given
 
@@ -26,6 +26,14 @@ class Require(StrEnum):
     BETTER = "better"
 
 
+class Form(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    JSON = "json"
+
+
+GATE_STATUS = {"pass": 0, "fail": 1, "wait": 3}
+Format = Annotated[Form, Option("--format", help="Markdown suits a comment on a pull request.")]
 Config = Annotated[Path | None, Option("--config", metavar="FILE", help="Settings, as TOML.")]
 Db = Annotated[
     str | None, Option("--db", metavar="URL", help="A PostgreSQL URL or a SQLite file. [default: betawatch.db]")
@@ -51,7 +59,9 @@ Tolerance = Annotated[
     float | None,
     Option("--tolerance", metavar="D", help="A smaller difference does not matter: 0.01 is 1 point. [default: 0.01]"),
 ]
-Metric = Annotated[str | None, Option("--metric", metavar="NAME", help="The metric. [default: the experiment's]")]
+Metric = Annotated[
+    str | None, Option("--metric", metavar="NAME", is_eager=True, help="The metric. [default: the experiment's]")
+]
 Segment = Annotated[str | None, Option("--segment", metavar="KEY=VALUE", help="Count only this segment.")]
 Window = Annotated[
     str | None, Option("--window", metavar="LENGTH", help="Count only the latest 15m, 1h, 7d and so on.")

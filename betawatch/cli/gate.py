@@ -12,9 +12,9 @@ from betawatch.cli.terminal import note, print_json, say
 from betawatch.durations import parse_duration
 from betawatch.errors import BadInput
 from betawatch.results.gate import GateDecision, decide_gate
+from betawatch.results.report import gate_lines
 from storage.errors import Unavailable
 
-_STATUS = {"pass": 0, "fail": 1, "wait": 3}
 _PAUSE = 2.0  # seconds between questions
 
 
@@ -61,11 +61,9 @@ def gate(
     if as_json:
         print_json(answer)
     else:
-        say(f"{answer.decision}: {answer.reason}")
-        for check in answer.checks:
-            if check.decision != "pass" and check.reason != answer.reason:
-                say(f"  {check.name}, {check.decision}: {check.reason}")
-    raise typer.Exit(_STATUS[answer.decision])
+        for line in gate_lines(answer):
+            say(line)
+    raise typer.Exit(flags.GATE_STATUS[answer.decision])
 
 
 def _seconds(flag: str, text: str) -> float:

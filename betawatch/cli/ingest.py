@@ -28,6 +28,7 @@ def ingest(
     ] = DEFAULT_EXPERIMENT,
     column: reading.Columns = None,
     segment_by: reading.SegmentBy = None,
+    only: reading.Only = None,
     model: reading.Models = None,
     date_format: reading.DateFormat = None,
     sheet: reading.Sheet = None,
@@ -42,7 +43,9 @@ def ingest(
     config: flags.Config = None,
 ) -> None:
     """Count files into the database. Running it again counts nothing twice."""
-    options = reading.read_options(column, segment_by, date_format, sheet, filters, metric, encoding, unscored, latest)
+    options = reading.read_options(
+        column, segment_by, date_format, sheet, filters, metric, encoding, unscored, latest, only
+    )
     with (
         reached(url, config, db, create=True) as place,
         _destination(place, experiment) as into,

@@ -51,6 +51,9 @@ Unscored = Annotated[
     str | None, Option("--unscored", metavar="wrong|skip", help="What rows with no usable outcome count as.")
 ]
 Latest = Annotated[bool, Option("--latest", help="Rows that repeat a model and an id are corrections.")]
+Only = Annotated[
+    list[str] | None, Option("--only", metavar="NAME=VALUE", help="Read only the rows with this value. Repeatable.")
+]
 Again = Annotated[bool, Option("--again", help="Count a file in full although it has been counted before.")]
 
 _REJECTS_SHOWN = 10
@@ -66,6 +69,7 @@ def read_options(
     encoding: str | None,
     unscored: str | None,
     latest: bool,
+    only: list[str] | None,
 ) -> ReadOptions:
     pairs = [column.partition("=") for column in columns or ()]
     if bare := [role for role, equals, _ in pairs if not equals]:
@@ -73,7 +77,9 @@ def read_options(
     roles = tuple((role.strip(), name.strip()) for role, _, name in pairs)
     segments, chosen = tuple(dict.fromkeys(segment_by or ())), (tuple(filters or ()), tuple(metrics or ()))
     try:
-        return ReadOptions(roles, segments, date_format, sheet, *chosen, (), encoding, unscored, latest)
+        return ReadOptions(
+            roles, segments, date_format, sheet, *chosen, (), encoding, unscored, latest, tuple(only or ())
+        )
     except FileError as error:
         raise BadInput(str(error)) from None
 

@@ -5,11 +5,9 @@ import sys
 from collections.abc import Iterable, Sequence
 
 import msgspec
-from rich.box import SIMPLE_HEAD
-from rich.console import Console
-from rich.table import Table
 
 from betawatch.formats import printable as printable
+from betawatch.tables import table_lines
 
 
 def say(line: str = "") -> None:
@@ -17,6 +15,11 @@ def say(line: str = "") -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     print(printable(line), flush=True)
+
+
+def say_all(text: str) -> None:
+    for line in text.split("\n"):
+        say(line)
 
 
 def note(line: str) -> None:
@@ -30,14 +33,4 @@ def print_json(value: object) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: Sequence[int] = (0,)) -> None:
-    """Text to the left, figures to the right. Nothing is cut short to fit."""
-    table = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="")
-    for i, title in enumerate(header):
-        table.add_column(printable(title), justify="left" if i in text_columns else "right")
-    for row in rows:
-        table.add_row(*map(printable, row))
-    console = Console(width=10_000, markup=False, emoji=False, highlight=False, color_system=None)
-    with console.capture() as captured:
-        console.print(table)
-    for line in captured.get().splitlines():
-        say(line.rstrip())
+    say_all("\n".join(table_lines(header, rows, text_columns)))

@@ -5,32 +5,68 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+import msgspec
+
+from betawatch.comparing.gating import sides, with_reading
+from betawatch.comparing.plot import plot_of
+from betawatch.comparing.question import Question, settle
 from betawatch.errors import BadInput
 from betawatch.experiments.metrics import rules_of
 from betawatch.formats import listed
 from betawatch.results.document import Caution, Result
-from betawatch.results.reading import Query, read_result
+from betawatch.results.gate import decide_gate
+from betawatch.results.reading import read_result
+from betawatch.results.rendering import as_html, as_markdown, as_text
+from betawatch.results.report import Block, report_of
 from betawatch.settings import Settings
+from betawatch.settings.experiment import ExperimentOptions
+from betawatch.settings.metrics import MetricOptions
+from betawatch.verdicts.gate import GateDecision
 from storage import names
 from storage.database import Connection, Database
 from stream.commit import Committer
 from stream.events import DEFAULT_EXPERIMENT
 from stream.files.destination import IntoDatabase
 from stream.files.load import Follow, Loader
-from stream.files.options import FileError, ReadOptions
-from stream.files.plan import plan
+from stream.files.options import FileError
+from stream.files.plan import File, plan
 from stream.files.search import no_labels
-from stream.rules import Rules
+from stream.recount import catch_up
+from stream.values import shown
 
 
-@dataclass(frozen=True)
-class Question:
-    query: Query
-    options: ReadOptions
-    models: Sequence[str] = ()
-    experiment: str | None = None
-    again: bool = False
+@dataclass(repr=False)
+class Answer:
+    """Prints as the report. In a notebook it shows the same, with a plot."""
+
+    result: Result
+    gate: GateDecision | None = None
+    challenger: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result's document, as `--json` prints it."""
+        document: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self.result))
+        return document | ({"gate": msgspec.to_builtins(self.gate)} if self.gate else {})
+
+    def to_markdown(self) -> str:
+        """For a comment on a pull request, with the gate's decision first."""
+        blocks = self._blocks()
+        if self.gate:
+            return f"### Gate: {self.gate.decision}\n\n{as_markdown([blocks[-1], *blocks[:-1]])}"
+        return as_markdown(blocks)
+
+    def __repr__(self) -> str:
+        return as_text(self._blocks())
+
+    def _repr_html_(self) -> str:
+        blocks = self._blocks()
+        cut = 1 + next((i for i, own in enumerate(blocks) if isinstance(own, dict)), 0)
+        return f"<div>{as_html(blocks[:cut])}{plot_of(self.result)}{as_html(blocks[cut:])}</div>"
+
+    def _blocks(self) -> list[Block]:
+        return report_of(self.result, self.gate, self.challenger)
 
 
 def answer(
@@ -39,39 +75,78 @@ def answer(
     settings: Settings,
     scratch: Path,
     follow: Follow = lambda file, steps: deque(steps, 1)[0],
-) -> Result:
+) -> Answer:
     """Raises `BadInput`."""
-    query, options, asked = question.query, question.options, question.experiment
+    query, reading, asked = question.query, question.options, question.experiment
+    if question.gate and (query.segment or query.window or query.until):
+        raise BadInput("the gate judges all rows, so it takes no segment, window or until; choose rows with --only")
     if query.segment:
-        options = replace(options, segment_if_found=(query.segment.partition("=")[0].strip(),))
+        reading = replace(reading, segment_if_found=(query.segment.partition("=")[0].strip(),))
+    limits = settings.limits.model_copy(update={"rejects_bytes": 1})  # nobody could list them afterwards
 
-    def rules(name: str) -> Rules:
-        own = rules_of(settings.experiment(asked or name))
-        return replace(own, baseline=query.baseline or own.baseline)
+    def options_of(name: str) -> ExperimentOptions:
+        return settle(settings.experiment(asked or name), question, sources)[0]
 
     with closing(Database(str(scratch / "compare.db"), durable=False)) as database:
-        limits = settings.limits.model_copy(update={"rejects_bytes": 1})  # nobody could list them afterwards
-        committer = Committer(database, limits, rules_of=lambda _, found: {name: rules(name) for name in found})
-        loader = Loader(
-            IntoDatabase(committer, is_kept=False), DEFAULT_EXPERIMENT, options, question.again, is_kept=False
-        )
+        committer = Committer(database, limits, rules_of=lambda _, own: {one: rules_of(options_of(one)) for one in own})
+        loader = Loader(IntoDatabase(committer, is_kept=False), DEFAULT_EXPERIMENT, reading, question.again, False)
         try:
-            files = plan(arguments, options, question.models, scratch, limits)
+            files = plan(arguments, reading, question.models, scratch, limits)
+            sources = [file.source for file in files]
             caveats = loader.load_all(files, follow)
         except FileError as error:
             raise BadInput(str(error)) from None
+        deque(catch_up(committer, leading=True), 0)
         with database.read() as snapshot:
-            name = _chosen_experiment(snapshot, asked)
-            own = settings.model_copy(update={"experiments": {name: settings.experiment(asked or name)}})
-            result = read_result(snapshot, name, own, query, committer.clock())
-    result.experiment = asked or name
-    if not result.models:
+            name, now = _chosen_experiment(snapshot, asked), committer.clock()
+            options, assumed = settle(settings.experiment(asked or name), question, sources)
+            caveats += assumed
+
+            def under(options: ExperimentOptions) -> Settings:
+                return settings.model_copy(update={"experiments": {name: options}})
+
+            found = Answer(read_result(snapshot, name, under(options), query, now))
+            _check_scored(found.result, options, question, files)
+            if question.gate:
+                baseline, found.challenger = sides(list(found.result.models), options.baseline, question.challenger)
+                main = options.metrics.get(found.result.metric) or MetricOptions()
+                tolerances = {found.result.metric: main.model_copy(update={"tolerance": query.tolerance})}
+                metrics = options.metrics | (tolerances if query.tolerance is not None else {})
+                options = options.model_copy(update={"baseline": baseline, "metrics": metrics})
+                found.result = read_result(snapshot, name, under(options), query, now)
+                gate = decide_gate(
+                    snapshot,
+                    under(options),
+                    now,
+                    experiment=name,
+                    challenger=found.challenger,
+                    require=question.require,
+                    any_age=True,
+                )
+                found.gate = with_reading(gate, found.result, options, found.challenger, question.require, caveats)
+    found.result.experiment = asked or name
+    for warning in found.result.warnings:
+        warning.message = warning.message.replace("Set `metric` to", "Add --metric with")
+    found.result.warnings[:0] = [Caution(own.code, own.message + ".") for own in caveats]
+    return found
+
+
+def _check_scored(result: Result, options: ExperimentOptions, question: Question, files: Sequence[File]) -> None:
+    """An answer from nothing would pass for an answer."""
+    query, models = question.query, result.models.values()
+    scored = [name for name, own in result.metrics.items() if any(one.count for one in own.models.values())]
+    if not models:
         raise BadInput("the files hold only labels; add a file of predictions with the same ids")
-    if all(model.pending and not model.successes + model.failures for model in result.models.values()):
+    if not scored and all(own.pending for own in models):
         found = dict.fromkeys(name for file in files for name in file.source.layout.labels)
-        raise BadInput(str(no_labels("no prediction has a label; give a file of labels with the same ids too", found)))
-    result.warnings[:0] = [Caution(own.code, own.message + ".") for own in caveats]
-    return result
+        raise BadInput(
+            str(no_labels("no prediction has a label, here or in a file of labels with the same ids", found))
+        )
+    for name in () if query.segment or query.window or query.until else (options.metric, *options.guardrails):
+        if not scored or (name and name not in scored):
+            problem = f"no row is scored on {shown(name)}" if name else "no row is scored"
+            needs = "; recall, precision, f1 and false_positive_rate need --positive CLASS" * (not options.positive)
+            raise BadInput(f"{problem}; the files have {listed(scored) or 'no metric'}{needs}")
 
 
 def _chosen_experiment(snapshot: Connection, asked: str | None) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from stream.files import words
-from stream.files.cells import class_cell, number_cell, outcome_cell
+from stream.files.cells import class_cell, outcome_cell, score_cell
 from stream.files.layout import Layout
 from stream.files.options import Caveat, Columns, Doubt, Readings, ReadOptions, flags, listed, plural
 from stream.files.rows import WEIGHT
@@ -150,9 +150,7 @@ class Audit:
         pooled: Readings = {"they are parts of one test": [("ignore", own.name)]}
         is_summed = self.layout.has("successes") and any(cell.strip().lower() in {*TOTALS, "all"} for cell in values)
         if is_summed or any(cell.strip().lower() in ("train", "training") for cell in values):
-            each = {
-                f"only {shown(cell)} counts": "--segment " + shlex.quote(f"{own.name}={cell}") for cell in values[-4:]
-            }
+            each = {f"only {shown(cell)} counts": "--only " + shlex.quote(f"{own.name}={cell}") for cell in values[-4:]}
             raise Doubt(
                 f"{name} holds {'totals' if is_summed else 'training rows'} among the others", {**each, **pooled}
             )
@@ -279,6 +277,6 @@ class Audit:
             for own, cell in (
                 rows.select(named.str.strip_chars().alias("name"), str(i)).drop_nulls().unique().iter_rows()
             ):
-                if (number := number_cell(cell)) == number:
+                if isinstance(number := score_cell(cell), bool | float):
                     low, high = self.spans.get(own, (number, number))
                     self.spans[own] = min(low, number), max(high, number)

@@ -72,8 +72,10 @@ def _are_events(table: Table, options: ReadOptions) -> bool:
     """Our own events may mix kinds, and are read exactly as Kafka's are, unless something in them needs a look."""
     columns = {own.name: own for own in columns_of(table.header, table.sample)}
     asked = {*(name for _, name in options.columns), *options.segment_by, *options.segment_if_found}
+    asked |= {*options.metrics, *options.guardrails} - {"correct"}
     if (
         options.date_format
+        or options.only
         or options.unscored == "wrong"
         or "" in asked
         or set(map(words.key, asked)) & set(map(words.key, columns))
@@ -114,10 +116,11 @@ def _events(records: Records) -> Source:
         lambda _, after: records.pieces(after),
         segment_keys=keys,
     )
-    scores = [
-        pair for record in records.sample for pair in part(record, "scores").items() if type(pair[1]) in (int, float)
-    ]
     source.is_table = False
-    for name in dict(scores):
-        source.spans[name] = min(own := [value for one, value in scores if one == name]), max(own)
+    if any(part(record, "scores") for record in records.sample):
+        for own in records.parsed():
+            for name, value in part(own[1], "scores").items():
+                if isinstance(value, int | float) and abs(value) < 1e300:
+                    low, high = source.spans.get(name, (value, value))
+                    source.spans[name] = min(low, value), max(high, value)
     return source

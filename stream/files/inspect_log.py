@@ -62,7 +62,7 @@ def _log(log: dict[str, Any], samples: Iterable[Any], options: ReadOptions) -> L
     if missing := [key for key in keys if not any(own.segments[key] for own in answers)]:
         raise FileError(f"the metadata of its samples has no {listed(missing)} to segment by")
     scorers = choose(
-        dict.fromkeys(name for own in answers for name in own.scores), options.metrics, "scorer", "--scorer"
+        dict.fromkeys(name for own in answers for name in own.scores), options.scorers, "scorer", "--scorer"
     )
     caveats = [Caveat("rows_skipped", f"{invalid:,} samples are marked invalid, and left out")] * bool(invalid)
     # A lone scorer's letters are right or wrong. Beside others, P is the half that Inspect makes of it.

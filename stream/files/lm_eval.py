@@ -1,7 +1,6 @@
 """The sample logs of lm-evaluation-harness (`--log_samples`)."""
 
 import re
-import shlex
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from stream.files.cells import score_cell
 from stream.files.content import STDIN
 from stream.files.logs import Answer, Log, part
-from stream.files.options import Caveat, Doubt, FileError, ReadOptions, choose, listed
+from stream.files.options import Caveat, FileError, ReadOptions, choose, flag_doubt, listed
 from stream.files.pieces import Unusable
 from stream.files.records import Records, parse_record
 from stream.files.table import as_text
@@ -52,16 +51,14 @@ def read_lm_eval(records: Records, path: Path, options: ReadOptions) -> Log:
         )
     chosen, *others = choose(found, options.filters, "filter", "--filter")
     if others:
-        readings = {f"{shown(name)} counts": f"--filter {shlex.quote(name)}" for name in (chosen, *others)}
-        raise Doubt(
-            f"each document has several filters; choose one of {listed(found)} with --filter NAME", {**readings}
-        )
+        problem = f"each document has several filters; choose one of {listed(found)} with --filter NAME"
+        raise flag_doubt(problem, "--filter", found, "{} counts")
     answers = found[chosen]
     # BLEU and its like are logged as the texts to compare, and have a value only for the whole task.
     scored = (
         name for own in answers for name, cell in own.scores.items() if isinstance(score_cell(cell), bool | float)
     )
-    metrics = choose(dict.fromkeys(scored), options.metrics, "metric", "--metric")
+    metrics = choose(dict.fromkeys(scored), options.scorers, "metric", "--metric")
     for own in answers:
         own.scores = {name: own.scores[name] for name in metrics if name in own.scores}
     reading = f"filter {shown(chosen)}, metric {listed(metrics)}" + (f", segments {listed(keys)}" if keys else "")

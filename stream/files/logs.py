@@ -12,6 +12,7 @@ from stream.files.options import Caveat, ReadOptions
 from stream.files.pieces import Unusable
 from stream.files.source import Source, table_source
 from stream.files.table import Numbered, Table, as_text, in_frames
+from stream.files.words import is_cost
 
 
 @dataclass
@@ -51,16 +52,19 @@ class Log:
     def source(self, options: ReadOptions, *, has_verdict: bool) -> Source:
         """Accuracy would leave out the logs that have no verdict, so beside one of those every verdict is a score."""
         fractions = {name for name, own in self.values.items() if all(type(v) is not float or 0 <= v <= 1 for v in own)}
+        fractions -= {name for name in self.names if is_cost(name)}
         scores = {"correct" if has_verdict and name == self.verdict else f"scores.{name}": name for name in self.names}
         has_tries = max(Counter((own.model, own.unit) for own in self.answers if own.unit).values(), default=1) > 1
         named = {"example_id": "example", "unit_id": "unit"} if has_tries else {"example_id": "example"}
         named |= {"model": "model"} if self.answers[0].model else {}
+        is_wrong = options.unscored != "skip"
         keys = list(self.answers[0].segments)
         header = [*named, *scores, *(f"segments.{key}" for key in keys)]
 
         def row(own: Answer) -> list[str]:
             marks = (
-                own.scores.get(name) or ("0" if own.failed and name in fractions else "") for name in scores.values()
+                own.scores.get(name) or ("0" if is_wrong and own.failed and name in fractions else "")
+                for name in scores.values()
             )
             return [*(getattr(own, name) for name in named.values()), *marks, *(own.segments[key] for key in keys)]
 
@@ -69,11 +73,15 @@ class Log:
         table = Table(self.format, self.unit, header, lambda: in_frames(rows, len(header)), self.fingerprint)
         source = table_source(table, ReadOptions(unscored=options.unscored, latest=options.latest))
         source.reading, source.model, source.task = self.reading + ", tries as units" * has_tries, self.model, self.task
+        source.verdict = self.verdict if has_verdict else None
         source.caveats += self.caveats
-        for model, failed in Counter(own.model or self.model for own in self.answers if own.failed).items():
+        for model, failed in Counter(
+            own.model or self.model for own in self.answers if own.failed and is_wrong
+        ).items():
             whose = f" from {model}" * (model != self.model)
             message = f"{failed:,} of its answers{whose} ended in an error, and count as wrong"
-            source.caveats.append(Caveat("errors_wrong", message, failed, model or None))
+            message += "; --unscored wrong confirms that, and --unscored skip leaves them out" * (not options.unscored)
+            source.caveats.append(Caveat("errors_wrong", message, 0 if options.unscored else failed, model))
         return source
 
 

@@ -35,8 +35,9 @@ class Caveat(NamedTuple):
 
     code: str
     message: str
-    rows: float = 0  # how many of a model's outcomes could be otherwise for it
-    model: str | None = None  # None for any
+    rows: float = 0  # how many outcomes could be otherwise for it
+    understated: str | None = None  # the model whose outcomes these are, if they could only be better
+    metric: str | None = None  # the only one that it bears on
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class ReadOptions:
     encoding: str | None = None
     unscored: str | None = None  # "skip" or "wrong"
     latest: bool = False  # rows that repeat an id are corrections
+    only: tuple[str, ...] = ()  # each as NAME=VALUE
+    guardrails: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if unknown := [role for role, _ in self.columns if role not in ROLES]:
@@ -59,6 +62,8 @@ class ReadOptions:
             raise FileError(f"--date-format takes strptime codes, such as '%d/%m/%Y %H:%M', not {self.date_format!r}")
         if self.unscored not in (None, "skip", "wrong"):
             raise FileError(f"--unscored takes wrong or skip, not {shown(self.unscored)}")
+        if bare := [own for own in self.only if "=" not in own]:
+            raise FileError(f"--only takes NAME=VALUE, such as split=test, not {shown(bare[0])}")
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:
@@ -69,12 +74,21 @@ class ReadOptions:
         pairs = [(own.name, getattr(self, own.name)) for own in fields(self)]
         return f"ReadOptions({', '.join(f'{k}={v!r}' for i, (k, v) in enumerate(pairs) if i < 7 or v)})"
 
+    @property
+    def scorers(self) -> tuple[str, ...]:
+        """Those of a log that count; all, if none is named."""
+        return self.metrics and (*self.metrics, *self.guardrails)
+
     def named(self, role: str) -> list[str]:
         return [name for own, name in self.columns if own == role]
 
 
 def flags(columns: Columns) -> str:
     return " ".join("--column " + shlex.quote(f"{role}={name}") for role, name in columns)
+
+
+def flag_doubt(problem: str, flag: str, values: Iterable[str], meaning: str) -> Doubt:
+    return Doubt(problem, {meaning.format(shown(value)): f"{flag} {shlex.quote(value)}" for value in values})
 
 
 def choose(found: Collection[str], asked: Sequence[str], kind: str, flag: str) -> list[str]:

@@ -117,7 +117,11 @@ def _check_named_columns(opened: Sequence[Table | Log | Source], options: ReadOp
     keys = {key for found in opened if isinstance(found, Source) for key in found.segment_keys}
     keys |= {key for found in opened if isinstance(found, Log) for key in found.answers[0].segments}
     keys |= {name.removeprefix("segments.") for header in headers for name in header}
-    for name in [*(name for _, name in options.columns if name), *(k for k in options.segment_by if k not in keys)]:
+    for name in [
+        *(name for _, name in options.columns if name),
+        *(own.partition("=")[0] for own in options.only),
+        *(k for k in options.segment_by if k not in keys),
+    ]:
         if not any(find_columns(header, name) for header in headers):
             known = dict.fromkeys(own for header in headers for own in header if own)
             raise FileError(f"no file has a column {name!r}" + (f"; choose from {listed(known, 30)}" if known else ""))

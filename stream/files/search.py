@@ -38,6 +38,7 @@ class _Search:
         self.given = {role: self._named(options.named(role)) for role in ROLES}
         self.given["correct"] += self.given["wrong"]
         self.layout.is_inverted = bool(self.given["wrong"])
+        self.judged = {*options.metrics, *options.guardrails}
         self.closed = {role for role in ROLES if self.given[role] or "" in options.named(role)}
         self.taken = {own for some in self.given.values() for own in some}
         for own in self.columns:
@@ -105,6 +106,9 @@ class _Search:
         layout, given = self.layout, self.given
         layout.scores |= {own.name: own.index for own in given["score"]}
         outcomes, predictions, labels = self._outcomes(), self._usual("prediction"), self._usual("label")
+        judged = {own.name: own.index for own in self._rest() if own.name in self.judged and own not in outcomes}
+        self.taken |= {self.columns[i] for i in judged.values()}
+        layout.scores |= {} if predictions else judged
         if not (outcomes or layout.scores or given["probability"]):
             predictions, labels = self._classes(predictions, labels)
             if len(predictions) == len(labels) == 1 and not given["prediction"] and "correct" not in self.closed:
@@ -126,6 +130,7 @@ class _Search:
             self._take_predictions(predictions, labels)
         elif not layout.scores:
             self._find_by_values(labels)
+        layout.scores |= judged
         if "correct" in layout.roles:
             self._assign("error", [own for own in self._usual("error") if not own.is_binary and not own.numbers])
 

@@ -9,7 +9,7 @@ from stream.files.audit import Audit
 from stream.files.cells import optional_cell
 from stream.files.condense import condensed
 from stream.files.dates import Dates, dates_of
-from stream.files.layout import Layout
+from stream.files.layout import Layout, find_columns
 from stream.files.options import Caveat, Doubt, FileError, ReadOptions, flags, listed
 from stream.files.pieces import Naming, Piece
 from stream.files.rows import RowReader
@@ -34,6 +34,7 @@ class Source:
     caveats: list[Caveat] = field(default_factory=list)
     spans: dict[str, tuple[float, float]] = field(default_factory=dict)  # the least and greatest of each score
     classes: set[str] | None = None  # the labels seen, where probabilities stand for predictions
+    verdict: str | None = None  # the column or scorer that says right or wrong
     rows: int = 0
     id_column: str = "example_id"
     is_table: bool = True  # else it holds our own events
@@ -41,8 +42,12 @@ class Source:
 
 
 def table_source(table: Table, options: ReadOptions, *, is_alone: bool = False) -> Source:
+    for name, _, cell in (own.partition("=") for own in options.only):
+        table = table.where(find_columns(table.header, name)[0], cell) if find_columns(table.header, name) else table
     if not table.sample:
-        raise FileError(f"it has no rows below its header ({listed(table.header)})")
+        raise FileError(
+            f"it has no rows{' of those asked for' * bool(options.only)} below its header ({listed(table.header)})"
+        )
     layout = find_layout(table.header, table.sample, options)
     audit, held = Audit(table, layout, options, is_alone), list[pl.DataFrame]()
 
@@ -69,6 +74,7 @@ def table_source(table: Table, options: ReadOptions, *, is_alone: bool = False) 
         )
 
     reading = layout.describe(table.header) + (f", dates as {reader.dates}" if str(reader.dates) else "")
+    reading += "".join(f", only {own}" for own in options.only)
     reading += ", unscored rows as wrong" * reader.unscored_is_wrong
     source = Source(table.format, table.unit, reading, table.fingerprint, events, layout, layout.needs_model)
     source.spans, source.rows, source.segment_keys = audit.spans, audit.rows, layout.segments
@@ -85,6 +91,9 @@ def table_source(table: Table, options: ReadOptions, *, is_alone: bool = False) 
     if unused := layout.unused(table.header):
         source.asides.append(f"not used: {listed((table.header[i] for i in unused), 8)}")
     source.id_column = next((table.header[i] for i in layout.roles.get("example_id", ())), source.id_column)
+    source.verdict = next(
+        (table.header[i] for i in layout.roles.get("correct", ()) if not layout.has("criterion")), None
+    )
     source.caveats += audit.caveats.values()
     return source
 

@@ -46,6 +46,10 @@ class Table:
     def data(self) -> Iterator[pl.DataFrame]:
         return (_tidy(frame, self.header) for frame in self.frames())
 
+    def where(self, column: int, cell: str) -> "Table":
+        is_kept = (pl.col(str(column)).str.strip_chars() == cell) | pl.col(FAULT).is_not_null()
+        return replace(self, frames=lambda: (frame.filter(is_kept) for frame in self.frames()), first=None)
+
     def with_constants(self, cells: dict[str, str]) -> "Table":
         added = [pl.lit(cell).alias(str(i)) for i, cell in enumerate(cells.values(), len(self.header))]
         frames = lambda: (frame.with_columns(added) for frame in self.frames())  # noqa: E731
@@ -127,7 +131,7 @@ def _is_outcome(cell: str) -> bool:
 def _tidy(frame: pl.DataFrame, header: Row) -> pl.DataFrame:
     """Without empty rows and the headers that `cat` repeats. A closing row of totals is unusable."""
     names = list(map(str, range(len(header))))
-    if frame["0"].null_count() or frame["0"].is_in(["", " ", header[0], "\ufeff" + header[0]]).any():
+    if frame["0"].null_count() or any((frame["0"] == own).any() for own in ("", " ", header[0], "\ufeff" + header[0])):
         cells = [pl.col(name).fill_null("").str.strip_chars("\ufeff \t\xa0") for name in names]
         blank = pl.all_horizontal(cell == "" for cell in cells) & pl.col(FAULT).is_null()
         frame = frame.filter(

@@ -91,6 +91,7 @@ SUBSETS = Words(
 MEASURES = Words(
     "latency duration time ms s sec seconds elapsed tokens cost price usd length age year steps retries sales amount"
 )
+_COSTS = Words("latency duration ms seconds tokens cost loss perplexity wer cer toxic toxicity " + " ".join(MISTAKES))
 _FILLERS = Words("name id idx index type key tag label num number no of is in ab test experiment base used group flag")
 
 _UNNAMED = re.compile(r"(unnamed: ?\d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+)?", re.IGNORECASE)
@@ -112,6 +113,14 @@ def words(name: str) -> set[str]:
     (['actual', 'churn'], ['2', 'pred', 'rf', 'y'])
     """
     return set(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def is_cost(name: str) -> bool:
+    """
+    >>> is_cost("latency_ms"), is_cost("latency_ok"), is_cost("helpful")
+    (True, False, False)
+    """
+    return _COSTS.within(name) and not words(name) & {*VERDICTS, "no", "not", "non", "free", "within", "under", "per"}
 
 
 def is_unnamed(name: str) -> bool:
