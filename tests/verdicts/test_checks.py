@@ -111,7 +111,7 @@ def test_two_percent_of_labels_at_random_hold_nothing_but_min_coverage_does(rig)
     rig.send(*predictions(A=flags, B=flags), *labels(truth, where=random.random(n) < 0.02))
     assert rig.gate().decision == "pass"
     assert "labels_selective" not in rig.warnings()
-    assert rig.under(min_coverage=0.05, allow_selective_labels=True).checks() == {"coverage": "wait"}
+    assert rig.under(tolerance=0.03, min_coverage=0.05, allow_selective_labels=True).checks() == {"coverage": "wait"}
 
 
 def test_a_challenger_that_starts_late_is_not_held_for_its_younger_predictions(rig):
