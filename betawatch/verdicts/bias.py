@@ -60,11 +60,13 @@ def selective_labels(labelling: Labelling, classes: Classes | None, model: int) 
     shares = labelled / np.maximum(predictions, 1)
     i = int(np.where(evidence >= LOG_THRESHOLD, shares, -1).argmax())
     elsewhere = (labelled.sum() - labelled[i]) / max(1, predictions.sum() - predictions[i])
+    advice = "Label a random sample, or set `default_label` with `label_delay` if no label means one class"
+    if subject.options.default_label and own.pending:
+        advice = "Default labels are due: a running service gives them, or `betawatch db recount`"
     return (
         f"A label comes for {percent(shares[i])} of what {shown(subject.models[model])} calls "
         f"{_name(classes, list(counts)[i])}, and for {percent(elsewhere)} of the rest, so the labelled examples are "
-        "no fair sample. Label a random sample, or set `default_label` with `label_delay` if no label means one "
-        "class. If this is harmless, set `allow_selective_labels`."
+        f"no fair sample. {advice}. If this is harmless, set `allow_selective_labels`."
     )
 
 

@@ -93,7 +93,7 @@ def test_a_challenger_that_would_pass_with_every_missing_answer_wrong_passes(rig
 
 def test_a_baseline_whose_failures_go_unreported_fails_no_equal_challenger(rig):
     rig.send(summed("A", 9000, 9200), *unlabelled("A", 800), summed("B", 9000, 10_000), summed("C", 5000, 10_000))
-    assert rig.checks() == {"coverage": "wait", "verdict": "wait", "recent": "wait"}
+    assert rig.checks() == {"coverage": "wait", "verdict": "wait"}
     assert rig.gate(challenger="C").decision == "fail"
 
 

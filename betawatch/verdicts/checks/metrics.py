@@ -77,9 +77,9 @@ def _judged(case: Case, record: Record, name: str) -> Check:
     )
     if found.non_inferior and (found.verdict == "better" or not must_lead):
         return Check(name, "pass", f"{case.name} is shown to be {claim} ({score}).")
-    more = outcomes_until(found, case.lead_needed(record))
+    more, what = outcomes_until(found, case.lead_needed(record)), "units" if case.subject.per_unit else "outcomes"
     advice = (
-        f"Keep it running: roughly {roughly(more)} more outcomes"
+        f"Keep it running: roughly {roughly(more)} more {what}"
         if more
         else "As it stands, more outcomes would not show that"
     )
