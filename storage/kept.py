@@ -46,3 +46,12 @@ def write_kept(transaction: Connection, changed: Mapping[tuple[int, int], Lists]
             index_elements=["experiment_id", "model"], set_={"lists": new.excluded.lists}
         )
         transaction.execute(replace, rows)
+
+
+def trim_kept(transaction: Connection, experiment: int, most: int) -> None:
+    """Keep only the latest of each list. The caller holds the lock on the experiment."""
+    trimmed = {
+        (experiment, model): {failure: entries[-most:] for failure, entries in lists.items() if most}
+        for model, lists in read_kept(transaction, [experiment])[experiment].items()
+    }
+    write_kept(transaction, trimmed)
