@@ -5,7 +5,7 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import typer
@@ -13,23 +13,36 @@ import typer
 Event = dict[str, Any]
 
 SHADOW, CANARY = "simulated-fraud", "simulated-search"
-BASELINES = {SHADOW: "v1", CANARY: "ranker-7"}
-STEP = 0.5  # seconds of traffic to a message
-LABEL_LAG = 6.0
-TROUBLE_AT = 20.0
-STORY = {
-    0.0: "v2 starts to shadow v1 on full traffic. Labels come some seconds after the predictions.",
-    TROUBLE_AT: "v2 starts to fail in one country. Overall it stays ahead.",
+SETTINGS: dict[str, dict[str, Any]] = {
+    SHADOW: {"baseline": "v1", "guardrails": ["fast"], "metrics": {"fast": {"score": "latency_ms", "at_most": 200}}},
+    CANARY: {"baseline": "ranker-7"},
 }
+STEP = 0.5  # seconds of traffic to a message
+LABEL_LAG = 4.0
 _COUNTRIES = {"US": 34, "DE": 20, "IN": 18, "JP": 12, "FR": 10, "BR": 6}
 _DEVICES = {"web": 45, "android": 32, "ios": 23}
-_EXAMPLES_A_SECOND = 300
+_EXAMPLES_A_SECOND = 150
+
+
+class _Model(NamedTuple):
+    accuracy: float
+    slow: float = 0.002  # the share of its answers that come late
+    weak_in: str | None = None
+
+
+_MODELS = {
+    "v1": _Model(0.89),
+    "v2": _Model(0.91),
+    "v3": _Model(0.94, slow=0.03),
+    "v4": _Model(0.95, weak_in="BR"),
+}
 
 
 class Traffic:
-    """In one experiment a shadow model pulls ahead and then fails in a segment; in the other, nothing differs."""
+    """In one experiment each of `models` answers every request, and labels come late. In the other, nothing differs."""
 
     def __init__(self, start: float, seed: int = 7) -> None:
+        self.models = ["v1", "v2"]
         self._start = start
         self._random = random.Random(seed)
         self._labels: deque[tuple[float, Event]] = deque()
@@ -38,32 +51,35 @@ class Traffic:
         """Thin traffic before the start, so that the charts have a past."""
         for age in range(minutes, 0, -1):
             then = self._start - 60 * age
-            for _ in range(30):
-                yield from self._example(then, lead=0.015 * (1 - age / minutes), broken=False)
+            for _ in range(3):
+                yield from self._example(then)
             yield from self._canary(then, 200)
 
     def step(self, now: float) -> list[Event]:
         """The events of the `STEP` seconds that end now."""
         events = list(self._canary(now, 60))
         for _ in range(int(_EXAMPLES_A_SECOND * STEP)):
-            *predictions, label = self._example(now, lead=0.035, broken=now - self._start >= TROUBLE_AT)
+            *predictions, label = self._example(now)
             events += predictions
             self._labels.append((now + LABEL_LAG, label))
         while self._labels and self._labels[0][0] <= now:
             events.append(self._labels.popleft()[1])
         return events
 
-    def _example(self, now: float, lead: float, *, broken: bool) -> list[Event]:
+    def _example(self, now: float) -> list[Event]:
         draw = self._random
         segments = {"country": self._pick(_COUNTRIES), "device": self._pick(_DEVICES)}
         truth, lie = ("fraud", "ok") if draw.random() < 0.2 else ("ok", "fraud")
-        accuracy = {"v1": 0.89, "v2": 0.6 if broken and segments["country"] == "BR" else 0.89 + lead}
         common = {"experiment": SHADOW, "example_id": uuid.uuid4().hex, "timestamp": now}
         difficulty = draw.random()  # shared most of the time, since real models tend to fail on the same examples
         events = []
-        for model, rate in accuracy.items():
-            right = (difficulty if draw.random() < 0.7 else draw.random()) < rate
-            events.append({**common, "model": model, "prediction": truth if right else lie, "segments": segments})
+        for name in self.models:
+            model = _MODELS[name]
+            accuracy = 0.6 if segments["country"] == model.weak_in else model.accuracy
+            right = (difficulty if draw.random() < 0.7 else draw.random()) < accuracy
+            latency = draw.randint(300, 900) if draw.random() < model.slow else draw.randint(20, 120)
+            answer = {"model": name, "prediction": truth if right else lie, "scores": {"latency_ms": latency}}
+            events.append({**common, **answer, "segments": segments})
         return [*events, {**common, "label": truth}]
 
     def _canary(self, now: float, events: int) -> Iterator[Event]:
@@ -88,6 +104,7 @@ def _produce(kafka: str = "localhost:9092", topic: str = "model-events") -> None
     from stream.kafka.output import Output, OutputError
 
     output, traffic = Output(KafkaOptions(bootstrap_servers=kafka)), Traffic(time.time())
+    traffic.models = ["v1", "v2", "v4"]
     print(f"Sending simulated traffic to {topic}", flush=True)
     while True:
         try:

@@ -1,7 +1,6 @@
 """`betawatch demo`."""
 
 import logging
-import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,6 +11,7 @@ from typer import Exit, Option
 
 from betawatch import simulation
 from betawatch.cli import flags
+from betawatch.cli.story import story
 from betawatch.cli.terminal import say
 from betawatch.runtime import Runtime, open_runtime
 from betawatch.service.logs import start_logging
@@ -28,15 +28,15 @@ def demo(
     ] = None,
     config: flags.Config = None,
 ) -> None:
-    """Run the whole service on a temporary database, fed with simulated traffic."""
-    start_logging(sys.stdout)
+    """Watch a promotion and a rollback: the whole service, on a temporary database and simulated traffic."""
+    start_logging(least=logging.ERROR)
     with tempfile.TemporaryDirectory(prefix="betawatch-demo-") as folder:
         given = {
             "database": str(Path(folder, "demo.db")),
             "interval": 2,
             "http": {"port": port},
             "kafka": {"bootstrap_servers": ""},
-            "experiments": {name: {"baseline": model} for name, model in simulation.BASELINES.items()},
+            "experiments": simulation.SETTINGS,
         }
         # Simulated trouble must not page the receivers of a real configuration.
         runtime = open_runtime(load_settings(config, given).model_copy(update={"notify": ()}))
@@ -50,17 +50,18 @@ def demo(
 
 def _feed(runtime: Runtime, service: Service, seconds: float | None) -> None:
     committer, start = runtime.committer(), runtime.clock()
-    traffic, story = simulation.Traffic(start), sorted(simulation.STORY.items())
+    traffic = simulation.Traffic(start)
 
     def send(events: Iterable[simulation.Event]) -> None:
         data = msgspec.json.encode(list(events))
         committer.commit(lambda batch: batch.add_json(data, Origin("simulation", batch.now)))
 
     send(traffic.history())
+    steps = story(runtime, traffic)
     while not service.stop.wait(simulation.STEP):
         now = runtime.clock()
-        if story and now - start >= story[0][0]:
-            logging.getLogger(__name__).info("simulation: %s (%s)", story.pop(0)[1], runtime.settings.http.url)
         send(traffic.step(now))
+        for line in next(steps, ()):
+            say(line)
         if seconds is not None and now - start >= seconds:
             service.stop.set()

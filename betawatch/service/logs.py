@@ -2,12 +2,12 @@
 
 import logging
 import time
-from typing import TextIO
 
 
-def start_logging(stream: TextIO | None = None) -> None:
+def start_logging(least: int = logging.INFO) -> None:
     """Our own lines to stderr. Libraries stay quiet: their lines can hold URLs with secrets in them."""
-    handler = logging.StreamHandler(stream)
+    handler = logging.StreamHandler()
+    handler.setLevel(least)
     formatter = logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%SZ")
     formatter.converter = time.gmtime
     handler.setFormatter(formatter)

@@ -28,7 +28,7 @@ def run(monkeypatch, capsys, tmp_path):
 def test_help_lists_every_command(run):
     status, out, _ = run("--help")
     assert status == 0
-    assert all(f"\n  {name} " in out for name in ("demo", "serve", "compare", "report", "gate", "rejects", "db"))
+    assert all(f"\n  {name} " in out for name in ("demo", "serve", "examples", "compare", "report", "gate", "rejects", "db"))
 
 
 def test_report_gives_the_document_and_a_sampled_estimate_near_the_exact_one(run, database, db_url):
@@ -127,7 +127,8 @@ def test_a_port_in_use_is_named(spawn):
 def test_the_demo_says_that_it_is_simulated_and_leaves_nothing(spawn, tmp_path):
     (tmp_path / "tmp").mkdir()
     demo = spawn("demo", env={"TMPDIR": str(tmp_path / "tmp")})
-    demo.wait_until(lambda: "confidence v2 > v1" in demo.log)
+    demo.wait_until(lambda: "v2 now runs beside v1" in demo.log and demo.get("/v1/experiments"))
     assert demo.stop() == 0
+    assert len(demo.log.splitlines()) < 8 and "WARNING" not in demo.log
     assert f"simulated. Open {demo.url}" in demo.log
     assert [path.name for path in tmp_path.rglob("*") if path.suffix != ".log"] == ["tmp"]
