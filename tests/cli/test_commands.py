@@ -28,7 +28,9 @@ def run(monkeypatch, capsys, tmp_path):
 def test_help_lists_every_command(run):
     status, out, _ = run("--help")
     assert status == 0
-    assert all(f"\n  {name} " in out for name in ("demo", "serve", "examples", "compare", "report", "gate", "rejects", "db"))
+    assert all(
+        f"\n  {name} " in out for name in ("demo", "serve", "examples", "compare", "report", "gate", "rejects", "db")
+    )
 
 
 def test_report_gives_the_document_and_a_sampled_estimate_near_the_exact_one(run, database, db_url):
