@@ -28,7 +28,7 @@ def play(rig, seconds):
 
 
 def test_within_a_minute_the_demo_promotes_one_model_and_a_guardrail_stops_another(rig):
-    lines = [line for step in play(rig, 55) for line in step if line]
+    lines = [line for step in play(rig, 45) for line in step if line]
     publisher = Publisher(rig.runtime)
     publisher.tick()
     Watcher(rig.runtime).tick(publisher.lease)
@@ -38,7 +38,7 @@ def test_within_a_minute_the_demo_promotes_one_model_and_a_guardrail_stops_anoth
     assert (promoted.action, promoted.model, promoted.forced) == ("promote", "v2", False)
     assert (retired.action, retired.model) == ("retire", "v3") and "worse than 'v2' on 'fast'" in retired.note
     assert len(lines) == 10 and retired.note in lines[6] and "http://" in lines[-1]
-    assert firing == {("better", "v4", None), ("worse", "v4", "country=BR")}
+    assert firing == {("worse", "v4", "country=BR")}
 
 
 def test_the_story_goes_on_when_someone_decides_first(rig):

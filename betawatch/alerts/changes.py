@@ -76,6 +76,8 @@ def _fired(look: Look, kind: str, finding: Finding, subject: Subject | None) -> 
     target, (message, details) = finding.target, finding.account()
     place = {"experiment": experiment, "segment": target.segment, "baseline": target.baseline}
     place["challenger"] = target.model if target.baseline else None
+    if subject and target.baseline and target.about in subject.metrics:
+        place["metric"] = target.about
     query = {key: value for key, value in place.items() if value} or {"page": "alerts"}
     link = f"{look.settings.http.url}/?{urlencode(query)}"
     severity = "warning" if (target.segment or target.about == "mix") and KINDS[kind] == "critical" else KINDS[kind]
@@ -95,5 +97,7 @@ def _fired(look: Look, kind: str, finding: Finding, subject: Subject | None) -> 
         started=look.now,
         **target._asdict(),
     )
-    examples = f"{look.settings.http.url}/v1/examples?{urlencode({'experiment': experiment, 'model': target.model})}"
-    return alert._replace(examples_link=examples) if is_symptom(alert) else alert
+    if not (is_symptom(alert) and subject and subject.options.keep_examples):
+        return alert
+    # The page can ask for a token, and a route cannot.
+    return alert._replace(examples_link=f"{link}&{urlencode({'model': target.model})}#examples")

@@ -1,5 +1,6 @@
 """`betawatch experiments`."""
 
+import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -7,8 +8,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer, prompt
 
-from betawatch.cli import assignments, flags
-from betawatch.cli.place import all_experiments, database_only, reached
+from betawatch.cli import assignments, flags, terminal
+from betawatch.cli.place import Place, all_experiments, database_only, reached
 from betawatch.cli.terminal import print_json, print_table, say
 from betawatch.errors import BadInput
 from betawatch.experiments.decided import Decision, Decisions
@@ -51,12 +52,7 @@ def show(
 ) -> None:  # fmt: skip
     """Show each setting in force, and the layer that it comes from."""
     with reached(url, config, db) as place:
-        in_force = place.read(
-            InForce,
-            "/v1/settings",
-            {"experiment": experiment},
-            lambda snapshot, settings, _: read_settings(snapshot, experiment, settings),
-        )
+        in_force = _in_force(place, experiment)
     _print_settings(in_force, as_json, lambda key: True)
 
 
@@ -192,17 +188,38 @@ def delete(
     say(f"Deleted {shown(experiment)} ({rows:,} rows).")
 
 
+def _in_force(place: Place, experiment: str) -> InForce:
+    return place.read(
+        InForce,
+        "/v1/settings",
+        {"experiment": experiment},
+        lambda snapshot, settings, _: read_settings(snapshot, experiment, settings),
+    )
+
+
+def _is_known(place: Place, experiment: str) -> bool:
+    """A change under a misspelt name would otherwise be lost without a word."""
+    try:
+        _in_force(place, experiment)
+    except BadInput:
+        return False
+    return True
+
+
 def _patch(
     where: Where, experiment: str, patch: dict[str, Any], note: str | None, as_json: bool, *, create: bool
 ) -> None:
     with reached(*where, create=create) as place:
+        is_new = create and not _is_known(place, experiment)
         in_force = place.change(
             InForce,
             "PATCH /v1/settings",
             {"experiment": experiment, "note": note},
             patch,
-            lambda runtime, by: change_settings(runtime, runtime.settings, experiment, patch, by, note),
+            lambda runtime, by: change_settings(runtime, runtime.settings, experiment, patch, by, note, math.inf),
         )
+    if is_new:
+        terminal.note(f"Created the experiment {shown(experiment)}.")
     changed = [key for key, _ in leaves(patch)]
     _print_settings(in_force, as_json, lambda key: any(key[: len(one)] == one[: len(key)] for one in changed))
 

@@ -15,13 +15,14 @@ from storage.errors import Fenced, StorageError
 # Each has a module of its name, with a function of its name or a group called `app`. The summaries stand here so that
 # listing the commands loads none of them.
 COMMANDS = {
-    "demo": "Run the whole service on simulated traffic.",
+    "demo": "Watch a promotion and a rollback on simulated traffic.",
     "serve": "Count events, and keep publishing results and alerts.",
     "compare": "Compare the models in files, with no database.",
     "ingest": "Count files into the database.",
     "report": "Show an experiment's result.",
     "gate": "May a challenger be promoted?",
     "explain": "Show where a model fails, and since when.",
+    "examples": "List the latest examples that a model got wrong.",
     "plan": "Estimate how many labels a verdict needs.",
     "alerts": "List alerts, and test their receivers.",
     "rejects": "Events that were set aside, with the reasons.",

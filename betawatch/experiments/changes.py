@@ -21,6 +21,7 @@ from storage.buckets import OVERALL
 from storage.database import Connection
 from storage.decisions import DECIDED, DEFAULTS, FILE
 from storage.deltas import touch_experiments
+from storage.kept import trim_kept
 from storage.names import Experiment
 from stream.values import BadEvent, as_name
 
@@ -44,6 +45,8 @@ def record(
         running = _with_results(transaction, experiment, settings, old.options.min_events)
         began_under = {model: changed | decided.began_under.get(model, {}) for model in running}
         decided = revised(decided, began_under=decided.began_under | began_under)
+    if new.options.keep_examples < old.options.keep_examples:
+        trim_kept(transaction, experiment.id, new.options.keep_examples)
     decisions.write_layer(transaction, DECIDED, {experiment.name: msgspec.json.encode(decided).decode()})
     entry.summary = summary_of(entry)
     decisions.append_decision(transaction, experiment.id, msgspec.json.encode(entry).decode())

@@ -75,10 +75,11 @@ def read_examples(
 def _failures(
     snapshot: Connection, subject: Subject, model: int, segments: Mapping[int, str]
 ) -> Iterator[FailedExample]:
-    """The newest first. Those kept for any measure are looked at, since a metric's definition may be newer than they."""
+    """The newest first. It looks at those kept for any measure, since the metric may be defined anew."""
     experiment, metric, template = subject.experiment.id, subject.metric, subject.options.example_url
     lists = read_kept(snapshot, [experiment])[experiment].get(model, {})
-    ids = {digest(one[2]): one[2] for one in sorted({one for own in lists.values() for one in own}, reverse=True)}
+    entries = sorted((one for own in lists.values() for one in own), key=lambda one: one[:2])
+    ids = {digest(example_id): example_id for *_, example_id in reversed(entries)}
     states, classes = examples.read_states(snapshot, experiment, ids), names.class_names(snapshot, experiment)
     models = {name: number for number, name in subject.models.items()}
     scorer = Scorer(definitions := Definitions(read_schemes(snapshot, [experiment])[experiment], models))

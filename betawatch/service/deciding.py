@@ -1,5 +1,6 @@
 """Carrying out what people decide about an experiment. Commands and routes both come here."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -13,17 +14,20 @@ from betawatch.experiments import changes
 from betawatch.experiments.changes import checked_text
 from betawatch.experiments.decided import Action, Decided, Decision, Decisions, with_span, without_span
 from betawatch.experiments.layers import InForce, Layers, read_layers
+from betawatch.experiments.metrics import rules_of
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject, find_experiment, find_model, find_subject
 from betawatch.results.gate import decide_gate
 from betawatch.results.reading import Query, read_result
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
+from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import leaves
 from storage import decisions
 from storage.buckets import MINUTE, Span, ceiling, floor
 from storage.database import Connection
 from storage.errors import Conflict
 from storage.history import era_of
+from stream.recount import catch_up
 from stream.values import as_time, composed, shown
 
 _ATTEMPTS = 20
@@ -65,9 +69,18 @@ def read_log(snapshot: Connection, experiment: str, settings: Settings) -> Decis
 
 
 def change_settings(
-    runtime: Runtime, settings: Settings, experiment: str, patch: Mapping[str, Any], by: str, note: str | None
+    runtime: Runtime,
+    settings: Settings,
+    experiment: str,
+    patch: Mapping[str, Any],
+    by: str,
+    note: str | None,
+    patience: float = 1.0,
 ) -> InForce:
-    """Apply a JSON merge patch to the stored settings. Setting something creates the experiment."""
+    """Apply a JSON merge patch to the stored settings. Setting something creates the experiment.
+
+    A recount that it calls for is begun here, and left to the publisher after `patience` seconds.
+    """
     note = checked_text(note or "", "the note") or None
     if not (name := checked_text(experiment, "the experiment's name", settings.limits.name_length)):
         raise BadInput("name an experiment")
@@ -86,7 +99,19 @@ def change_settings(
                 action="set" if sets else "unset", at=iso(runtime.clock()), by=by, note=note, changes=patch
             )
             changes.record(transaction, found, settings, old, new, entry)
+    if rules_of(new.options) != replace(rules_of(old.options), baseline=new.options.baseline):
+        _recount(runtime, found.id, new, is_undoing=not sets, deadline=time.monotonic() + patience)
     return new.in_force()
+
+
+def _recount(runtime: Runtime, experiment: int, layers: Layers, *, is_undoing: bool, deadline: float) -> None:
+    """At once, or a promotion that follows the change would rest on the old definitions."""
+    if layers.published is not None:  # this process's own file must not redefine what the publisher's has defined
+        bare = runtime.settings.model_copy(update={"defaults": ExperimentOptions(), "experiments": {}})
+        runtime = replace(runtime, settings=bare)
+    for _ in catch_up(runtime.committer(), [experiment], leading=layers.published is not None or is_undoing):
+        if time.monotonic() > deadline:
+            return
 
 
 def decide(runtime: Runtime, settings: Settings, experiment: str, proposal: Proposal, by: str) -> Decision:

@@ -77,6 +77,8 @@ class Service:
             raise BadInput("the consumer role needs brokers; give --kafka HOST:PORT or set kafka.bootstrap_servers")
         if Role.PUBLISHER in roles:
             runtime.checks["publisher"] = lambda: self._problems.get("publisher") or self._problems.get("output")
+            if settings.notify and Role.API not in roles and not settings.http.public_url:
+                log.warning("links in alerts lead to this process, which serves no page; set http.public_url")
             self.add("publisher", self._publish)
             self.add("courier", self._deliver)
             self.add("retention", self._prune)

@@ -1,5 +1,6 @@
 """The settings of one experiment."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, model_validator
@@ -15,6 +16,13 @@ def checked_window(window: str) -> str:
     if parse_duration(window) < 60:
         raise ValueError(f"a window is at least a minute long, and {window!r} is shorter")
     return window.strip()
+
+
+def _checked_link(url: str) -> str:
+    """Every reader sees it, so it may hold no password."""
+    if not re.fullmatch(r"https?://[^\s/?#@]+([/?#]\S*)?", url) or "{example_id}" not in url:
+        raise ValueError("write it such as https://labels.example.com/{example_id}, with no password")
+    return url
 
 
 Shape = Annotated[float, Field(ge=0.1, le=1e12)]  # below 0.1, the figures lose digits when a count is zero
@@ -51,7 +59,7 @@ class ExperimentOptions(Options):
     threshold: Probability | dict[str, Probability] | None = None
     costs: Costs | None = None
     keep_examples: int = Field(100, ge=0, le=1000)
-    example_url: str | None = Field(None, pattern=r"^https?://")
+    example_url: Annotated[str, AfterValidator(_checked_link)] | None = None
     split: dict[str, PositiveFloat] | None = Field(None, min_length=2)
     alerts: AlertOptions = AlertOptions()
 

@@ -12,6 +12,7 @@ from betawatch.alerts.listing import Alerts
 from betawatch.experiments.decided import Decision, Decisions
 from betawatch.experiments.layers import InForce
 from betawatch.explain.document import Explanation
+from betawatch.explain.examples import Examples
 from betawatch.results.document import Result
 from betawatch.results.gate import GateDecision
 from betawatch.results.overview import Overview
@@ -30,7 +31,7 @@ from betawatch.web.otlp import Exported
 from betawatch.web.status import Status
 
 BODIES = (
-    Acknowledge, Alerts, Exported,
+    Acknowledge, Alerts, Examples, Exported,
     Counted, Explanation, FlaggerHook, GateDecision, History, Liveness, Overview, Plan, Problem, Readiness,
     Causes, Dismissed, Rejects, Result, Segments, Status,
     CountedPart, Decision, Decisions, InForce, Ledger, Proposal,

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from betawatch.explain.document import Explanation
+from betawatch.explain.examples import Examples, read_examples
 from betawatch.explain.reading import read_explanation
 from betawatch.results import reading
 from betawatch.results.document import Result
@@ -135,6 +136,23 @@ def routes(runtime: Runtime) -> APIRouter:
                 model=model or None, baseline=baseline or None, given=given or (),
             )  # fmt: skip
         return Json(explanation)
+
+    @router.get("/v1/examples", responses=answers(Examples, 400, 404, 503))
+    def get_examples(
+        asker: Asker,
+        model: Annotated[str, Query(description="The model whose failures are listed.")],
+        experiment: Experiment = DEFAULT_EXPERIMENT,
+        baseline: Baseline = None,
+        metric: Metric = None,
+        segment: Segment = None,
+    ) -> Json:
+        """The latest examples that a model got wrong, those that the baseline got right first."""
+        with database.read() as snapshot:
+            found = read_examples(
+                snapshot, experiment, asker.settings,
+                model=model, baseline=baseline or None, metric=metric or None, segment=segment or None,
+            )  # fmt: skip
+        return Json(found)
 
     @router.get("/v1/plan", responses=answers(Plan, 400))
     def get_plan(

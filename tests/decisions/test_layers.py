@@ -54,6 +54,27 @@ def test_a_faulty_change_is_refused_whole(team, patch, named):
     assert set(team.get("/v1/settings")["sources"].values()) == {"default"}
 
 
+@pytest.mark.parametrize("is_published", [False, True])
+def test_a_promotion_right_after_a_change_of_definitions_rests_on_the_new_ones(team, is_published):
+    team.patch(baseline="v1", allow_selective_labels=True, design="independent")
+    team.run(v1=90, v2=90)
+    team.send([{"model": "v2", "example_id": i, "prediction": "fraud"} for i in range(900)])
+    if is_published:
+        team.publish()
+    assert team.gate("v2") == "pass"
+    team.patch(default_label="ok")
+    team.decide("promote", "v2", 409)
+    assert team.scores()["v2"] == (18_000, 2_900)
+
+
+def test_a_change_from_a_process_with_another_file_leaves_the_publishers_threshold(team):
+    service = team.other(defaults={"threshold": 0.8})
+    service.send([{"model": "v1", "probability": 0.7, "label": 0}])
+    service.publish()
+    team.other(defaults={"threshold": 0.6}).patch(keep_examples=5)
+    assert team.scores() == {"v1": (1, 0)}
+
+
 def test_sighup_takes_up_the_file_and_a_faulty_one_changes_nothing(spawn, tmp_path):
     file = tmp_path / "settings.toml"
     file.write_text("interval = 0.1\n[experiments.default]\nfloor = 0.5\n")

@@ -37,7 +37,8 @@ class Company:
 
     def start(self):
         api = self._spawn("serve", "--role", "api", "--db", self.database, "--port", self._port)
-        self.publisher = self._spawn("serve", "--role", "publisher", "--db", self.database, "--config", self._file)
+        publishing = ("serve", "--role", "publisher", "--db", self.database, "--config", self._file)
+        self.publisher = self._spawn(*publishing, env={"BETAWATCH_HTTP__PUBLIC_URL": api.url})
         self.processes += [api.wait_ready(), self.publisher]
         self.publisher.wait_until(lambda: "fraud" in self.publisher.log)
         self.url = api.url
@@ -114,7 +115,10 @@ def test_from_canary_to_promotion_and_rollback(run, spawn, postgres_url, inbox, 
     publisher.wait_until(heard)
     firing = do("alerts", "list", "--state", "firing")["alerts"]
     assert {(one["kind"], one["model"]) for one in firing} >= {("worse", "v3"), ("below_floor", "v3")}
-    assert firing[0]["examples_link"] in inbox.letters[0].json["message"]
+    assert (
+        f"{company.url}/?experiment=fraud&baseline=v2&challenger=v3&model=v3#examples"
+        in inbox.letters[0].json["message"]
+    )
     failures = do("examples", "fraud", "--model", "v3")["examples"]
     regressions = [example for example, own in reversed(outcomes.items()) if own == {"v2": True, "v3": False}]
     assert {one["example_id"] for one in failures} == set(regressions[:100])

@@ -51,7 +51,7 @@ def test_common_failures_do_not_crowd_out_a_regression(team):
     team.send(pairs(0, 1, 0, 0, "old"))
     team.now += MINUTE
     team.send(pairs(0, 0, 5, 9))
-    assert listed(team) == [("old0", True), ("9", False), ("8", False)]
+    assert listed(team) == [("old0", True), ("13", False), ("12", False)]
 
 
 def test_late_labels_and_corrections_decide_what_is_listed(team):

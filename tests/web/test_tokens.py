@@ -31,6 +31,7 @@ ROUTES = {
     "GET /v1/comparisons": ("read", True, NAMED, None),
     "GET /v1/history": ("read", True, NAMED, None),
     "GET /v1/segments": ("read", True, NAMED, None),
+    "GET /v1/examples": ("read", True, {**NAMED, "model": "a"}, None),
     "GET /v1/explain": ("read", True, NAMED, None),
     "GET /v1/gate": ("read", True, {**NAMED, "challenger": "b"}, None),
     "GET /v1/settings": ("read", True, NAMED, None),
