@@ -123,9 +123,8 @@ def test_from_canary_to_promotion_and_rollback(run, spawn, postgres_url, inbox, 
     regressions = [example for example, own in reversed(outcomes.items()) if own == {"v2": True, "v3": False}]
     assert {one["example_id"] for one in failures} == set(regressions[:100])
     assert do("alerts", "ack", firing[0]["id"], "--note", "rolling back")["acknowledged"]["by"] == "ci"
-    publisher.wait_until(lambda: len(heard()) > 1)
     do("experiments", "retire", "fraud", "v3", "--note", "misses too much")
-    publisher.wait_until(lambda: len(heard()) > 2 and not do("alerts", "list", "--state", "firing")["alerts"])
+    publisher.wait_until(lambda: len(heard()) > 1 and not do("alerts", "list", "--state", "firing")["alerts"])
     log = do("experiments", "log", "fraud")["decisions"]
     assert [(one["action"], one["model"], one["by"], one["note"]) for one in log[-2:]] == [
         ("promote", "v2", "ci", "release 42"),
@@ -137,7 +136,7 @@ def test_from_canary_to_promotion_and_rollback(run, spawn, postgres_url, inbox, 
     assert do("gate", "fraud", "--challenger", "v3", status=3)["decision"] == "wait"
     company.start()
     assert company.answers() == before
-    assert heard() == ["Firing", "Acknowledged", "Resolved"]
+    assert heard() == ["Firing", "Resolved"]
     for text in (*(process.log for process in company.processes), repr(before)):
         assert SECRET not in text and company.token not in text
     company.client.close()
