@@ -13,6 +13,7 @@ BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         consumer.kafka,
+        consumer.examples,
         throughput.bulk,
         throughput.ids,
         throughput.statistics,

@@ -10,11 +10,11 @@ from tests.servers.process import free_port
 
 def client(lab):
     """One thread logs as fast as it can, in events a second. A second run kills the service twice."""
-    heading("Database", "Kills", "Logged", "Until committed", "Client's CPU an event", "Counts equal", "Target")
+    heading("Database", "Kills", "Logged", "Until committed", "Client's CPU an event", "Counts equal")
     for kind in DATABASES:
         for kills in (0, 2):
             with lab.runtime(kind) as runtime:
-                row(kind, kills, *_run(lab, runtime, lab.sized(2_000_000), kills), "100,000/s")
+                row(kind, kills, *_run(lab, runtime, lab.sized(2_000_000), kills))
 
 
 def _run(lab, runtime, events, kills):

@@ -17,77 +17,82 @@ from benchmarks.throughput import in_turns
 from stream.kafka.client_settings import DEFAULTS
 
 MAPPING = '{"fields": {"model": "variant", "correct": "result.ok"}}'
-SECONDS = 270  # no round starts that would end later
+SECONDS = 420  # no round starts that would end later
 WIDE_SECONDS = 15
+COSTS = "Events", "A second", "CPU µs", "Peak MB"
 
 
 class Reading(NamedTuple):
     rate: float
-    cpu: float | None = None  # seconds an event
-    memory: float | None = None
+    cpu: float  # seconds an event, over all threads
+    memory: float = 0
 
 
 def kafka(lab):
-    """One event a message, into PostgreSQL unless noted. It takes under five minutes, with up to three rounds."""
+    """One event a message, into PostgreSQL unless noted. A ratio is of rates, and in brackets of CPU time."""
     started, total = time.monotonic(), lab.sized(2_000_000)
-    plain, few = list(workloads.outcomes(total)), total // 5
-    runs, rows = {}, []
+    plain, runs = list(workloads.outcomes(total)), {}
 
-    def add(work, topic, count, *others, kind="PostgreSQL", **options):
+    def add(work, topic, count, peers=(), kind="PostgreSQL", **options):
         runs[work] = partial(_served, lab, kind, topic, count, **options)
-        for name, read, share in others:
+        for name in peers:
+            read, share = PEERS[name]
             runs[work, name] = partial(read, lab.kafka.bootstrap, topic, count // share)
-            rows.append((work, name, (work, name)))
 
-    # The slower ones read less of the topic.
-    python = "kafka-python, bare", _kafka_python, 10
-    peers = python, ("confluent-kafka, bare", _confluent, 1), ("Quix Streams, counting", _quix, 30)
     topics = {codec: lab.topic_of(plain, compression=codec) for codec in ("none", "lz4", "zstd")}
     for codec, topic in topics.items():
-        add("Plain" if codec == "none" else codec, topic, total, *peers)
-    add("One record a batch", lab.topic_of(plain[:few], batch=1), few, python)
-    add("Plain, into SQLite", topics["none"], total, kind="SQLite")
+        add("Plain" if codec == "none" else codec, topic, total, PEERS)
+    add("One record a batch", lab.topic_of(plain[: total // 5], batch=1), total // 5, ["kafka-python"])
+    raced = [work for work in runs if isinstance(work, str)]
+    add("Into SQLite", topics["none"], total, kind="SQLite")
+    add("ISO timestamps", lab.topic_of(workloads.outcomes(total // 2, timestamps=True)), total // 2)
     add("Mapped", topic := lab.topic_of(workloads.reshaped(plain)), total, env={"TOPIC": f'{{"{topic}": {MAPPING}}}'})
-    add("With two `scores`", lab.topic_of(workloads.scored(total // 2)), total // 2)
-    rows += [(work, "plain", "Plain") for work in ("Plain, into SQLite", "Mapped", "With two `scores`")]
+    add("Two `scores`", lab.topic_of(workloads.scored(total // 2)), total // 2)
 
-    once = list(_with_ids(lab))
     rounds, taken = [], 0.0
     while not rounds or (len(rounds) < min(3, lab.rounds) and time.monotonic() - started + taken < SECONDS):
         before = time.monotonic()
         rounds.append({name: run() for name, run in runs.items()})
         taken = time.monotonic() - before
+    found = {name: [readings[name] for readings in rounds] for name in runs}
 
-    heading("Events", "A second", "CPU an event", "Peak memory", "Against", "A second", "Ratio")
-    for work, against, other in rows:
-        _row(work, against, [(found[work], found[other]) for found in rounds])
-    for work, against, *pair in once:
-        _row(work, against, [pair])
-    print(
-        f"\nMedians of {len(rounds)} round(s); the rows with ids ran once. {time.monotonic() - started:.0f} s in all."
-    )
+    print(f"Medians of {len(rounds)} round(s).")
+    heading(*COSTS, *PEERS)
+    for work in raced:
+        row(work, *_costs(found[work]), *(_ratio(found[work], found.get((work, name))) for name in PEERS))
+    row("Their rate, plain", "", "", "", *(_costs(found["Plain", name])[0] for name in PEERS))
+    heading(*COSTS, "Against plain")
+    for work in runs:
+        if isinstance(work, str) and work not in raced:
+            row(work, *_costs(found[work]), _ratio(found[work], found["Plain"]))
 
 
-def _with_ids(lab):
-    events = list(workloads.examples(lab.sized(200_000)))
+def examples(lab):
+    """Events with ids, once each: late labels and 2 segment keys, then 20 models and 16 keys of 1,000 values."""
+    events = list(workloads.examples(lab.sized(300_000)))
+    heading(*COSTS, "Against", "Ratio")
     for kind in DATABASES:
         ours, bare, _ = in_turns(lab, kind, events)
-        yield f"Ids, from JSON into {kind}", "bare look-up and write, in keys", Reading(ours), Reading(bare)
-    served = _served(lab, "PostgreSQL", lab.topic_of(event for _, event in events), len(events))
-    yield "Ids", "the same from JSON", served, Reading(ours)
-    count = lab.sized(20_000)
+        row(f"From JSON into {kind}", f"{ours:,.0f}", "", "", "bare store", f"{ours / bare:.2f}")
+    topic = lab.topic_of(event for _, event in events)
+    row("From Kafka", *_costs([_served(lab, "PostgreSQL", topic, len(events))]), "", "")
+    count = lab.sized(200_000)
     wide = partial(_served, lab, "PostgreSQL", lab.topic_of(workloads.wide(count)), count, most_seconds=WIDE_SECONDS)
-    small = {"CLIENT__MAX_POLL_RECORDS": "1000"}
-    yield "Ids, 20 models, 16 segment keys", "itself, at `max_poll_records = 1000`", wide(), wide(env=small)
+    usual, small = [wide()], [wide(env={"CLIENT__MAX_POLL_RECORDS": "1000"})]
+    row("20 models, 16 keys", *_costs(usual), "`max_poll_records = 1000`", _ratio(usual, small))
 
 
-def _row(work, against, pairs):
-    ours, theirs = zip(*pairs, strict=True)
-    costs = ["", ""]
-    if ours[0].cpu is not None:
-        costs = f"{median(one.cpu for one in ours) * 1e6:,.1f} µs", f"{max(one.memory for one in ours):.0f} MB"
-    own, other = (f"{median(one.rate for one in side):,.0f}" for side in (ours, theirs))
-    row(work, own, *costs, against, other, f"{median(one.rate / two.rate for one, two in pairs):.2f}")
+def _costs(readings):
+    rates, cpus, memories = zip(*readings, strict=True)
+    return f"{median(rates):,.0f}", f"{median(cpus) * 1e6:,.1f}", f"{max(memories):.0f}"
+
+
+def _ratio(ours, theirs):
+    if theirs is None:
+        return ""
+    pairs = list(zip(ours, theirs, strict=True))
+    by_rate, by_cpu = median(a.rate / b.rate for a, b in pairs), median(b.cpu / a.cpu for a, b in pairs)
+    return f"{by_rate:.2f} ({by_cpu:.2f})"
 
 
 def _served(lab, kind, topic, total, env=None, most_seconds=None):
@@ -101,8 +106,7 @@ def _served(lab, kind, topic, total, env=None, most_seconds=None):
         while marks[-1][1] < total and marks[-1][0] - marks[0][0] < (most_seconds or math.inf):
             marks.append((*reach(runtime, marks[-1][1] + 1), cpu_seconds(service.pid)))
         assert accepted(runtime) <= total
-        taken, events, cpu = (last - first for first, last in zip(marks[0], marks[-1], strict=True))
-        return Reading(events / taken, cpu / events, peak_megabytes(service.pid))
+        return _between(marks[0], marks[-1])._replace(memory=peak_megabytes(service.pid))
 
 
 def _timed(poll, total):
@@ -110,8 +114,14 @@ def _timed(poll, total):
     for goal in (total // 10, total):
         while seen < goal:
             seen += poll()
-        marks.append((time.perf_counter(), seen))
-    return Reading((marks[1][1] - marks[0][1]) / (marks[1][0] - marks[0][0]))
+        marks.append((time.perf_counter(), seen, time.process_time()))
+    return _between(*marks)
+
+
+def _between(first, last):
+    """From two marks of the time, the events so far and the CPU time."""
+    taken, events, cpu = (after - before for before, after in zip(first, last, strict=True))
+    return Reading(events / taken, cpu / events)
 
 
 def _kafka_python(broker, topic, total):
@@ -130,4 +140,8 @@ def _confluent(broker, topic, total):
 
 
 def _quix(broker, topic, total):
-    return Reading(peer("quix", broker, topic, total))
+    return _between(*peer("quix", broker, topic, total))
+
+
+# Each with the part of a topic that it reads, since some are slow.
+PEERS = {"kafka-python": (_kafka_python, 10), "confluent-kafka": (_confluent, 1), "Quix Streams": (_quix, 30)}

@@ -1,5 +1,6 @@
 """The servers, clocks and table rows that the speed benchmarks share. Durability is on throughout."""
 
+import json
 import os
 import statistics
 import subprocess
@@ -97,7 +98,7 @@ def peer(*arguments):
     if not PEERS.exists():
         raise SystemExit("the peers need their own environment, which `make bench` builds")
     command = [PEERS, HERE / "speed_peers.py", *map(str, arguments)]
-    return float(subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=600).stdout.split()[-1])
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=600).stdout.splitlines()[-1])
 
 
 def accepted(runtime):

@@ -1,4 +1,4 @@
-"""The peers of the speed benchmarks. Runs in their own environment, and prints one rate a second."""
+"""The peers of the speed benchmarks. Runs in their own environment, and prints what it measured as JSON."""
 
 import json
 import sys
@@ -43,7 +43,7 @@ def quix(broker, topic, total):
         state.set(key, state.get(key, 0) + 1)
         seen += 1
         if seen in (total // 10, total):
-            marks.append(time.perf_counter())
+            marks.append((time.perf_counter(), seen, time.process_time()))
         if seen == total:
             app.stop()
 
@@ -53,8 +53,9 @@ def quix(broker, topic, total):
         )
         app.dataframe(app.topic(topic)).update(count, stateful=True)
         app.run()
-    return (total - total // 10) / (marks[1] - marks[0])
+    return marks
 
 
 if __name__ == "__main__":
-    print({"river": river, "bayesian-testing": bayesian_testing, "quix": quix}[sys.argv[1]](*sys.argv[2:]))
+    measure = {"river": river, "bayesian-testing": bayesian_testing, "quix": quix}[sys.argv[1]]
+    print("\n" + json.dumps(measure(*sys.argv[2:])))
