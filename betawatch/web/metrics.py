@@ -1,7 +1,7 @@
 """GET /metrics. All but the commit times and readiness comes from the database, so any process gives the same."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from fastapi import APIRouter
 from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, generate_latest
@@ -12,6 +12,7 @@ from starlette.responses import PlainTextResponse
 from betawatch import __version__
 from betawatch.experiments.subjects import Subject, read_subjects
 from betawatch.experiments.tallies import read_tallies
+from betawatch.results.document import Comparison, Result
 from betawatch.results.overview import read_published
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
@@ -78,7 +79,9 @@ def _stored(snapshot: Connection, settings: Settings, now: float) -> Iterator[Me
     yield _single("experiments_omitted", "Experiments past http.metrics_models.", len(experiments) - len(subjects))
     yield from _service(snapshot, settings, now)
     yield from _models(snapshot, subjects)
-    yield from _comparisons(snapshot, subjects)
+    results = read_published(snapshot, [subject.experiment.name for subject in subjects])
+    yield _values(results)
+    yield from _comparisons(results)
     exported = {None, *(subject.experiment.name for subject in subjects)}
     firing: Counter[tuple[str, str, str]] = Counter()
     for (experiment, kind, severity), n in firing_counts(snapshot).items():
@@ -133,29 +136,51 @@ def _models(snapshot: Connection, subjects: Sequence[Subject]) -> Iterator[Metri
         yield _gauge(f"model_{field}", meaning, ["experiment", "model"], ((at, getattr(n, field)) for at, n in rows))
 
 
-def _comparisons(snapshot: Connection, subjects: Sequence[Subject]) -> Iterator[Metric]:
-    results = read_published(snapshot, [subject.experiment.name for subject in subjects])
+def _values(results: Mapping[str, Result]) -> Metric:
+    values = [
+        ([experiment, model, metric], one.value)
+        for experiment, result in results.items()
+        for metric, own in result.metrics.items()
+        for model, one in own.models.items()
+        if own.role != "shown" and one.value is not None
+    ]
+    meaning = "The observed value of the experiment's metric, and of each guardrail."
+    return _gauge("metric_value", meaning, ["experiment", "model", "metric"], values)
+
+
+def _comparisons(results: Mapping[str, Result]) -> Iterator[Metric]:
+    def pages(experiment: str, one: Comparison) -> bool:
+        return bool(one.materially_worse) and not results[experiment].models[one.challenger].retired
+
     rows = [([name, one.baseline, one.challenger], one) for name, own in results.items() for one in own.comparisons]
     labels = ["experiment", "baseline", "challenger"]
     figures: dict[str, tuple[str, Iterable[_Sample]]] = {
-        "confidence": ("P(challenger > baseline), for one look.", ((at, one.confidence) for at, one in rows)),
+        "confidence": ("P(the challenger is better), for one look.", ((at, one.confidence) for at, one in rows)),
         "paired_confidence": (
             "The same on shared examples.",
             ((at, one.paired.confidence) for at, one in rows if one.paired),
         ),
         "difference": (
-            "The challenger's accuracy less the baseline's.",
+            "The challenger's value less the baseline's.",
             ((at, one.leading.difference.mean) for at, one in rows),
         ),
         "materially_worse": (
-            "Whether the challenger is worse by more than the tolerance.",
-            ((at, bool(one.materially_worse)) for at, one in rows),
+            "Whether a challenger in service is worse by more than the tolerance.",
+            ((at, pages(at[0], one)) for at, one in rows),
         ),
     }
     for name, (meaning, samples) in figures.items():
         yield _gauge(name, meaning, labels, samples)
     verdicts = (([*at, one.verdict], 1) for at, one in rows if one.verdict)
     yield _gauge("verdict", "1 for the verdict that holds now.", [*labels, "verdict"], verdicts)
+    guarded = (
+        ([experiment, one.baseline, one.challenger, metric], pages(experiment, one))
+        for experiment, result in results.items()
+        for metric, own in result.metrics.items()
+        for one in own.comparisons
+        if own.role == "guardrail"
+    )
+    yield _gauge("guardrail_worse", "Whether it is materially worse on a guardrail.", [*labels, "metric"], guarded)
 
 
 def _gauge(name: str, meaning: str, labels: Sequence[str], samples: Iterable[_Sample]) -> Metric:

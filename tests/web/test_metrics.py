@@ -8,6 +8,7 @@ import yaml
 from prometheus_client.parser import text_string_to_metric_families
 from scipy import stats
 
+from betawatch.service.deciding import Proposal, decide
 from storage import positions
 from tests.web.rig import NOON, Api, counts, pairs
 
@@ -55,6 +56,28 @@ def test_any_process_reports_the_figures_in_the_database(api):
     assert found["consumer_lag"] == {("3", "t"): 7}
     assert (found["last_publication_age_seconds"], found["publisher_alive"]) == ({(): 4}, {(): 1})
     assert (found["commit_seconds_count"], scrape(api)["commit_seconds_count"]) == ({(): 0}, {(): 2})
+
+
+def test_the_series_follow_the_metric_and_the_guardrails_until_the_challenger_is_retired(sqlite):
+    chosen = {"baseline": "a", "metric": "helpful", "guardrails": ["safe"], "metrics": {"helpful": {"range": [1, 5]}}}
+    api = Api(sqlite, defaults=chosen)
+    api.send(
+        [
+            {"model": model, "example_id": i, "scores": {"helpful": grade, "safe": i % 2 < safe, "brief": True}}
+            for i in range(400)
+            for model, grade, safe in (("a", 3, 2), ("b", 4, 1))
+        ]
+    )
+    api.publish()
+    found, pair = scrape(api), ("a", "b", "default")
+    values = {("helpful", "a"): 3, ("helpful", "b"): 4, ("safe", "a"): 1, ("safe", "b"): 0.5}
+    assert found["metric_value"] == {("default", *key): pytest.approx(value) for key, value in values.items()}
+    assert found["difference"] == {pair: pytest.approx(1, abs=0.02)}
+    assert (found["materially_worse"], found["guardrail_worse"]) == ({pair: 0}, {(*pair, "safe"): 1})
+    decide(api.runtime, api.runtime.settings, "default", Proposal(action="retire", model="b"), "test")
+    api.now += 10
+    api.publish()
+    assert scrape(api)["guardrail_worse"] == {(*pair, "safe"): 0}
 
 
 def test_metrics_answer_while_the_database_is_away(absent):
