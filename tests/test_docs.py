@@ -15,7 +15,7 @@ import pytest
 from betawatch.settings import Settings
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 ADDRESS = "http://127.0.0.1:8420"
 BLOCK = re.compile(r"^( *)```(\w+)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*\n(?:>(?: .*)?\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -82,6 +82,7 @@ def test_the_readme_leads_to_a_published_confidence(spawn, tmp_path):
     output = terminal.run(script)
     assert '{"accepted":2,"rejected":[]}' in output
     assert "v2 is better than v1 with probability 0.9919" in output
+    assert "pass: 'v2' is shown to be within the tolerance" in output
     terminal.service.wait_until(lambda: "confidence v2 > v1: 0.9919" in terminal.service.log)
 
 
