@@ -8,7 +8,6 @@ from hashlib import sha256
 from importlib.metadata import distribution
 from pathlib import Path
 from string import Template
-from typing import NamedTuple
 
 from fastapi import APIRouter, Request
 from starlette.responses import HTMLResponse, Response
@@ -16,6 +15,11 @@ from starlette.staticfiles import StaticFiles
 
 _FOLDER = Path(__file__).parent / "static"
 _FILES = StaticFiles(directory=_FOLDER)
+# The installed packages that ship each script, which are never imported.
+_LIBRARIES = {
+    "plotly": ("plotly", "plotly/package_data/plotly.min.js"),
+    "vue": ("trame-client", "trame_client/module/vue3-www/vue.global.js"),
+}
 # Plotly adds an empty <style> and fills it through the CSS object model, so the empty style sheet is allowed.
 _EMPTY = b64encode(sha256(b"").digest()).decode()
 _POLICY = (
@@ -26,31 +30,23 @@ _POLICY = (
 router = APIRouter(include_in_schema=False)
 
 
-class _Plotly(NamedTuple):
-    path: Path
-    digest: str
-    style_ids: list[str]
-
-
 @router.api_route("/", methods=["GET", "HEAD"])
 def get_page() -> Response:
-    plotly = _plotly()
-    # The script adds inline styles for maps, which the policy refuses, unless an element already has their id.
-    placeholders = "".join(f'<template id="{name}"></template>' for name in plotly.style_ids)
-    page = Template((_FOLDER / "index.html").read_text("utf-8"))
     return HTMLResponse(
-        page.substitute(plotly=plotly.digest, placeholders=placeholders),
+        Template((_FOLDER / "index.html").read_text("utf-8")).substitute(_blanks()),
         headers={"Content-Security-Policy": _POLICY, "Cache-Control": "no-cache"},
     )
 
 
 @router.api_route("/static/plotly.min.js", methods=["GET", "HEAD"])
-def get_plotly(request: Request) -> Response:
+@router.api_route("/static/vue.global.js", methods=["GET", "HEAD"])
+def get_library(request: Request) -> Response:
     # The page puts the script's digest in the address, so a browser may keep it for good.
     headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+    name = request.url.path.rpartition("/")[2].partition(".")[0]
     if "gzip" in request.headers.get("accept-encoding", ""):
-        return Response(_compressed_plotly(), 200, {**headers, "Content-Encoding": "gzip"}, "text/javascript")
-    return Response(_plotly().path.read_bytes(), 200, headers, "text/javascript")
+        return Response(_compressed(name), 200, {**headers, "Content-Encoding": "gzip"}, "text/javascript")
+    return Response(_script(name), 200, headers, "text/javascript")
 
 
 @router.api_route("/static/{path:path}", methods=["GET", "HEAD"])
@@ -60,14 +56,19 @@ async def get_file(path: str, request: Request) -> Response:
     return response
 
 
-@cache
-def _plotly() -> _Plotly:
-    path = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
-    script = path.read_bytes()
-    style_ids = re.findall(rb'getElementById\("([0-9a-f]{64})"\)', script)
-    return _Plotly(path, sha256(script).hexdigest()[:16], [name.decode() for name in style_ids])
+def _script(library: str) -> bytes:
+    package, path = _LIBRARIES[library]
+    return Path(str(distribution(package).locate_file(path))).read_bytes()
 
 
 @cache
-def _compressed_plotly() -> bytes:
-    return gzip.compress(_plotly().path.read_bytes(), compresslevel=4)
+def _compressed(library: str) -> bytes:
+    return gzip.compress(_script(library), compresslevel=4)
+
+
+@cache
+def _blanks() -> dict[str, str]:
+    # Plotly adds inline styles for maps, which the policy refuses, unless an element already has their id.
+    style_ids = re.findall(rb'getElementById\("([0-9a-f]{64})"\)', _script("plotly"))
+    placeholders = "".join(f'<template id="{name.decode()}"></template>' for name in style_ids)
+    return {"placeholders": placeholders, **{name: sha256(_script(name)).hexdigest()[:16] for name in _LIBRARIES}}

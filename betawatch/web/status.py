@@ -9,6 +9,7 @@ from betawatch.durations import iso
 from betawatch.runtime import Runtime
 from betawatch.service.tokens import Need
 from betawatch.settings import Settings
+from betawatch.settings.alerts import KINDS
 from betawatch.settings.receivers import by_name
 from betawatch.web.access import Asker
 from betawatch.web.answers import Json, Refusal, answers
@@ -73,6 +74,7 @@ class Status(Struct):
     firing_alerts: int | None = None
     firing_by_severity: dict[str, int] = {}
     alerts: list[AlertDocument] = []  # those that fire about the service itself
+    alert_kinds: tuple[str, ...] = tuple(KINDS)
     undelivered_alerts: int | None = None
     receivers: list[ReceiverState] = []  # those of this process, and any other with a backlog
     lag: list[PartitionLag] = []

@@ -8,9 +8,9 @@ const REST = 10; // after an answer, wait at least this many times as long as it
 const LONGEST_PAUSE = 60_000;
 
 /**
- * A request is `{path, parameters, version}`. One with a `version` is costly: it is repeated only when that has
- * changed, or once a minute. A feed is `{data, error, received, loading, call, started}`. It keeps its last good
- * data through a failure, and through a change of parameters until the new answer is in.
+ * A request is `{path, parameters, version, lingers}`. One with a `version` is costly: it is repeated only when that
+ * has changed, or once a minute. A feed is `{data, error, received, loading, answered, call, started}`. It keeps its
+ * last good data through a failure. Through a change of parameters it keeps them only if its request `lingers`.
  */
 export class Feeds {
   #feeds = new Map();
@@ -26,22 +26,36 @@ export class Feeds {
 
   /** Forget every feed but these. */
   keepOnly(...names) {
-    for (const [name, feed] of this.#feeds) {
-      if (names.includes(name)) continue;
-      feed.call?.abort();
-      this.#feeds.delete(name);
-    }
+    for (const name of this.#feeds.keys()) if (!names.includes(name)) this.#forget(name);
+  }
+
+  #forget(name) {
+    this.#feeds.get(name)?.call?.abort();
+    this.#feeds.delete(name);
+  }
+
+  /** Make every request due, since something has been changed. */
+  expire() {
+    for (const feed of this.#feeds.values()) feed.due = true;
+  }
+
+  get isLoading() {
+    return [...this.#feeds.values()].some((feed) => feed.loading);
   }
 
   /** Start those requests that are due. `interval` is the shortest pause in milliseconds. */
   update(requests, interval) {
     for (const [name, request] of Object.entries(requests)) {
-      if (!request) continue;
+      if (!request) {
+        this.#forget(name);
+        continue;
+      }
       if (!this.#feeds.has(name)) this.#feeds.set(name, { failures: 0 });
       const feed = this.#feeds.get(name);
       const url = request.path + queryOf(request.parameters ?? {});
-      if (url !== feed.url) Object.assign(feed, { url, loading: true, error: null, failures: 0 });
-      else if (feed.call || performance.now() - feed.settled < pause(feed, request, interval)) continue;
+      if (url !== feed.url) {
+        Object.assign(feed, { url, data: request.lingers ? feed.data : undefined, loading: true, error: null, failures: 0 });
+      } else if (!feed.due && (feed.call || performance.now() - feed.settled < pause(feed, request, interval))) continue;
       this.#fetch(feed, request.version);
     }
   }
@@ -50,11 +64,15 @@ export class Feeds {
     feed.call?.abort();
     const call = (feed.call = new AbortController());
     const started = (feed.started = performance.now());
-    const { data, error } = await ask(feed.url, AbortSignal.any([call.signal, AbortSignal.timeout(TIMEOUT)]));
+    const { due } = feed;
+    feed.due = false;
+    const { data, error } = await ask(feed.url, { signal: call.signal });
     if (call.signal.aborted) return;
     // Figures that answer another question must not pass for this one's.
     if (error && (feed.loading || error.status === 404)) feed.data = undefined;
     if (!error) Object.assign(feed, { data, version, received: Date.now() });
+    // This tells one answer from another that a reader has asked for, where a mere refresh leaves it alone.
+    if (feed.loading || due) feed.answered = started;
     const settled = performance.now();
     const failures = error ? feed.failures + 1 : 0;
     Object.assign(feed, { error, failures, settled, took: settled - started, loading: false, call: null });
@@ -70,10 +88,14 @@ function pause(feed, request, interval) {
 }
 
 /** `{data}` or `{error: {status, reason}}`, where the status is 0 if nothing answered. */
-async function ask(url, signal) {
-  const token = readToken();
+export async function ask(url, { method, send, signal, token = readToken() } = {}) {
   try {
-    const response = await fetch(url, { signal, headers: token ? { Authorization: `Bearer ${token}` } : {} });
+    const response = await fetch(url, {
+      method,
+      body: send && JSON.stringify(send),
+      signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT), signal].filter(Boolean)),
+      headers: { ...(token && { Authorization: `Bearer ${token}` }), ...(send && { "Content-Type": "application/json" }) },
+    });
     const body = await response.json().catch(() => null);
     if (response.ok && body) return { data: body };
     return {

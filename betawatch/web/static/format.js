@@ -33,7 +33,7 @@ export const share = (rate) => `${significant(rate * 100, 6)}%`;
 export function points(difference) {
   const size = Math.abs(difference) * 100;
   if (size < 1e-4) return "0.0";
-  return (difference < 0 ? "−" : "+") + (size >= 1 ? fixed(size, 1) : significant(size, 2));
+  return (difference < 0 ? "−" : "+") + (size >= 0.995 ? fixed(size, 1) : significant(size, 2));
 }
 
 export const range = ([low, high], format) => `${format(low)} to ${format(high)}`;
@@ -54,7 +54,25 @@ export function ago(time, now) {
 
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** In the viewer's time zone. */
-export const moment = (time) => MOMENT.format(new Date(time));
+/** In the viewer's time zone. A time that no calendar here can show stays as it was written. */
+export const moment = (time) => (Number.isNaN(+new Date(time)) ? String(time) : MOMENT.format(new Date(time)));
+
+/** A name from the code, such as `recently_worse`, as words. */
+export const words = (code) => code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
+
+/** Names for a narrow place. Of each long one there remain its start, and the part where it parts from the others. */
+export function toldApart(names, most = 28) {
+  const sorted = names.toSorted().map((name) => [...name]);
+  const shared = (one, other = []) => one.findIndex((letter, index) => letter !== other[index]);
+  const short = sorted.map((name, index) => {
+    if (name.length <= most) return name.join("");
+    const alike = [sorted[index - 1], sorted[index + 1]].map((other) => (shared(name, other) + 1 || name.length) - 1);
+    const from = Math.min(Math.max(...alike) - 6, name.length - most + 9);
+    const kept = from > 8 ? [...name.slice(0, 8), "…", ...name.slice(from)] : name;
+    return kept.length > most ? `${kept.slice(0, most - 1).join("")}…` : kept.join("");
+  });
+  const isUnique = (text) => short.indexOf(text) === short.lastIndexOf(text);
+  return new Map(sorted.map((name, index) => [name.join(""), isUnique(short[index]) ? short[index] : name.join("")]));
+}
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");

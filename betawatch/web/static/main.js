@@ -1,32 +1,34 @@
 // Chooses the page for the address, keeps its feeds up to date, and draws it.
 
-import { currentPlace, onMove } from "./address.js";
-import { h, render } from "./dom.js";
+import { currentPlace, onMove, settlePosition } from "./address.js";
+import { dialog, onChanged } from "./dialog.js";
+import { createApp, h, nextTick, shallowRef } from "./elements.js";
 import { Feeds } from "./feeds.js";
 import * as alerts from "./pages/alerts.js";
 import * as experiment from "./pages/experiment.js";
 import * as overview from "./pages/overview.js";
 import * as rejects from "./pages/rejects.js";
 import * as service from "./pages/service.js";
-import { unlockForm } from "./pages/unlock.js";
+import * as settings from "./pages/settings.js";
+import * as unlock from "./pages/unlock.js";
 import { shell } from "./shell.js";
+import { drawnSteadily } from "./steady.js";
 import { forgetToken, readToken } from "./token.js";
 
 // A page exports `title(place)`, `requests(place, feeds)`, `view(place, feeds, now)`, and MAIN: its chief feed.
-const TABS = new Map(Object.entries({ alerts, rejects, service }));
+const PAGES = new Map(Object.entries({ alerts, rejects, service, settings, token: unlock }));
+const TOLD_FOR = 6000;
 const feeds = new Feeds(refresh);
-let shown = null;
+const current = shallowRef({});
+let token = readToken();
+let told = null; // what the latest change did
 
 function refresh() {
   const place = currentPlace();
-  const page = TABS.get(place.page) ?? (place.experiment ? experiment : overview);
+  const page = PAGES.get(place.page) ?? (place.experiment ? experiment : overview);
   const subject = JSON.stringify([place.page, place.experiment]);
-  const question = JSON.stringify([place.challenger, place.segment]);
-  const moved = shown && subject !== shown.subject;
-  // A link far down the page may change the answer at its top.
-  const refocused = shown && question !== shown.question && document.activeElement?.tagName === "A";
-  shown = { subject, question };
-  if (moved) feeds.keepOnly("status");
+  if (subject !== current.value.subject) feeds.keepOnly("status");
+  if (token !== (token = readToken())) feeds.keepOnly();
 
   const status = feeds.get("status");
   const refusal = [401, 403].includes(status.error?.status) ? status.error : null;
@@ -36,21 +38,32 @@ function refresh() {
     const wanted = status.loading ? {} : page.requests(place, feeds);
     feeds.update({ status: { path: "v1/status" }, ...wanted }, 1000 * Math.max(1, status.data?.interval ?? 5));
   }
+  current.value = { page, subject, refusal };
+  document.title = `${page.title(place)} · betawatch`;
+  const focused = document.activeElement;
+  nextTick(() => {
+    // Moving an element within its list drops its focus.
+    if (focused?.isConnected && document.activeElement === document.body) focused.focus({ preventScroll: true });
+    settlePosition(!feeds.isLoading);
+  });
+}
 
-  const content = refusal ? unlockForm(refusal, restart) : page.view(place, feeds, serviceTime(status));
+function render() {
+  const { page, subject, refusal } = current.value;
+  const [place, status] = [currentPlace(), feeds.get("status")];
+  const [content, held] = drawnSteadily(() =>
+    refusal ? unlock.form(refusal, restart) : page.view(place, feeds, serviceTime(status)),
+  );
   const frame = {
-    tab: TABS.has(place.page) ? place.page : undefined,
+    tab: ["alerts", "rejects", "service"].find((name) => name === place.page),
     status,
     feed: feeds.get(page.MAIN),
     locked: Boolean(refusal),
-    forget: !refusal && readToken() && forget,
+    forget: !refusal && token && forget,
+    told: Date.now() - told?.at < TOLD_FOR && told.text,
+    held,
   };
-  render(document.getElementById("app"), shell(frame, h("div.page", { key: refusal ? "" : subject }, content)));
-  document.title = `${page.title(place)} · betawatch`;
-  if (moved || refocused) {
-    scrollTo(0, 0);
-    document.querySelector("main").focus({ preventScroll: true });
-  }
+  return [shell(frame, h("div.page", { key: refusal ? "" : subject }, content)), dialog()];
 }
 
 /** Ages are measured by the service's clock, since the viewer's may be wrong. */
@@ -63,11 +76,18 @@ function restart() {
 
 function forget() {
   forgetToken();
-  restart();
+  refresh();
 }
 
 onMove(refresh);
+onChanged((text) => {
+  told = text && { text, at: Date.now() };
+  feeds.expire();
+  refresh();
+});
+addEventListener("storage", refresh);
 document.addEventListener("visibilitychange", refresh);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refresh);
 setInterval(() => document.hidden || refresh(), 1000);
 refresh();
+createApp({ render }).mount("#app");

@@ -1,8 +1,9 @@
 // The small pieces that pages are made of.
 
 import { go, hrefWith } from "./address.js";
-import { h } from "./dom.js";
-import { ago, moment, sentence } from "./format.js";
+import { h } from "./elements.js";
+import { ago, count, moment, sentence, toldApart } from "./format.js";
+import { prose } from "./prose.js";
 
 const VERDICTS = {
   better: ["Better", "good"],
@@ -20,14 +21,13 @@ export const pill = (text, tone = "plain") => h("span.pill", { class: tone }, te
 
 export const verdictPill = (verdict) => verdict && pill(verdictLabel(verdict), toneOf(verdict));
 
-/** A name that a user chose. It may be long, or written right to left. */
-export const named = (text) => h("bdi.name", { title: text.length > 24 ? text : null }, text);
-
 export const when = (time, now) => h("time", { datetime: time, title: moment(time) }, ago(time, now));
 
 export const notice = (tone, ...content) => h("div.notice", { class: tone }, h("div", content));
 
 export const nothing = (...text) => h("p.nothing", text);
+
+export const loading = () => h("p.nothing.loading", "Loading…");
 
 export const heading = (title, lede, aside) =>
   h("div.heading", h("div", h("h1", title), lede && h("p.lede", lede)), aside);
@@ -44,65 +44,89 @@ export function card({ id, title, note, aside, busy }, ...content) {
 export const tile = (label, value, note, tone) =>
   h("div.tile", h("dt", label), h("dd.value", { class: tone }, value), note && h("dd.note", note));
 
+export const meter = (share, attributes = {}) =>
+  h("div.meter", attributes, h("span", { style: { width: `${100 * share}%` } }));
+
+export const mayManage = (feeds) => feeds.get("status").data?.may_manage === true;
+
 /** `show(data)`, or else why there is none. */
 export function fed(feed, show) {
+  const reason = feed.error && prose(sentence(feed.error.reason));
   // The banner already tells of a service or database that is away.
   const failed = feed.error && ![0, 503].includes(feed.error.status);
-  if (feed.data) return [failed && notice("warn", `Out of date. ${sentence(feed.error.reason)}`), show(feed.data)];
-  return feed.error ? nothing(sentence(feed.error.reason)) : h("p.nothing.loading", "Loading…");
+  if (feed.data) return [failed && notice("warn", `These figures are from ${moment(feed.received)}. `, reason), show(feed.data)];
+  return feed.error ? nothing(reason) : loading();
 }
 
-/** A column is `[title, cell(row), class]`. The first one names its row. */
+/** A column is `[title, cell(row), class, more attributes of its head]`. The first one names its row. */
 export function table(label, columns, rows, attributesOf) {
   const shown = columns.filter(Boolean);
+  const heads = shown.map(([title, , kind, more]) => h("th", { class: kind, scope: "col", ...more }, title));
   const cells = (row) =>
     shown.map(([, cell, kind], index) => h(index ? "td" : "th", { class: kind, scope: !index && "row" }, cell(row)));
+  const lines = rows.map((row) => h("tr", { class: row.gone && "gone", ...attributesOf?.(row) }, cells(row)));
   return h(
     "div.scroller",
     { role: "group", "aria-label": label, tabindex: 0 },
-    h(
-      "table",
-      h(
-        "thead",
-        h(
-          "tr",
-          shown.map(([title, , kind]) => h("th", { class: kind, scope: "col" }, title)),
-        ),
-      ),
-      h(
-        "tbody",
-        rows.map((row) => h("tr", attributesOf?.(row) ?? {}, cells(row))),
-      ),
-    ),
+    h("table", h("thead", h("tr", heads)), h("tbody", lines)),
   );
 }
 
 /** A select for one part of the address. Options are `[value, text]`; `changes(value)` may change other parts too. */
 export function chooser(label, name, value, options, changes = () => ({})) {
   const all = options.some(([one]) => one === value) ? options : [...options, [value, value]];
-  const onchange = ({ target }) => go(hrefWith({ ...changes(target.value), [name]: target.value }));
+  const onChange = ({ target }) => go(hrefWith({ ...changes(target.value), [name]: target.value }), { stay: true });
+  // Its value is set only when the address changes it, which leaves an open list alone.
+  const items = all.map(([one, text]) => h("option", { key: one, value: one, selected: one === value }, text));
   return h(
     "div.field",
+    { key: name },
     h("label", { for: `choose-${name}` }, label),
-    h(
-      "select",
-      { id: `choose-${name}`, value, onchange },
-      all.map(([one, text]) => h("option", { key: one, value: one }, text)),
-    ),
+    h("select", { id: `choose-${name}`, onChange }, items),
   );
 }
+
+const BY_NAME = new Intl.Collator(undefined, { numeric: true });
+
+export const byName = BY_NAME.compare;
+
+/** Users' names as the options of a chooser. */
+export function optionsOf(names) {
+  const texts = toldApart(names);
+  return names.toSorted(byName).map((name) => [name, texts.get(name)]);
+}
+
+/** A link that changes the address and leaves the reader where they are. */
+export const inPlace = (changes, attributes, ...content) =>
+  h("a", { href: hrefWith(changes), "data-stay": "", ...attributes }, content);
 
 /** Links that switch one part of the address. */
 export const switcher = (label, name, value, options) =>
   h(
     "div.switcher",
     { role: "group", "aria-label": label },
-    options.map(([one, text]) => h("a", { href: hrefWith({ [name]: one }), "aria-current": one === value }, text)),
+    options.map(([one, text]) => inPlace({ [name]: one, offset: null }, { "aria-current": one === value }, text)),
   );
 
+/** Each link is `[text, changes, attributes]`. */
 export const pager = (text, ...links) =>
   h(
     "div.pager",
     h("span.note", text),
-    links.map((link) => link && h("a.button", { href: hrefWith(link[1]) }, link[0])),
+    links.map((link) => link && h("a.button", { href: hrefWith(link[1]), ...link[2] }, link[0])),
   );
+
+export const offsetOf = (place) => Math.max(0, Number.parseInt(place.offset) || 0);
+
+/** Previous and Next, for a list that is asked for `size` entries at a time and has given `given`. */
+export function pages(place, size, given, total) {
+  const offset = offsetOf(place);
+  return (
+    (total > size || offset > 0) &&
+    pager(
+      given > 0 && `${count(offset + 1)} to ${count(offset + given)} of ${count(total)}`,
+      offset > 0 && ["Previous", { offset: Math.max(0, Math.min(offset, total) - size) || null }],
+      offset + given < total && ["Next", { offset: offset + given }],
+    )
+  );
+}

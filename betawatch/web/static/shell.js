@@ -1,9 +1,11 @@
 // What surrounds every page: the navigation, and the word on whether its figures are current.
 
 import { hrefOf } from "./address.js";
-import { h } from "./dom.js";
+import { h } from "./elements.js";
 import { count, duration, sentence } from "./format.js";
 import { notice } from "./parts.js";
+import { prose } from "./prose.js";
+import { release } from "./steady.js";
 
 const TABS = [
   [undefined, "Experiments"],
@@ -12,11 +14,11 @@ const TABS = [
   ["service", "Service"],
 ];
 
-export function shell({ tab, status, feed, locked, forget }, content) {
+export function shell({ tab, status, feed, locked, forget, told, held }, content) {
   const stale = locked ? null : staleness(feed, status);
   const skip = () => document.querySelector("main").focus();
   return [
-    h("button.skip", { type: "button", onclick: skip }, "Skip to the content"),
+    h("button.skip", { type: "button", onClick: skip }, "Skip to the content"),
     h(
       "header.top",
       h(
@@ -30,21 +32,29 @@ export function shell({ tab, status, feed, locked, forget }, content) {
           ),
         !locked &&
           h("span.pulse", { class: stale ? "bad" : (feed.received || feed.error) && "good" }, pulse(stale, feed)),
-        forget && h("button.quiet", { type: "button", onclick: forget }, "Forget token"),
+        status.data?.may_manage === false && !locked && h("a.quiet", { href: hrefOf({ page: "token", back: location.search }) }, "Manage"),
+        forget && h("button.quiet", { type: "button", onClick: forget }, "Forget token"),
       ),
     ),
     h("div.stale", { role: "status" }, stale && h("div.inside", h("strong", stale.cause), " ", stale.effect)),
     h("main.inside", { tabindex: -1, class: stale && "old" }, !locked && !stale && troubles(status.data), content),
+    h(
+      "div.toasts",
+      { "aria-live": "polite" },
+      told && h("p.toast", prose(told)),
+      held && h("button.toast", { type: "button", onClick: release }, "A list has changed. ", h("strong", "Update")),
+    ),
   ];
 }
 
 function link([page, text], tab, status) {
-  const firing = page === "alerts" && status?.firing_alerts;
+  // Good news is not counted: it would hide the rest.
+  const { critical = 0, warning = 0 } = (page === "alerts" && status?.firing_by_severity) || {};
   return h(
     "a",
     { href: hrefOf({ page }), "aria-current": page === tab && "page" },
     text,
-    firing ? h("span.badge", count(firing), h("span.unseen", " firing")) : null,
+    critical + warning > 0 && h("span.badge", { class: critical ? "bad" : "warn" }, count(critical + warning), h("span.unseen", " firing")),
   );
 }
 
@@ -52,7 +62,7 @@ const pulse = (stale, feed) => (stale ? "Stale" : feed.received || feed.error ? 
 
 function staleness(feed, status) {
   // A request that was understood and refused is the page's own business.
-  const error = [feed.error, status.error].find((one) => one && ![400, 404].includes(one.status));
+  const error = [feed.error, status.error].find((one) => one && ![400, 403, 404].includes(one.status));
   const age = (Date.now() - feed.received) / 1000;
   // A tab that was hidden has old figures too, so its first request gets a moment.
   const overdue = feed.data && feed.call && performance.now() - feed.started > 3000 && age > 15;

@@ -1,6 +1,6 @@
 // Plotly, loaded when the first chart needs it, and dressed in the page's colours.
 
-import { h } from "../dom.js";
+import { h } from "../elements.js";
 
 const CONFIG = { displayModeBar: false, showTips: false, typesetMath: false };
 const COLOURS = ["text", "muted", "line", "card", "baseline", "challenger", "other", "good", "bad", "warn", "info"];
@@ -36,7 +36,7 @@ export const faded = (colour, opacity) =>
 
 /** `figure(colours, width)` gives `{traces, layout}`. It is called again only when one of `inputs` has changed. */
 export function chart(label, inputs, figure) {
-  function draw(element) {
+  function draw({ el: element }) {
     const now = [...inputs, dark.matches];
     if (charts.get(element)?.inputs.every((input, index) => input === now[index])) return;
     const known = charts.has(element);
@@ -44,17 +44,18 @@ export function chart(label, inputs, figure) {
     if (known) plot(element, figure);
     else resizes.observe(element); // which draws it, once it has a size
   }
-  return h("div.chart", { role: "img", "aria-label": label, draw });
+  return h("div.chart", { role: "img", "aria-label": label, onVnodeMounted: draw, onVnodeUpdated: draw, onVnodeUnmounted: drop });
+}
+
+function drop({ el: element }) {
+  charts.delete(element);
+  resizes.unobserve(element);
+  window.Plotly?.purge(element);
 }
 
 async function plot(element, figure) {
   const Plotly = await loadPlotly();
-  if (!element.isConnected) {
-    charts.delete(element);
-    resizes.unobserve(element);
-    Plotly.purge(element);
-    return;
-  }
+  if (!element.isConnected) return;
   const style = getComputedStyle(element);
   const colours = Object.fromEntries(COLOURS.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
   const { traces, layout } = figure(colours, element.clientWidth);

@@ -1,127 +1,114 @@
-// Every experiment, those that need attention first.
+// Every experiment by name, those that need attention first.
 
 import { go, hrefOf, hrefWith } from "../address.js";
-import { h } from "../dom.js";
-import { count, counted, points, range } from "../format.js";
-import { fed, heading, named, nothing, pager, pill, toneOf, verdictLabel, when } from "../parts.js";
-import { alertList } from "./alerts.js";
+import { h } from "../elements.js";
+import { count, counted, words } from "../format.js";
+import { unitsOf } from "../units.js";
+import { fed, heading, mayManage, nothing, offsetOf, pages, pill, switcher, toneOf, verdictLabel, when } from "../parts.js";
+import { named, prose } from "../prose.js";
+import { steady } from "../steady.js";
+import { alertList, severityTone } from "./alerts.js";
 import { welcome } from "./welcome.js";
 
 const PAGE = 50;
 const VERDICT_ORDER = ["worse", "better", "equivalent", "undecided", "insufficient_data"];
+const FILTERS = { attention: "Needs attention", worse: "Worse", silent: "Silent" };
 
 export const MAIN = "overview";
 
 export const title = () => "Experiments";
 
-const offsetOf = (place) => Math.max(0, Number.parseInt(place.offset) || 0);
-
-export const requests = (place) => ({
-  overview: { path: "v1/experiments", parameters: { limit: PAGE, offset: offsetOf(place), search: place.search } },
-  alerts: { path: "v1/alerts", parameters: { state: "firing" } },
-});
+export function requests(place, feeds) {
+  const { experiments, counters } = feeds.get("status").data ?? {};
+  const parameters = { limit: PAGE, offset: offsetOf(place), search: place.search, only: place.only, order: "name" };
+  return {
+    overview: { path: "v1/experiments", parameters, lingers: true },
+    rejects: experiments === 0 && counters.rejected > 0 && { path: "v1/rejects", parameters: { limit: 1 } },
+  };
+}
 
 export function view(place, feeds, now) {
-  const feed = feeds.get("overview");
-  const firing = feeds.get("alerts").data?.alerts ?? [];
-  const general = firing.filter((alert) => alert.experiment == null);
-  const empty = feed.data?.total === 0 && !place.search && !feeds.get("status").data?.experiments;
+  const [feed, status] = [feeds.get("overview"), feeds.get("status")];
+  if (status.data?.experiments === 0 && feed.data?.total === 0) {
+    return welcome(status.data.counters.rejected, feeds.get("rejects").data?.rejects[0], now);
+  }
+  const many = (name) => feed.data && h("span.many", ` ${count(feed.data.counts[name])}`);
+  const filters = [["", ["All", many("all")]], ...Object.entries(FILTERS).map(([name, text]) => [name, [text, many(name)]])];
   return [
-    !empty && heading("Experiments", null, searchBox(place)),
-    general.length > 0 && h("div.card.flush", alertList(general, now)),
-    empty
-      ? welcome()
-      : h(
-          "div.stack",
-          fed(feed, (data) => groups(data, place, firing, now)),
-        ),
+    heading("Experiments", null, h("div.controls", switcher("Show", "only", place.only ?? "", filters), searchBox(place))),
+    h("div.stack", { id: "experiments" }, fed(feed, () => groups(feed, status, place, { now, manages: mayManage(feeds) }))),
   ];
 }
 
 let typing;
 
 function searchBox(place) {
-  function oninput({ target }) {
-    const search = () => target.isConnected && go(hrefWith({ search: target.value, offset: null }), { replace: true });
+  function onInput({ target }) {
+    const href = () => hrefWith({ search: target.value, offset: null });
     clearTimeout(typing);
-    typing = setTimeout(search, 250);
+    typing = setTimeout(() => ((typing = null), target.isConnected && go(href(), { replace: true, stay: true })), 250);
   }
+  const follow = ({ el }) => typing || el.value === (place.search ?? "") || (el.value = place.search ?? "");
   const label = "Find an experiment";
-  return h("input.search", {
-    type: "search",
-    placeholder: label,
-    "aria-label": label,
-    value: place.search ?? "",
-    oninput,
-  });
+  return h("input.search", { type: "search", placeholder: label, "aria-label": label, onInput, onVnodeMounted: follow, onVnodeUpdated: follow });
 }
 
-function groups({ experiments, total }, place, firing, now) {
+function groups(feed, status, place, how) {
+  const { experiments, total } = feed.data;
   const urgent = experiments.filter((one) => one.needs_attention);
   const calm = experiments.filter((one) => !one.needs_attention);
-  const offset = offsetOf(place);
-  const end = offset + experiments.length;
-  // One list, so that an experiment keeps the focus when it moves from one group to the other.
-  const items = [
-    urgent.length > 0 && groupTitle("Needs attention"),
-    ...urgent.map((one) => entry(one, firing, now)),
-    urgent.length > 0 && calm.length > 0 && groupTitle("Others"),
-    ...calm.map((one) => entry(one, firing, now)),
-  ];
+  // One list, since whatever appears above an experiment moves it.
+  const rows = [
+    ...(status.data?.alerts ?? []).map((alert) => ({ key: `alert ${alert.id}`, alert })),
+    urgent.length > 0 && { key: "urgent", title: "Needs attention" },
+    ...urgent.map((experiment) => ({ key: `= ${experiment.name}`, experiment })),
+    calm.length > 0 && { key: "calm", title: "Others" },
+    ...calm.map((experiment) => ({ key: `= ${experiment.name}`, experiment })),
+  ].filter(Boolean);
+  const shown = steady("experiments", feed, rows, ({ key }) => key);
+  const isAlone = !shown.some(({ key }) => key === "urgent");
+  function item({ key, title, alert, experiment, gone }) {
+    if (title) return h("h2.group", { key, class: isAlone && "unseen" }, isAlone ? "All experiments" : title);
+    if (alert) return h("div.card.flush", { key, class: gone && "gone" }, alertList(key, status, [alert], how));
+    return entry(experiment, { key, class: [experiment.needs_attention && "urgent", gone && "gone"] }, how.now);
+  }
   return [
-    experiments.length ? h("div.experiments", items) : h("div.card", nothing("No experiment matches.")),
-    (total > PAGE || offset > 0) &&
-      pager(
-        experiments.length > 0 && `${count(offset + 1)} to ${count(end)} of ${count(total)}`,
-        offset > 0 && ["Previous", { offset: Math.max(0, offset - PAGE) || null }],
-        end < total && ["Next", { offset: end }],
-      ),
+    h("div.experiments", shown.map(item), !shown.some((row) => row.experiment) && h("div.card", nothing("No experiment matches."))),
+    pages(place, PAGE, experiments.length, total),
   ];
 }
 
-const groupTitle = (text) => h("h2.group", { key: text }, text);
-
-function entry(experiment, firing, now) {
-  const { name, comparisons, firing_alerts: alerts } = experiment;
-  const models = Object.values(experiment.models);
-  const sum = (of) => models.reduce((total, model) => total + of(model), 0);
-  const pending = sum((model) => model.pending);
-  const own = firing.filter((alert) => alert.experiment === name);
-  const alarm = own.find((alert) => alert.severity === "critical") ?? own.find((alert) => alert.severity === "warning");
+/** Its height does not depend on its figures, so that those below it stay where they are. */
+function entry(experiment, attributes, now) {
+  const { name, firing, silent } = experiment;
+  const models = Object.keys(experiment.models);
+  const comparisons = experiment.comparisons.filter((one) => !one.retired);
   const only = comparisons.length === 1 && comparisons[0].verdict !== "insufficient_data" && comparisons[0];
+  const units = only && unitsOf(experiment.metric);
+  const kinds = Object.entries(firing).filter(([kind]) => !comparisons.some(({ verdict }) => verdict === kind));
   return h(
     "article.card.entry",
-    { key: name, class: experiment.needs_attention && "urgent" },
+    attributes,
     h(
       "div",
-      h(
-        "div.title",
-        h("h3", h("a", { href: hrefOf({ experiment: name }) }, named(name))),
-        verdicts(comparisons),
-        alerts > 0 && pill(`${counted(alerts, "alert")} firing`, alarm ? "bad" : "info"),
-      ),
-      h("p.summary", experiment.summary),
-      alarm && h("p.alarm", alarm.message),
+      h("h3", h("a", { href: hrefOf({ experiment: name }) }, named(name))),
+      h("p.summary", prose(experiment.summary, [...models, experiment.baseline])),
       h(
         "p.facts",
-        h("span", counted(models.length, "model")),
-        h(
-          "span",
-          counted(
-            sum((model) => model.successes + model.failures),
-            "scored event",
-          ),
-        ),
-        pending > 0 && h("span", `${count(pending)} pending`),
+        verdicts(comparisons),
+        kinds.map(([kind, severity]) => pill(`${words(kind)} alert`, severityTone(severity))),
+        silent && !firing.silent && pill("Silent", "outline"),
+        h("span.extra", counted(models.length, "model")),
         h("span", "last event ", when(experiment.updated, now)),
       ),
     ),
-    only &&
-      h(
-        "div.gap",
-        h("div.value", { class: toneOf(only.verdict) }, points(only.difference.mean), h("small", " points")),
-        h("div.note", range(only.difference.interval, points)),
-      ),
+    h(
+      "div.gap",
+      only && [
+        h("div.value", { class: toneOf(only.verdict) }, units.difference(only.difference.mean), h("small", ` ${units.name}`)),
+        h("div.note", `in ${experiment.metric.name}`),
+      ],
+    ),
   );
 }
 

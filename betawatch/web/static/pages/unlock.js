@@ -1,28 +1,48 @@
-// The form that asks for the read token.
+// The form that asks for a token: one that may read, or one that may also manage.
 
-import { h } from "../dom.js";
+import { currentPlace, go } from "../address.js";
+import { h, shallowRef } from "../elements.js";
+import { ask } from "../feeds.js";
 import { sentence } from "../format.js";
 import { notice } from "../parts.js";
+import { prose } from "../prose.js";
 import { keepToken, readToken } from "../token.js";
 
-export function unlockForm(refusal, onToken) {
-  function onsubmit(event) {
+const objection = shallowRef(null);
+
+export const MAIN = "status";
+
+export const title = () => "Manage";
+
+export const requests = () => ({});
+
+export const view = () => form(null, () => go(`./?${new URLSearchParams(currentPlace().back)}`));
+
+/** `refusal` is why the service will not be read. Without one, the token is wanted for managing. */
+export function form(refusal, onToken) {
+  // A token is tried before it is kept, so a mistyped one changes nothing.
+  async function onSubmit(event) {
     event.preventDefault();
-    const { token, remember } = event.target.elements;
-    keepToken(token.value.trim(), { remember: remember.checked });
+    const fields = event.target.elements;
+    const token = fields.token.value.trim();
+    const { data, error } = await ask("v1/status", { token });
+    objection.value = error?.reason ?? (refusal || data.may_manage ? null : "this token may not manage");
+    if (objection.value) return fields.token.select();
+    keepToken(token, { remember: fields.remember.checked });
     onToken();
   }
-  const unasked = refusal.status === 401 && !readToken();
+  const reason = objection.value ?? (refusal && (refusal.status !== 401 || readToken()) && refusal.reason);
+  const command = `betawatch tokens create NAME --can ${refusal ? "read" : "manage"}`;
   return h(
     "form.card.unlock",
-    { onsubmit },
-    h("h1", "This service needs a token"),
-    h("p.lede", "Enter the value of ", h("code", "http.read_token"), ". It is sent to this service only."),
-    !unasked && h("div", { role: "alert" }, notice("bad", sentence(refusal.reason))),
+    { onSubmit, onVnodeUnmounted: () => (objection.value = null) },
+    h("h1", refusal ? "This service needs a token" : "Changes need a token"),
+    h("p.lede", "Make one with ", h("code", command), refusal && [", or use ", h("code", "http.read_token")], "."),
+    h("div", { role: "alert" }, reason && notice("bad", prose(sentence(reason)))),
     h("input", { hidden: true, autocomplete: "username", value: "betawatch" }), // for password managers
     h(
       "div.field",
-      h("label", { for: "token" }, "Read token"),
+      h("label", { for: "token" }, "Token"),
       h("input", {
         id: "token",
         type: "password",
@@ -30,17 +50,10 @@ export function unlockForm(refusal, onToken) {
         required: true,
         pattern: "\\s*[!-~]+\\s*",
         title: "ASCII characters, without spaces",
-        draw: focusOnce,
+        onVnodeMounted: ({ el }) => el.focus(),
       }),
     ),
     h("label.check", h("input", { id: "remember", type: "checkbox" }), "Remember on this device"),
-    h("button.button.primary", { type: "submit" }, "Open the dashboard"),
+    h("button.button.primary", { type: "submit" }, refusal ? "Open the dashboard" : "Continue"),
   );
-}
-
-const seen = new WeakSet();
-
-function focusOnce(input) {
-  if (!seen.has(input)) queueMicrotask(() => input.focus());
-  seen.add(input);
 }
