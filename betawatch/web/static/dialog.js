@@ -24,7 +24,8 @@ export function action(label, question, { kind = "", about } = {}) {
 export const field = (label, name, attributes = {}) =>
   h("label.field", h("span", label), h("input", { name, autocomplete: "off", ...attributes }));
 
-export const noteField = (required = false) => field(`Why? For the log${required ? "" : " (optional)"}`, "note", { required });
+export const noteField = (required = false) =>
+  field(`Why? For the log${required ? "" : " (optional)"}`, "note", { required });
 
 export function dialog() {
   const question = open.value;
@@ -47,7 +48,11 @@ export function dialog() {
       h(
         "div.actions",
         h("button.button", { type: "button", onClick: close }, "Cancel"),
-        h("button.button.primary", { class: question.danger && "danger", "aria-disabled": question.busy }, question.confirm),
+        h(
+          "button.button.primary",
+          { class: question.danger && "danger", "aria-disabled": question.busy },
+          question.confirm,
+        ),
       ),
     ),
   );
@@ -60,7 +65,9 @@ async function onSubmit(event) {
   open.value = { ...question, busy: true, refusal: null };
   const { url, ...request } = question.request(Object.fromEntries(new FormData(form)));
   const { data, error } = await ask(url, request);
-  const doubt = [0, 504].includes(error?.status) ? "; it may have been done all the same, so look before you try again" : "";
+  const doubt = [0, 504].includes(error?.status)
+    ? "; it may have been done all the same, so look before you try again"
+    : "";
   if (error && open.value?.key === question.key) open.value = { ...question, refusal: error.reason + doubt };
   if (!error) form.closest("dialog").close();
   for (const listener of listeners) listener(data && (data.summary ?? question.done));

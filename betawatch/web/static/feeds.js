@@ -39,6 +39,11 @@ export class Feeds {
     for (const feed of this.#feeds.values()) feed.due = true;
   }
 
+  /** Whether the feed's data answer this request, and not an earlier one. */
+  isAnswered(name, request) {
+    return !this.get(name).loading && this.get(name).url === urlOf(request);
+  }
+
   get isLoading() {
     return [...this.#feeds.values()].some((feed) => feed.loading);
   }
@@ -52,10 +57,17 @@ export class Feeds {
       }
       if (!this.#feeds.has(name)) this.#feeds.set(name, { failures: 0 });
       const feed = this.#feeds.get(name);
-      const url = request.path + queryOf(request.parameters ?? {});
+      const url = urlOf(request);
       if (url !== feed.url) {
-        Object.assign(feed, { url, data: request.lingers ? feed.data : undefined, loading: true, error: null, failures: 0 });
-      } else if (!feed.due && (feed.call || performance.now() - feed.settled < pause(feed, request, interval))) continue;
+        Object.assign(feed, {
+          url,
+          data: request.lingers ? feed.data : undefined,
+          loading: true,
+          error: null,
+          failures: 0,
+        });
+      } else if (!feed.due && (feed.call || performance.now() - feed.settled < pause(feed, request, interval)))
+        continue;
       this.#fetch(feed, request.version);
     }
   }
@@ -80,6 +92,8 @@ export class Feeds {
   }
 }
 
+const urlOf = ({ path, parameters = {} }) => path + queryOf(parameters);
+
 function pause(feed, request, interval) {
   if (feed.error) return Math.max(interval, Math.min(interval * feed.failures, 15_000));
   const costly = request.version !== undefined;
@@ -94,7 +108,10 @@ export async function ask(url, { method, send, signal, token = readToken() } = {
       method,
       body: send && JSON.stringify(send),
       signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT), signal].filter(Boolean)),
-      headers: { ...(token && { Authorization: `Bearer ${token}` }), ...(send && { "Content-Type": "application/json" }) },
+      headers: {
+        ...(token && { Authorization: `Bearer ${token}` }),
+        ...(send && { "Content-Type": "application/json" }),
+      },
     });
     const body = await response.json().catch(() => null);
     if (response.ok && body) return { data: body };

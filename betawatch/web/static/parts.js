@@ -54,7 +54,8 @@ export function fed(feed, show) {
   const reason = feed.error && prose(sentence(feed.error.reason));
   // The banner already tells of a service or database that is away.
   const failed = feed.error && ![0, 503].includes(feed.error.status);
-  if (feed.data) return [failed && notice("warn", `These figures are from ${moment(feed.received)}. `, reason), show(feed.data)];
+  if (feed.data)
+    return [failed && notice("warn", `These figures are from ${moment(feed.received)}. `, reason), show(feed.data)];
   return feed.error ? nothing(reason) : loading();
 }
 
@@ -75,7 +76,7 @@ export function table(label, columns, rows, attributesOf) {
 /** A select for one part of the address. Options are `[value, text]`; `changes(value)` may change other parts too. */
 export function chooser(label, name, value, options, changes = () => ({})) {
   const all = options.some(([one]) => one === value) ? options : [...options, [value, value]];
-  const onChange = ({ target }) => go(hrefWith({ ...changes(target.value), [name]: target.value }), { stay: true });
+  const onChange = ({ target }) => go(hrefWith({ [name]: target.value, ...changes(target.value) }), { stay: true });
   // Its value is set only when the address changes it, which leaves an open list alone.
   const items = all.map(([one, text]) => h("option", { key: one, value: one, selected: one === value }, text));
   return h(
@@ -129,4 +130,18 @@ export function pages(place, size, given, total) {
       offset + given < total && ["Next", { offset: offset + given }],
     )
   );
+}
+
+const FEW = 10;
+
+/** The first few rows and any that must show, with a link to the rest. The address says `NAME=all` once it is open. */
+export function folded(rows, place, name, isPinned = () => false) {
+  const open = place[name] === "all";
+  const shown = open ? rows : rows.filter((row, index) => index < FEW || isPinned(row));
+  const link = [
+    open ? "Show fewer" : `Show all ${count(rows.length)}`,
+    { [name]: open ? null : "all" },
+    { "data-stay": "" },
+  ];
+  return [shown, rows.length > FEW && pager(`${count(shown.length)} of ${count(rows.length)}`, link)];
 }

@@ -32,7 +32,9 @@ export function shell({ tab, status, feed, locked, forget, told, held }, content
           ),
         !locked &&
           h("span.pulse", { class: stale ? "bad" : (feed.received || feed.error) && "good" }, pulse(stale, feed)),
-        status.data?.may_manage === false && !locked && h("a.quiet", { href: hrefOf({ page: "token", back: location.search }) }, "Manage"),
+        status.data?.may_manage === false &&
+          !locked &&
+          h("a.quiet", { href: hrefOf({ page: "token", back: location.search }) }, "Manage"),
         forget && h("button.quiet", { type: "button", onClick: forget }, "Forget token"),
       ),
     ),
@@ -54,7 +56,8 @@ function link([page, text], tab, status) {
     "a",
     { href: hrefOf({ page }), "aria-current": page === tab && "page" },
     text,
-    critical + warning > 0 && h("span.badge", { class: critical ? "bad" : "warn" }, count(critical + warning), h("span.unseen", " firing")),
+    critical + warning > 0 &&
+      h("span.badge", { class: critical ? "bad" : "warn" }, count(critical + warning), h("span.unseen", " firing")),
   );
 }
 

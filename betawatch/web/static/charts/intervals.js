@@ -1,33 +1,58 @@
-// Differences with their intervals, on a shared scale. They are HTML, so that they can be the rows of a table.
+// Differences with their intervals. They are HTML, so that they can be the rows of a table.
 
-import { h } from "../dom.js";
-import { points, range, significant } from "../format.js";
+import { h } from "../elements.js";
+import { range, significant } from "../format.js";
+import { unitsOf } from "../units.js";
 
-/**
- * A scale that holds zero, the tolerance and the differences (`{mean, interval}`). A few very wide intervals
- * would squeeze all the others, so they may run off its ends.
- */
-export function scaleFor(differences, tolerance) {
-  const widthOf = ({ interval: [low, high] }) => high - low;
-  const usual = differences.map(widthOf).sort((a, b) => a - b)[Math.floor(differences.length / 2)];
-  const ends = differences.filter((one) => widthOf(one) <= 4 * usual).flatMap((one) => one.interval);
-  const [least, most] = [Math.min(-tolerance, ...ends), Math.max(tolerance, ...ends)];
-  const pad = (most - least || 0.01) * 0.08;
-  const [low, high] = [least - pad, most + pad];
-  return { low, high, tolerance, at: (value) => Math.min(100, Math.max(0, (100 * (value - low)) / (high - low))) };
+/** Better is always to the right, so the scale of a metric of which less is better runs backwards. */
+function scaleOf(low, high, metric) {
+  const share = (value) => (metric.better === "lower" ? high - value : value - low) / (high - low);
+  return { low, high, tolerance: metric.tolerance, units: unitsOf(metric), at: (value) => 100 * share(value) };
 }
 
-const span = (scale, low, high) => ({ left: `${scale.at(low)}%`, width: `${scale.at(high) - scale.at(low)}%` });
+/**
+ * A scale that holds zero, the tolerance and the rows' differences (`{mean, interval}`). A few very wide intervals
+ * would squeeze all the others, so they may run off its ends. What is surely not zero always has its mean on it.
+ */
+export function scaleFor(differences, metric) {
+  const widthOf = ({ interval: [low, high] }) => high - low;
+  const usual = differences.map(widthOf).sort((a, b) => a - b)[Math.floor(differences.length / 2)];
+  const isSure = ({ interval: [low, high] }) => low * high > 0;
+  const ends = differences.flatMap((one) => (widthOf(one) <= 4 * usual ? one.interval : isSure(one) ? one.mean : []));
+  const [least, most] = [Math.min(-metric.tolerance, ...ends), Math.max(metric.tolerance, ...ends)];
+  const pad = (most - least || 0.01) * 0.08;
+  return scaleOf(least - pad, most + pad, metric);
+}
+
+/** A scale for one difference, with zero in its middle. */
+export function scaleAround(difference, metric) {
+  const { mean, interval } = difference ?? { mean: 0, interval: [] };
+  const furthest = Math.min(
+    Math.max(0, ...interval.map(Math.abs)),
+    2 * Math.abs(mean) + (8 * metric.tolerance || Infinity),
+  );
+  const reach = 1.1 * Math.max(furthest, Math.abs(mean), 3 * metric.tolerance) || 1;
+  return scaleOf(-reach, reach, metric);
+}
+
+const placesOf = (scale, values) => values.map(scale.at).sort((a, b) => a - b);
+
+function span(scale, values) {
+  const [left, right] = placesOf(scale, values).map((place) => Math.min(100, Math.max(0, place)));
+  return { left: `${left}%`, width: `${right - left}%` };
+}
 
 export function intervalBar(scale, difference, tone) {
   const { mean, interval } = difference ?? {};
-  const cut = difference && [interval[0] < scale.low && "cut-low", interval[1] > scale.high && "cut-high"];
+  const [left, right] = difference ? placesOf(scale, interval) : [];
+  const label = difference && `${range(interval, scale.units.difference)} ${scale.units.name}`;
   return h(
     "div.interval",
-    { class: tone, role: difference && "img", "aria-label": difference && `${range(interval, points)} points` },
-    h("span.zone", { style: span(scale, -scale.tolerance, scale.tolerance) }),
+    { class: tone, role: difference && "img", "aria-label": label, title: label },
+    h("span.zone", { style: span(scale, [-scale.tolerance, scale.tolerance]) }),
     h("span.zero", { style: { left: `${scale.at(0)}%` } }),
-    difference && h("span.whisker", { class: cut.filter(Boolean).join(" "), style: span(scale, ...interval) }),
+    difference &&
+      h("span.whisker", { class: { "cut-low": left < 0, "cut-high": right > 100 }, style: span(scale, interval) }),
     mean >= scale.low && mean <= scale.high && h("span.dot", { style: { left: `${scale.at(mean)}%` } }),
   );
 }
@@ -38,7 +63,8 @@ export function intervalAxis(scale) {
   const step = unit * [1, 2, 5, 10].find((factor) => factor * unit >= rough);
   const ticks = [];
   for (let n = Math.ceil(scale.low / step); n * step <= scale.high; n++) ticks.push(n);
-  const label = (value) => (value > 0 ? "+" : value < 0 ? "−" : "") + significant(Math.abs(100 * value), 3);
+  const label = (value) =>
+    (value > 0 ? "+" : value < 0 ? "−" : "") + significant(Math.abs(scale.units.scale * value), 3);
   return h(
     "div.axis",
     { "aria-hidden": true },

@@ -44,7 +44,13 @@ export function chart(label, inputs, figure) {
     if (known) plot(element, figure);
     else resizes.observe(element); // which draws it, once it has a size
   }
-  return h("div.chart", { role: "img", "aria-label": label, onVnodeMounted: draw, onVnodeUpdated: draw, onVnodeUnmounted: drop });
+  return h("div.chart", {
+    role: "img",
+    "aria-label": label,
+    onVnodeMounted: draw,
+    onVnodeUpdated: draw,
+    onVnodeUnmounted: drop,
+  });
 }
 
 function drop({ el: element }) {
@@ -70,7 +76,7 @@ async function plot(element, figure) {
   const dressed = {
     width: element.clientWidth,
     height: element.clientHeight,
-    margin: { l: 8, r: 8, t: 18, b: 24 },
+    margin: { l: 8, r: 8, t: 26, b: 24 },
     paper_bgcolor: colours.card,
     plot_bgcolor: colours.card,
     font,

@@ -1,12 +1,13 @@
 // The posterior density of each model's accuracy.
 
-import { percent, range } from "../format.js";
+import { percent, range, toldApart } from "../format.js";
 import { betaCurve } from "./density.js";
-import { faded, plotText, shortened } from "./plot.js";
+import { faded, plotText } from "./plot.js";
 
 /** `models` are `{name, role, ...figures}`, where the role is baseline, challenger or other. */
 export function posteriorFigure(models, colours, width) {
   const curves = models.map((model) => ({ model, ...betaCurve(model.alpha, model.beta) }));
+  const texts = toldApart(models.map(({ name }) => name));
   const chief = curves.filter(({ model }) => model.role !== "other");
   // The axes fit the two models in question: one far-off or very certain model would flatten them.
   const framed = chief.length ? chief : curves;
@@ -16,7 +17,7 @@ export function posteriorFigure(models, colours, width) {
   const labelWidth = 64 + 10 * Math.max(0, -Math.log10(100 * (high - low))); // a narrower range needs more digits
   return {
     traces: [...curves.filter((curve) => !chief.includes(curve)), ...chief].map((curve) =>
-      trace(curve, colours, curves.length),
+      trace(curve, colours, texts),
     ),
     layout: {
       hovermode: "closest",
@@ -31,17 +32,17 @@ export function posteriorFigure(models, colours, width) {
   };
 }
 
-function trace({ model, x, y }, colours, total) {
+function trace({ model, x, y }, colours, texts) {
   const other = model.role === "other";
   return {
     x: x.map((value) => 100 * value),
     y,
     mode: "lines",
     line: { color: colours[model.role], width: other ? 1 : 2, simplify: false },
-    opacity: other ? Math.max(0.3, 1 - total / 50) : 1,
+    opacity: other ? Math.max(0.3, 1 - texts.size / 50) : 1,
     fill: other ? "none" : "tozeroy",
     fillcolor: faded(colours[model.role], 0.16),
     hoverinfo: "text",
-    hovertext: plotText(shortened(model.name), `${percent(model.mean)} (${range(model.interval, percent)})`),
+    hovertext: plotText(texts.get(model.name), `${percent(model.mean)} (${range(model.interval, percent)})`),
   };
 }

@@ -1,6 +1,6 @@
-// Accuracy, confidence and the difference over time. Each takes the history and the marks of alerts.
+// A metric, confidence and the difference over time. Each takes the history and what happened in it.
 
-import { count, moment, percent, points, probability, range } from "../format.js";
+import { count, moment, probability, range, words } from "../format.js";
 import { faded, plotText, shortened } from "./plot.js";
 
 /** Plotly knows no time zones, so it is given the viewer's wall clock. */
@@ -48,17 +48,17 @@ const line = (runs, colour, scale) => ({
 });
 
 /** A lone bucket may be narrower than a pixel. */
-const dots = (runs, colour) => ({
+const dots = (runs, colour, scale) => ({
   ...joined(
     runs.filter((run) => run.length === 3).map((run) => [run[1]]),
-    (one) => 100 * one.value,
+    (one) => scale * one.value,
   ),
   mode: "markers",
   marker: { color: colour, size: 6 },
 });
 
-function band(runs, colour) {
-  const edge = (run, side) => run.map(({ x, interval }) => ({ x, y: 100 * interval[side] }));
+function band(runs, colour, scale) {
+  const edge = (run, side) => run.map(({ x, interval }) => ({ x, y: scale * interval[side] }));
   const outlines = runs.map((run) => [...edge(run, 0), ...edge(run, 1).reverse()]);
   return { ...joined(outlines, (one) => one.y), line: { width: 0 }, fill: "toself", fillcolor: faded(colour, 0.15) };
 }
@@ -93,21 +93,34 @@ function gathered(marks, within) {
   }
   return groups.map((group) => ({
     time: group[0].time,
-    tone: ["bad", "warn", "info"].find((tone) => group.some((mark) => mark.tone === tone)),
-    lines: group.slice(0, 6).map(({ time, text }) => `${moment(time)}: ${shortened(text)}`),
+    tone: ["bad", "warn", "info", "text"].find((tone) => group.some((mark) => mark.tone === tone)),
+    lines: group.slice(0, 6).map(({ time, text }) => `${moment(time)}: ${shortened(text, 60)}`),
   }));
 }
 
-/** A mark is `{time, tone, text}`. */
-function layoutOf(history, marks, colours, yaxis, shapes = []) {
+/** A mark is `{time, tone, text}`. That of a decision has the tone of text. */
+function layoutOf(history, { marks, excluded }, colours, yaxis, shapes = []) {
   const [start, end] = [history.points[0].from, history.points.at(-1).until].map(Date.parse);
   // An alert fires a little after the events behind it. One long after them, as in a backfill, has no place here.
   const slack = Math.max(1000 * history.resolution, (end - start) / 20);
-  const shown = gathered(
-    marks.filter(({ time }) => time >= start && time <= end + slack),
-    (end - start) / 40,
+  const near = marks.filter(({ time, tone }) => time >= start && time <= end + (tone === "text" ? end - start : slack));
+  const shown = [true, false].flatMap((isDecision) =>
+    gathered(
+      near.filter(({ tone }) => (tone === "text") === isDecision),
+      (end - start) / 40,
+    ),
   );
   const last = Math.max(end, ...shown.map(({ time }) => time));
+  const shade = ([from, until]) => ({
+    type: "rect",
+    x0: wallClock(Math.max(from, start)),
+    x1: wallClock(Math.min(until, last)),
+    yref: "paper",
+    y0: 0,
+    y1: 1,
+    line: { width: 0 },
+    fillcolor: faded(colours.warn, 0.18),
+  });
   const spike = {
     showspikes: true,
     spikemode: "across",
@@ -129,8 +142,8 @@ function layoutOf(history, marks, colours, yaxis, shapes = []) {
     yref: "paper",
     y: 1,
     yanchor: "bottom",
-    yshift: -4,
-    text: "▼",
+    yshift: tone === "text" ? 6 : -4,
+    text: tone === "text" ? "◆" : "▼",
     showarrow: false,
     font: { color: colours[tone], size: 11 },
     hovertext: plotText(...lines),
@@ -147,68 +160,65 @@ function layoutOf(history, marks, colours, yaxis, shapes = []) {
       ...spike,
     },
     yaxis,
-    shapes: [...shapes, ...shown.map(upright)],
+    shapes: [
+      ...shapes,
+      ...excluded.filter(([from, until]) => from < last && until > start).map(shade),
+      ...shown.map(upright),
+    ],
     annotations: shown.map(flag),
   };
 }
 
 /** The range of a band, without the first few buckets if they would dwarf the rest. */
-function settledRange(series, ...included) {
+function settledRange(series, scale, ...included) {
   const settled = series.slice(Math.floor(series.length / 8));
   const values = [...settled.flatMap(({ value, interval }) => [value, ...interval]), ...included].map(
-    (value) => 100 * value,
+    (value) => scale * value,
   );
   const [low, high] = [Math.min(...values), Math.max(...values)];
   return [low - (high - low) / 10, high + (high - low) / 10];
 }
 
-/** A coarser resolution in seconds, where buckets hold so few events that their accuracy is mostly noise. */
+/** A coarser resolution in seconds, where buckets hold so few events that their figures are mostly noise. */
 export function steadierResolution(history, models) {
   const scored = (point) =>
-    Math.min(
-      ...models
-        .map(({ name }) => own(point.models, name)?.bucket)
-        .map((one) => one?.successes + one?.failures || Infinity),
-    );
+    Math.min(...models.map(({ name }) => own(point.models, name)?.bucket).map((one) => one?.count || Infinity));
   const wanted = Math.min(400 / median(history.points.map(scored)), history.points.length / 16);
   const factor = [10, 5, 2].find((one) => one <= wanted);
   return factor && factor * history.resolution;
 }
 
 /** `models` are `{name, role}`, and `kind` is bucket or cumulative. */
-export function accuracyFigure(history, marks, colours, models, kind) {
-  const figuresOf = (point, name) => {
-    const { successes, failures, interval } = own(point.models, name)?.[kind] ?? {};
-    const scored = successes + failures;
-    return scored ? { value: successes / scored, scored, interval } : {};
-  };
+export function valueFigure(history, happened, colours, models, kind, units) {
+  const { scale } = units;
+  const figuresOf = (point, name) => own(point.models, name)?.[kind] ?? {};
   const drawn = models.map(({ name, role }) => {
     const series = seriesOf(history, (point) => figuresOf(point, name));
     return { series, runs: stretches(series, { broken: kind === "bucket" }), colour: colours[role] };
   });
   const linesOf = ({ point }) =>
-    models.flatMap(({ name }) => {
-      const { value, scored } = figuresOf(point, name);
-      return scored ? `${shortened(name, 24)}: ${percent(value)} of ${count(scored)}` : [];
+    models.flatMap(({ name, role }) => {
+      const { value, count: scored } = figuresOf(point, name);
+      return scored ? `${words(role)}: ${units.value(value)} on ${count(scored)}` : [];
     });
   const onePerBucket = [...new Map(drawn.flatMap(({ series }) => series.map((one) => [one.point, one]))).values()];
-  const ranges = drawn.filter(({ series }) => series.length).map(({ series }) => settledRange(series));
+  const ends = drawn.flatMap(({ series }) => (series.length ? settledRange(series, scale) : []));
   const settled = kind === "cumulative" && {
-    range: [Math.min(...ranges.flat()), Math.min(100, Math.max(...ranges.flat()))],
+    range: [Math.min(...ends), Math.min(units.suffix ? 100 : Infinity, Math.max(...ends))],
   };
   return {
     traces: [
-      ...drawn.map(({ runs, colour }) => band(runs, colour)),
-      ...drawn.flatMap(({ runs, colour }) => [line(runs, colour, 100), dots(runs, colour)]),
-      tooltips(onePerBucket, 100, linesOf),
+      ...drawn.map(({ runs, colour }) => band(runs, colour, scale)),
+      ...drawn.flatMap(({ runs, colour }) => [line(runs, colour, scale), dots(runs, colour, scale)]),
+      tooltips(onePerBucket, scale, linesOf),
     ],
-    layout: layoutOf(history, marks, colours, { ticksuffix: "%", ...settled }),
+    layout: layoutOf(history, happened, colours, { ticksuffix: units.suffix, exponentformat: "none", ...settled }),
   };
 }
 
 export const isCompared = (history, challenger) => history.points.some((point) => own(point.comparisons, challenger));
 
-export function confidenceFigure(history, marks, colours, challenger) {
+export function confidenceFigure(history, happened, colours, challenger) {
   const paired = own(history.designs, challenger) === "paired";
   const series = seriesOf(history, (point) => {
     const figures = own(point.comparisons, challenger);
@@ -219,34 +229,41 @@ export function confidenceFigure(history, marks, colours, challenger) {
       line(stretches(series, { broken: false }), colours.challenger, 1),
       tooltips(series, 1, ({ value }) => [`Confidence ${probability(value)}`]),
     ],
-    layout: layoutOf(history, marks, colours, { range: [-0.03, 1.03], dtick: 0.25, tickformat: ".2f" }, [
+    layout: layoutOf(history, happened, colours, { range: [-0.03, 1.03], dtick: 0.25, tickformat: ".2f" }, [
       level(0.5, colours.other),
     ]),
   };
 }
 
-export function differenceFigure(history, marks, colours, challenger) {
-  const { tolerance } = history;
+export function differenceFigure(history, happened, colours, challenger, units) {
+  const [{ tolerance }, { scale }] = [history, units];
   const series = seriesOf(history, (point) => {
-    const difference = own(point.comparisons, challenger)?.difference;
+    const figures = own(point.comparisons, challenger);
+    const difference = figures?.always_valid ?? figures?.difference;
     return { value: difference?.mean, interval: difference?.interval };
   });
   const runs = stretches(series, { broken: false });
   const zone = {
     ...level(0, colours.other),
     type: "rect",
-    y0: -100 * tolerance,
-    y1: 100 * tolerance,
+    y0: -scale * tolerance,
+    y1: scale * tolerance,
     line: { width: 0 },
     fillcolor: faded(colours.other, 0.22),
   };
-  const yaxis = { range: settledRange(series, -tolerance, tolerance), tickformat: "+~g", labelalias: { "+0": "0" } };
+  const yaxis = {
+    range: settledRange(series, scale, -tolerance, tolerance),
+    tickformat: "+~g",
+    labelalias: { "+0": "0" },
+  };
   return {
     traces: [
-      band(runs, colours.challenger),
-      line(runs, colours.challenger, 100),
-      tooltips(series, 100, ({ value, interval }) => [`${points(value)} points (${range(interval, points)})`]),
+      band(runs, colours.challenger, scale),
+      line(runs, colours.challenger, scale),
+      tooltips(series, scale, ({ value, interval }) => [
+        `${units.difference(value)} ${units.name} (${range(interval, units.difference)})`,
+      ]),
     ],
-    layout: layoutOf(history, marks, colours, yaxis, [zone, level(0, colours.other)]),
+    layout: layoutOf(history, happened, colours, yaxis, [zone, level(0, colours.other)]),
   };
 }

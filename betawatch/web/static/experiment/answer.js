@@ -1,112 +1,98 @@
-// The answer in one sentence, with the verdict and the figures behind it.
+// One metric: what can be said of it, and the figures behind that.
 
 import { hrefWith } from "../address.js";
-import { intervalAxis, intervalBar, scaleFor } from "../charts/intervals.js";
-import { h } from "../dom.js";
-import { count, counted, percent, points, probability, range, share, tolerancePoints } from "../format.js";
-import { card, named, nothing, tile, toneOf, verdictPill } from "../parts.js";
-import { headline, leading, verdictSentence } from "../sentences.js";
-import { scoredOf } from "./focus.js";
+import { h } from "../elements.js";
+import { count, counted, percent, probability, range } from "../format.js";
+import { card, meter, tile, verdictPill } from "../parts.js";
+import { named, prose } from "../prose.js";
+import { leading } from "./focus.js";
+
+const ESTIMATES = { certainty: "from its own certainty", audit: "corrected by audits" };
 
 export function answerCard(focus, busy) {
-  const { result, comparison, baseline, challenger } = focus;
-  const [claim, rest] = comparison ? headline(comparison, result.level) : withoutComparison(focus);
+  const { result, metric, comparison, baseline, challenger, asked, names } = focus;
+  const early = result.unmatched_labels.waiting;
   return h(
-    "section.card.flush.answer",
-    { id: "answer", "aria-label": "The answer", "aria-busy": busy },
-    h("div.words", h("p.headline", h("strong", claim), rest), comparison && verdictLine(comparison, result.tolerance)),
+    "section.card.flush",
+    { id: "answer", key: "answer", "aria-labelledby": "answer-title", "aria-busy": busy },
+    h(
+      "div.words",
+      h(
+        "div",
+        h("h2.title", { id: "answer-title" }, named(metric.name), comparison && verdictPill(comparison.verdict)),
+        comparison && conclusion(comparison, names),
+        !asked && !focus.comparable.length && h("p.headline", prose(result.headline, names)),
+        early > 0 && h("p.note", `${counted(early, "label")} came without a prediction.`),
+      ),
+    ),
     h(
       "dl.tiles",
-      [baseline, challenger].map((model) => model && accuracyTile(model)),
-      comparison && confidenceTile(comparison),
-      pendingTile(focus),
+      [baseline, challenger].map((model) => model && modelTile(model, focus)),
+      comparison && [differenceTile(focus), confidenceTile(comparison)],
     ),
   );
 }
 
-function withoutComparison({ result, models, baseline, challenger }) {
-  const where = result.window !== "all" ? " in this window" : result.segment ? " in this segment" : " yet";
-  const known = [baseline, challenger].find((model) => model && scoredOf(model));
-  if (!models.some(scoredOf)) return [`Nothing is scored${where}`, "."];
-  const absent = [baseline ?? { name: result.baseline }, challenger].find((model) => model && model !== known);
-  const lack = absent ? `${absent.name} has no scored events${where}` : "a comparison needs a second model";
-  if (!known) return [lack, "."];
-  return [`${known.name} is right on ${count(known.successes)} of ${count(scoredOf(known))}`, `; ${lack}.`];
-}
-
-function verdictLine(comparison, tolerance) {
-  const { verdict, evidence } = comparison;
-  if (!evidence) {
-    const all = h("a", { href: hrefWith({ window: null }) }, "See all time");
-    return h("div.verdict", h("p.note", "A verdict counts from the experiment’s start, so a window has none. ", all));
-  }
-  const done = Math.floor(100 * evidence.progress);
-  const meter = { role: "progressbar", "aria-label": "Evidence towards a verdict", "aria-valuenow": done };
-  return h(
-    "div.verdict",
-    verdictPill(verdict),
-    h("p", verdictSentence(comparison, tolerance)),
-    verdict === "undecided" && h("div.meter", meter, h("span", { style: { width: `${done}%` } })),
-  );
+function conclusion({ verdict, evidence, conclusion }, names) {
+  const all = h("a", { href: hrefWith({ window: null }), "data-stay": "" }, "See all time");
+  const done = Math.floor(100 * evidence?.progress);
+  return [
+    conclusion && h("p.headline", prose(conclusion, names)),
+    !evidence && h("p.note", "A verdict counts from the experiment’s start, so a window has none. ", all),
+    verdict === "undecided" &&
+      meter(done / 100, { role: "progressbar", "aria-label": "Evidence towards a verdict", "aria-valuenow": done }),
+  ];
 }
 
 export const swatched = ({ name, role }) => h("span.swatched", { class: role }, named(name));
 
-const accuracyTile = (model) =>
-  tile(
+/** Where the comparison rests on shared examples, so do the tiles: on all events they could point the other way. */
+function onShared({ role }, { metric, comparison }) {
+  const { both, baseline_only: baseline, challenger_only: challenger, neither } = comparison?.paired ?? {};
+  const total = both + baseline + challenger + neither;
+  const isShown = comparison?.design === "paired" && metric.name === "accuracy" && total > 0;
+  return isShown && { count: total, value: (both + { baseline, challenger }[role]) / total };
+}
+
+function modelTile(model, focus) {
+  const { units } = focus;
+  const shared = onShared(model, focus);
+  const isPart = shared && shared.count !== model.count;
+  const { estimated } = model;
+  const lines = [
+    isPart && `on ${counted(shared.count, "shared example")}; ${units.value(model.value)} on all ${count(model.count)}`,
+    !isPart && (model.count ? `${count(model.count)} scored` : "nothing is scored"),
+    model.pending > 0 && `${count(model.pending)} waiting for a label`,
+    model.expired > 0 && `${count(model.expired)} never got one`,
+    model.unusable > 0 && `${count(model.unusable)} unusable`,
+    estimated && [
+      h("em.estimate", `Estimated accuracy ${percent(estimated.value, 1)}`),
+      ` (${range(estimated.interval, (one) => percent(one, 1))}), ${ESTIMATES[estimated.method]}, on ${count(estimated.count)}`,
+    ],
+  ];
+  return tile(
     [swatched(model), h("span.role", model.role)],
-    percent(model.mle),
-    scoredOf(model) ? `${count(model.successes)} of ${count(scoredOf(model))} right` : "nothing is scored",
+    units.value(isPart ? shared.value : model.value),
+    lines.map((line) => line && h("div", line)),
   );
+}
+
+function differenceTile({ comparison, units, metric }) {
+  const { evidence } = comparison;
+  const { mean, interval } = evidence ? { ...evidence, mean: evidence.estimate } : leading(comparison).difference;
+  return tile(
+    "Difference",
+    [units.difference(mean), h("small", ` ${units.name}`)],
+    [
+      h("div", `${range(interval, units.difference)}, ${evidence ? "always valid" : "at one look"}`),
+      metric.better === "lower" && h("div", "lower is better"),
+    ],
+  );
+}
 
 function confidenceTile(comparison) {
   const label = leading(comparison) === comparison ? "Confidence" : "Paired confidence";
-  return tile(label, probability(leading(comparison).confidence), "that the challenger is better");
-}
-
-function pendingTile({ result, models }) {
-  const sum = (of) => models.reduce((total, model) => total + of(model), 0);
-  const [pending, expired, scored] = [sum((one) => one.pending), sum((one) => one.expired), sum(scoredOf)];
-  const early = result.unmatched_labels.waiting;
-  const notes = [
-    pending + expired > 0
-      ? `${percent(scored / (scored + pending + expired), 1)} are scored`
-      : "no prediction is waiting",
-    expired > 0 && `${count(expired)} never got one`,
-    early > 0 && `${counted(early, "label")} without a prediction`,
-  ];
-  return tile("Waiting for a label", count(pending), notes.filter(Boolean).join("; "));
-}
-
-export function differenceCard({ result, comparison }, busy) {
-  const { tolerance, level } = result;
-  const { evidence, verdict } = comparison;
-  const figures = leading(comparison);
-  const rows = [
-    ["At one look", `${share(level)} credible interval`, figures.difference],
-    evidence && ["Watching constantly", "always-valid interval", { ...evidence, mean: evidence.estimate }],
-  ].filter(Boolean);
-  // Early on, the always-valid interval is too wide to set the scale.
-  const width = ({ interval: [low, high] }) => high - low;
-  const fitting = rows.map((row) => row[2]).filter((one) => width(one) <= 6 * width(figures.difference));
-  const scale = scaleFor(fitting, tolerance);
-  const note = `Challenger less baseline, in points. Shaded: the tolerance of ${tolerancePoints(tolerance)}.`;
-  return card(
-    { id: "difference", title: "Difference in accuracy", note, busy },
-    h(
-      "div.differences",
-      rows.map(([label, meaning, difference], index) => [
-        h("div", h("div", label), h("div.note", meaning)),
-        intervalBar(scale, difference, index ? toneOf(verdict) : "challenger"),
-        h("div.number", h("strong", points(difference.mean)), h("div.note", range(difference.interval, points))),
-      ]),
-      h("div"),
-      intervalAxis(scale),
-    ),
-    figures.margins.map(({ margin, confidence }) =>
-      h("p.note", `The probability that the difference is above ${points(margin)} is ${probability(confidence)}.`),
-    ),
-  );
+  return tile(label, probability(leading(comparison).confidence), "that the challenger is better, at one look");
 }
 
 export function pairsCard({ comparison: { paired, confidence }, baseline, challenger }, busy) {
@@ -114,7 +100,8 @@ export function pairsCard({ comparison: { paired, confidence }, baseline, challe
   const total = paired.both + paired.baseline_only + paired.challenger_only + paired.neither;
   const cell = (value, role) =>
     h("td", { class: role }, h("strong", count(value)), h("span.note", percent(value / total, 1)));
-  const head = (scope, model, outcome) => h("th", { scope }, h("div.outcome", named(model.name), ` ${outcome}`));
+  const who = (model) => [h("div.note", model.role), swatched(model)];
+  const head = (scope, text) => h("th", { scope }, text);
   return card(
     {
       id: "pairs",
@@ -124,11 +111,21 @@ export function pairsCard({ comparison: { paired, confidence }, baseline, challe
     },
     h(
       "table.pairs",
-      h("thead", h("tr", h("td"), head("col", challenger, "right"), head("col", challenger, "wrong"))),
+      h(
+        "thead",
+        h("tr", h("td", { colspan: 2, rowspan: 2 }), h("th", { scope: "col", colspan: 2 }, who(challenger))),
+        h("tr", head("col", "right"), head("col", "wrong")),
+      ),
       h(
         "tbody",
-        h("tr", head("row", baseline, "right"), cell(paired.both), cell(paired.baseline_only, "baseline")),
-        h("tr", head("row", baseline, "wrong"), cell(paired.challenger_only, "challenger"), cell(paired.neither)),
+        h(
+          "tr",
+          h("th", { scope: "row", rowspan: 2 }, who(baseline)),
+          head("row", "right"),
+          cell(paired.both),
+          cell(paired.baseline_only, "baseline"),
+        ),
+        h("tr", head("row", "wrong"), cell(paired.challenger_only, "challenger"), cell(paired.neither)),
       ),
     ),
   );

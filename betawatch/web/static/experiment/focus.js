@@ -1,36 +1,48 @@
-// Which two models an experiment's page is about.
+// Which metric and which two models an experiment's page is about. The result and the address alone decide that.
 
-import { leading } from "../sentences.js";
+import { unitsOf } from "../units.js";
 
 const NEWS = { worse: 4, better: 3, equivalent: 2, undecided: 1 };
-let settled = {};
 
-export const scoredOf = (model) => model.successes + model.failures;
+/** The figures that suit the design. */
+export const leading = (comparison) => (comparison.design === "paired" && comparison.paired) || comparison;
+
+/** A metric's comparisons in which both models have outcomes: priors alone say nothing. */
+export function comparableIn({ models, comparisons }) {
+  const isScored = (name) => Object.hasOwn(models, name) && models[name].count > 0;
+  return comparisons.filter((one) => isScored(one.baseline) && isScored(one.challenger));
+}
 
 /**
- * The result, with `models` as a list of `{name, role, ...figures}`, the `baseline` and `challenger` among them, and
- * their `comparison`. That is null unless both have scored events: priors alone say nothing.
+ * The result, with its `metric` and `models` as `{name, ...figures}`. Among those are the `baseline` and, unless the
+ * page is about the baseline itself, the `challenger`; `comparison` is theirs. `asked` is the challenger's name, even
+ * where there is no such model.
  */
 export function focusOn(result, place) {
-  const figures = new Map(Object.entries(result.models));
-  const isScored = (name) => figures.has(name) && scoredOf(figures.get(name)) > 0;
-  const comparable = result.comparisons.filter((one) => isScored(one.baseline) && isScored(one.challenger));
-  const offered = (name) => figures.has(name) && name !== result.baseline;
+  const metric = { ...result.metrics[result.metric], name: result.metric };
+  const comparable = comparableIn(metric);
+  const live = Object.keys(result.models).filter((name) => name !== result.baseline && !result.models[name].retired);
+  const chosen = place.challenger ?? mostTelling(comparable.filter((one) => live.includes(one.challenger))) ?? live[0];
+  const asked = chosen === result.baseline ? undefined : chosen;
 
-  // Unless the address names one, take the most telling challenger, and stay with it while someone is reading.
-  const subject = JSON.stringify([result.experiment, result.baseline]);
-  if (settled.subject !== subject || !offered(settled.name)) settled = { subject, name: mostTelling(comparable) };
-  const chosen = [place.challenger, settled.name, ...figures.keys()].find(offered);
-
-  const roleOf = (name) => (name === result.baseline ? "baseline" : name === chosen ? "challenger" : "other");
-  const models = [...figures].map(([name, own]) => ({ ...own, name, role: roleOf(name) }));
+  const roleOf = (name) => (name === result.baseline ? "baseline" : name === asked ? "challenger" : "other");
+  const models = Object.entries(result.models).map(([name, own]) => ({
+    ...own,
+    ...metric.models[name],
+    name,
+    role: roleOf(name),
+  }));
   return {
     result,
+    metric,
+    units: unitsOf(metric),
     models,
+    names: [...models.map(({ name }) => name), ...Object.keys(result.metrics), result.segment, asked],
     comparable,
+    asked,
     baseline: models.find(({ role }) => role === "baseline"),
     challenger: models.find(({ role }) => role === "challenger"),
-    comparison: comparable.find((one) => one.challenger === chosen) ?? null,
+    comparison: comparable.find((one) => one.challenger === asked) ?? null,
   };
 }
 

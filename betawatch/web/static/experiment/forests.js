@@ -2,120 +2,171 @@
 
 import { hrefWith } from "../address.js";
 import { intervalAxis, intervalBar, scaleFor } from "../charts/intervals.js";
-import { h } from "../dom.js";
-import { NONE, count, percent, points, probability, range, share } from "../format.js";
-import { card, fed, named, nothing, pager, pill, table, toneOf, verdictLabel, verdictPill } from "../parts.js";
-import { leading } from "../sentences.js";
+import { h } from "../elements.js";
+import { NONE, count, moment, percent, probability, range, share } from "../format.js";
+import {
+  byName,
+  card,
+  fed,
+  folded,
+  inPlace,
+  nothing,
+  pill,
+  table,
+  toneOf,
+  verdictLabel,
+  verdictPill,
+} from "../parts.js";
+import { named } from "../prose.js";
+import { steady } from "../steady.js";
 import { swatched } from "./answer.js";
-import { scoredOf } from "./focus.js";
-
-const FEW = 12;
+import { leading } from "./focus.js";
 
 /** The columns for rows that have `difference`, `confidence` and `verdict`, or lack all three. */
-function differenceColumns(rows, tolerance) {
+function differenceColumns(rows, { metric, units }) {
   const scale = scaleFor(
     rows.flatMap((row) => row.difference ?? []),
-    tolerance,
+    metric,
   );
   const figure = ({ difference, verdict }) =>
     difference
       ? [
-          h("span", { title: range(difference.interval, points) }, points(difference.mean)),
+          h("span", { title: range(difference.interval, units.difference) }, units.difference(difference.mean)),
           toneOf(verdict) !== "plain" && h("div.narrow", { class: toneOf(verdict) }, verdictLabel(verdict)),
         ]
       : NONE;
-  return [
-    [
+  const standing = (row) =>
+    row.role === "baseline"
+      ? pill("Baseline", "outline")
+      : row.retired
+        ? pill("Retired", "outline")
+        : verdictPill(row.verdict);
+  return {
+    plot: [
       [h("span.unseen", "Interval"), intervalAxis(scale)],
       (row) => intervalBar(scale, row.difference, toneOf(row.verdict)),
       "plot",
     ],
-    ["Points", figure, "number"],
-    ["Confidence", (row) => (row.difference ? probability(row.confidence) : NONE), "number extra"],
-    rows.some((row) => row.verdict) && [
-      "Verdict",
-      (row) => (row.role === "baseline" ? pill("Baseline", "outline") : verdictPill(row.verdict)),
-      "last",
-    ],
+    difference: [units.name ? "Points" : "Difference", figure, "number"],
+    confidence: ["Confidence", (row) => (row.difference ? probability(row.confidence) : NONE), "number extra"],
+    verdict: rows.some((row) => row.verdict || row.retired) && ["Verdict", standing, "last"],
+  };
+}
+
+/** By the address's `sort`: what a model is ranked by, the best or the most first. A leading minus turns it round. */
+const rankings = (sign) => ({
+  name: (row) => row.name,
+  value: (row) => (row.value == null ? null : -sign * row.value),
+  count: (row) => -row.count,
+  best: (row) => (row.prob_best == null ? null : -row.prob_best),
+  difference: (row) => (row.difference ? -sign * row.difference.mean : row.role === "baseline" ? 0 : null),
+  confidence: (row) => (row.difference ? -row.confidence : null),
+});
+
+function ranked(models, sort, metric) {
+  const keys = rankings(metric.better === "lower" ? -1 : 1);
+  const [, minus, asked] = /^(-?)(.*)/s.exec(sort ?? "");
+  const by = Object.hasOwn(keys, asked) ? asked : "value";
+  const compare = (a, b) =>
+    a == null || b == null ? (a == null) - (b == null) : (minus ? -1 : 1) * (by === "name" ? byName(a, b) : a - b);
+  const rises = (name) =>
+    (name === "name" || (metric.better === "lower" && ["value", "difference"].includes(name))) !== Boolean(minus);
+  const sortable = (name, [title, cell, kind]) => [
+    inPlace({ sort: name === by && !minus ? `-${name}` : name }, { class: "sort" }, title),
+    cell,
+    kind,
+    { "aria-sort": name === by && (rises(name) ? "ascending" : "descending") },
   ];
+  return [models.toSorted((a, b) => compare(keys[by](a), keys[by](b)) || byName(a.name, b.name)), sortable];
 }
 
-/** The first few rows and any that must show, with a link to the rest. */
-function folded(rows, place, name, isPinned) {
-  const open = place[name] === "all";
-  const shown = open ? rows : rows.filter((row, index) => index < FEW || isPinned(row));
-  const link = open ? ["Show fewer", { [name]: null }] : [`Show all ${count(rows.length)}`, { [name]: "all" }];
-  return [shown, rows.length > FEW && pager(`${count(shown.length)} of ${count(rows.length)}`, link)];
-}
-
-export function modelsCard({ result, models, comparable }, place, busy) {
+export function modelsCard(focus, place, feed) {
+  const { result, metric, units, models, comparable } = focus;
   const comparisons = new Map(comparable.map((one) => [one.challenger, one]));
-  const all = models
-    .map((model) => {
-      const comparison = comparisons.get(model.name);
-      const { difference, confidence } = comparison ? leading(comparison) : {};
-      return { ...model, difference, confidence, verdict: comparison?.verdict };
-    })
-    .sort((a, b) => (b.mle != null) - (a.mle != null) || b.mean - a.mean);
-  const [rows, more] = folded(all, place, "models", ({ role }) => role !== "other");
-  const link = (row) =>
-    row.role === "baseline"
-      ? swatched(row)
-      : h("a", { href: hrefWith({ challenger: row.name, model: null }) }, swatched(row));
+  const figures = models.map((model) => {
+    const comparison = comparisons.get(model.name);
+    const { difference, confidence } = comparison ? leading(comparison) : {};
+    return { ...model, difference, confidence, verdict: comparison?.verdict };
+  });
+  const [all, sortable] = ranked(figures, place.sort, metric);
+  const [rows, more] = folded(
+    steady("models", feed, all, ({ name }) => name),
+    place,
+    "models",
+    ({ role }) => role !== "other",
+  );
+  const link = (row) => h("a", { href: hrefWith({ challenger: row.name, model: null }) }, swatched(row));
+  const value = (row) =>
+    h("span", { title: row.count > 0 && range(row.interval, units.value) }, units.value(row.value));
+  const estimate = ({ estimated }) => (estimated ? h("em.estimate", percent(estimated.value)) : NONE);
+  const against = comparable.length > 0 && differenceColumns(rows, focus);
   const columns = [
-    ["Model", link],
-    ["Accuracy", (row) => h("span", { title: range(row.interval, percent) }, percent(row.mle)), "number"],
-    ["Scored", (row) => count(scoredOf(row)), "number extra"],
+    sortable("name", ["Model", link]),
+    sortable("value", [named(metric.name), value, "number"]),
+    metric.name === "accuracy" && all.some((row) => row.estimated) && ["Estimated", estimate, "number extra"],
+    sortable("count", ["Scored", (row) => count(row.count), "number extra"]),
     all.some((row) => row.pending) && ["Pending", (row) => count(row.pending), "number extra"],
-    ["P(best)", (row) => (row.prob_best == null ? NONE : probability(row.prob_best)), "number extra"],
-    ...(comparable.length ? differenceColumns(rows, result.tolerance) : []),
+    all.some((row) => row.prob_best != null) &&
+      sortable("best", [
+        "P(best)",
+        (row) => (row.prob_best == null ? NONE : probability(row.prob_best)),
+        "number extra",
+      ]),
+    ...(against
+      ? [
+          against.plot,
+          sortable("difference", against.difference),
+          sortable("confidence", against.confidence),
+          against.verdict,
+        ]
+      : []),
   ];
-  const note = `The most accurate first, each against the baseline with a ${share(result.level)} interval.`;
+  const note = `Each against the baseline, with a ${share(result.level)} interval for one look. Choose one to decide on it.`;
   return card(
-    { id: "models", title: "Models", note, busy },
+    { id: "models", title: "Models", note, busy: feed.loading },
     table("Models", columns, rows, (row) => ({ key: row.name, "aria-current": row.role === "challenger" })),
     more,
   );
 }
 
-export function segmentsCard({ result, baseline, challenger }, place, feed) {
-  if (feed.data?.total === 0 || (feed.loading && !feed.data)) return null;
+export function segmentsCard(focus, place, feed) {
+  const { result, units, baseline, challenger } = focus;
+  if (!feed.error && !feed.data?.total) return null;
+  const from = feed.data?.from;
   const note = [
     `Challenger less baseline, the worst first, with ${share(result.level)} intervals.`,
     result.window === "all" && " Verdicts allow for how many segments there are.",
+    from &&
+      (from === result.from
+        ? ` Since ${moment(from)}.`
+        : h(
+            "strong",
+            ` Since ${moment(from)}, which is longer than the window: segments are counted in coarser steps.`,
+          )),
   ];
-  const forest = ({ segments, total, tolerance }) => {
-    // Ordered by the upper end, so that a segment of three events does not head the list.
-    const all = segments
-      .flatMap((entry) =>
-        entry.comparisons.filter((one) => one.challenger === challenger.name).map((one) => ({ ...entry, ...one })),
-      )
-      .sort(
-        (a, b) =>
-          (b.verdict === "worse") - (a.verdict === "worse") || a.difference.interval[1] - b.difference.interval[1],
-      );
-    if (!all.length) return nothing(feed.loading ? "Loading…" : "No segment has scored events of both models.");
-    const [rows, more] = folded(all, place, "segments", (row) => row.segment === result.segment);
-    const accuracy = (model) => (row) => {
-      const own = row.models[model.name];
-      return own?.mean == null ? NONE : percent(own.successes / scoredOf(own));
-    };
+  const forest = ({ segments, total }) => {
+    const all = segments.flatMap((entry) => entry.comparisons.map((one) => ({ ...entry, ...one })));
+    if (!all.length) return nothing("No segment has scored events of both models.");
+    const [rows, more] = folded(
+      steady("segments", feed, all, ({ segment }) => segment),
+      place,
+      "segments",
+      (row) => row.segment === result.segment,
+    );
+    const value = (model) => (row) => units.value(row.models[model.name]?.value);
     const columns = [
-      [
-        "Segment",
-        ({ segment }) => h("a", { href: hrefWith({ challenger: challenger.name, segment }) }, named(segment)),
-      ],
-      ["Scored", (row) => count(scoredOf(row.models[challenger.name])), "number extra"],
-      [h("span.swatched.baseline", "Baseline"), accuracy(baseline), "number extra"],
-      [h("span.swatched.challenger", "Challenger"), accuracy(challenger), "number extra"],
-      ...differenceColumns(rows, tolerance),
+      ["Segment", ({ segment }) => h("a", { href: hrefWith({ segment }) }, named(segment))],
+      ["Scored", (row) => count(row.models[challenger.name].count), "number extra"],
+      [h("span.swatched.baseline", "Baseline"), value(baseline), "number extra"],
+      [h("span.swatched.challenger", "Challenger"), value(challenger), "number extra"],
+      ...Object.values(differenceColumns(rows, focus)),
     ];
     return [
       table("Segments", columns, rows, (row) => ({ key: row.segment, "aria-current": row.segment === result.segment })),
       more,
       total > segments.length &&
-        h("p.note", `Drawn from the ${count(segments.length)} largest of ${count(total)} segments.`),
+        h("p.note", `These are the ${count(segments.length)} worst of ${count(total)} segments.`),
     ];
   };
-  return card({ id: "segments", title: "Segments", note, busy: feed.loading }, fed(feed, forest));
+  return card({ id: "segments", title: "Segments", note }, fed(feed, forest));
 }

@@ -2,13 +2,14 @@
 
 import { chart } from "../charts/plot.js";
 import { posteriorFigure } from "../charts/posteriors.js";
-import { accuracyFigure, confidenceFigure, differenceFigure, isCompared } from "../charts/timelines.js";
-import { h } from "../dom.js";
-import { counted, duration, share } from "../format.js";
-import { alertTone, kindOf } from "../pages/alerts.js";
+import { confidenceFigure, differenceFigure, isCompared, valueFigure } from "../charts/timelines.js";
+import { h } from "../elements.js";
+import { counted, duration, share, words } from "../format.js";
+import { severityTone } from "../pages/alerts.js";
 import { card, fed, nothing, switcher } from "../parts.js";
+import { named } from "../prose.js";
 import { swatched } from "./answer.js";
-import { scoredOf } from "./focus.js";
+import { excludedBy } from "./log.js";
 
 const MOST_MARKS = 30;
 const KINDS = [
@@ -16,12 +17,17 @@ const KINDS = [
   ["cumulative", "Cumulative"],
 ];
 
-export function posteriorCard({ models, baseline, challenger }, busy) {
-  const scored = models.filter(scoredOf);
+export function posteriorCard({ result, models, baseline, challenger }, busy) {
+  const scored = models.filter(({ count }) => count).map((model) => ({ ...model, ...result.models[model.name] }));
   const others = scored.filter(({ role }) => role === "other").length;
   const inputs = [JSON.stringify(scored.map(({ name, role, alpha, beta }) => [name, role, alpha, beta]))];
   return card(
-    { id: "posteriors", title: "Where each accuracy lies", note: "Posterior densities: narrower is surer.", busy },
+    {
+      id: "posteriors",
+      title: "Where each accuracy lies",
+      note: "Posterior densities on all events: narrower is surer.",
+      busy,
+    },
     chart("Posterior density of each model’s accuracy", inputs, (...given) => posteriorFigure(scored, ...given)),
     legend(
       [baseline, challenger].filter(Boolean).map(swatched),
@@ -32,67 +38,87 @@ export function posteriorCard({ models, baseline, challenger }, busy) {
 
 const legend = (...keys) => h("div.legend", keys);
 
-/** `figure(history, marks, colours)` is drawn once `isReady(history)`, and again when that or `variant` changes. */
-function timeline({ result, baseline, challenger }, feed, alerts, { frame, keys, figure, isReady, variant }) {
-  const models = [baseline, challenger].filter(Boolean);
-  const marks = marksOf(alerts, models, result.segment);
-  const inputs = [feed.data, JSON.stringify([marks, models.map(({ name }) => name), variant])];
+/** What happened when: `{marks, excluded}`, from the alerts and the log. */
+export function happenings({ result: { segment }, baseline, challenger }, alerts, decisions) {
+  const concerns = ({ model }) => model == null || model === baseline?.name || model === challenger?.name;
+  const fired = alerts
+    .filter((alert) => concerns(alert) && (!segment || alert.segment === segment))
+    .slice(0, MOST_MARKS)
+    .map((alert) => ({
+      time: Date.parse(alert.started_at),
+      tone: severityTone(alert.severity),
+      text: [words(alert.kind), alert.model, alert.segment].filter(Boolean).join(" · "),
+    }));
+  const decided = decisions
+    .filter((entry) => entry.from == null && (entry.action === "promote" || concerns(entry)))
+    .slice(-MOST_MARKS)
+    .map((entry) => ({
+      time: Date.parse(entry.at),
+      tone: "text",
+      text: entry.action === "note" ? entry.note : entry.summary,
+    }));
+  return { marks: [...fired, ...decided], excluded: excludedBy(decisions) };
+}
+
+/** `figure(history, happened, colours)` is drawn once `isReady(history)`, and again when that or `variant` changes. */
+function timeline(feed, happened, { frame, label = frame.title, keys, figure, isReady, variant }) {
+  const inputs = [feed.data, JSON.stringify([happened, variant])];
+  const has = (isDecision) => happened.marks.some(({ tone }) => (tone === "text") === isDecision);
   const drawn = (history) =>
     isReady(history)
       ? [
-          chart(frame.title, inputs, (colours) => figure(history, marks, colours)),
-          legend(keys, marks.length > 0 && h("span.flag", "alert fired")),
+          chart(label, inputs, (colours) => figure(history, happened, colours)),
+          legend(
+            keys,
+            has(false) && h("span.flag", "alert"),
+            has(true) && h("span.flag.decided", "decision or note"),
+            happened.excluded.length > 0 && h("span.swatched.warn.pale", "excluded"),
+          ),
         ]
-      : nothing(feed.loading ? "Loading…" : "No history yet.");
-  return card({ ...frame, busy: feed.loading }, h("div.chart-room", fed(feed, drawn)));
+      : nothing("No history yet.");
+  return card(frame, h("div.chart-room", fed(feed, drawn)));
 }
 
-export function accuracyCard(focus, { cumulative }, feed, alerts) {
-  const models = [focus.baseline, focus.challenger].filter(Boolean);
+export function valueCard({ result, metric, units, baseline, challenger }, { cumulative }, feed, happened) {
+  const models = [baseline, challenger].filter(Boolean);
   const period = cumulative ? "All events so far" : `Each ${feed.data ? duration(feed.data.resolution) : "period"}`;
-  return timeline(focus, feed, alerts, {
+  return timeline(feed, happened, {
     frame: {
-      id: "accuracy",
-      title: "Accuracy over time",
-      note: `${period}, with ${share(focus.result.level)} bands.`,
-      aside: switcher("Accuracy", "accuracy", cumulative ? "cumulative" : "", KINDS),
+      id: "values",
+      title: ["Each model’s ", named(metric.name)],
+      note: `${period}, with ${share(result.level)} bands.`,
+      aside: switcher("Periods", "accuracy", cumulative ? "cumulative" : "", KINDS),
     },
+    label: `Each model’s ${metric.name} over time`,
     keys: models.map(swatched),
-    figure: (...given) => accuracyFigure(...given, models, cumulative ? "cumulative" : "bucket"),
+    figure: (...given) => valueFigure(...given, models, cumulative ? "cumulative" : "bucket", units),
     isReady: (history) => history.points.length > 0,
     variant: cumulative,
   });
 }
 
-export function comparisonCards(focus, feed, alerts) {
-  const { name } = focus.challenger;
-  const isReady = (history) => isCompared(history, name);
-  const band = `${share(focus.result.level)} band`;
-  return [
-    timeline(focus, feed, alerts, {
-      frame: { id: "confidence", title: "Confidence over time", note: "It wanders by chance, so act on the verdict." },
-      keys: h("span.swatched.challenger", "probability that the challenger is better"),
-      figure: (...given) => confidenceFigure(...given, name),
-      isReady,
-    }),
-    timeline(focus, feed, alerts, {
-      frame: { id: "trend", title: "Difference over time", note: `All events so far, in points, with a ${band}.` },
-      keys: [h("span.swatched.challenger", "challenger less baseline"), h("span.swatched.other", "tolerance")],
-      figure: (...given) => differenceFigure(...given, name),
-      isReady,
-    }),
+export function differenceCard({ result, metric, units, challenger: { name } }, feed, happened) {
+  const band =
+    result.window === "all"
+      ? "The always-valid interval narrows as evidence comes in"
+      : `With a ${share(result.level)} band for one look`;
+  const key = [
+    "challenger less baseline",
+    units.name && `in ${units.name}`,
+    metric.better === "lower" && "lower is better",
   ];
+  return timeline(feed, happened, {
+    frame: { id: "trend", title: "Difference over time", note: `${band}.` },
+    keys: [h("span.swatched.challenger", key.filter(Boolean).join(", ")), h("span.swatched.other", "tolerance")],
+    figure: (...given) => differenceFigure(...given, name, units),
+    isReady: (history) => isCompared(history, name),
+  });
 }
 
-function marksOf(alerts, models, segment) {
-  const concerns = (alert) =>
-    (alert.model == null || models.some(({ name }) => name === alert.model)) && (!segment || alert.segment === segment);
-  return alerts
-    .filter(concerns)
-    .slice(0, MOST_MARKS)
-    .map((alert) => ({
-      time: Date.parse(alert.started_at),
-      tone: alertTone(alert),
-      text: [kindOf(alert), alert.model, alert.segment].filter(Boolean).join(" · "),
-    }));
-}
+export const confidenceCard = ({ challenger: { name } }, feed, happened) =>
+  timeline(feed, happened, {
+    frame: { id: "confidence", title: "Confidence over time", note: "It wanders by chance, so act on the decision." },
+    keys: h("span.swatched.challenger", "probability that the challenger is better"),
+    figure: (...given) => confidenceFigure(...given, name),
+    isReady: (history) => isCompared(history, name),
+  });

@@ -36,13 +36,16 @@ export function requests(place) {
 export function view(place, feeds, now) {
   const feed = feeds.get("alerts");
   const filter = (label, name, values) =>
-    chooser(label, name, place[name] ?? "", [["", "Any"], ...values.map((one) => [one, words(one)])], () => ({ offset: null }));
+    chooser(label, name, place[name] ?? "", [["", "Any"], ...values.map((one) => [one, words(one)])], () => ({
+      offset: null,
+    }));
   const isFiltered = place.severity || place.kind || place.offset;
   const none = isFiltered ? "No alert matches." : `No ${place.state ?? ""} alerts.`;
   return [
     heading(
       ["Alerts", place.experiment && [" of ", named(place.experiment)]],
-      place.experiment && h("a", { href: hrefWith({ experiment: null, offset: null }) }, "Show those of all experiments"),
+      place.experiment &&
+        h("a", { href: hrefWith({ experiment: null, offset: null }) }, "Show those of all experiments"),
       h(
         "div.controls",
         filter("Severity", "severity", ["critical", "warning", "info"]),
@@ -51,7 +54,11 @@ export function view(place, feeds, now) {
       ),
     ),
     fed(feed, ({ alerts, total }) => [
-      h("div.card.flush", { "aria-busy": feed.loading }, alertList("alerts", feed, alerts, { now, manages: mayManage(feeds) }) || nothing(none)),
+      h(
+        "div.card.flush",
+        { "aria-busy": feed.loading },
+        alertList("alerts", feed, alerts, { now, manages: mayManage(feeds) }) || nothing(none),
+      ),
       pages(place, PAGE, alerts.length, total),
     ]),
   ];
@@ -62,7 +69,14 @@ export const severityTone = (severity) => TONES[severity] ?? "info";
 /** False if there is nothing to show. `how` is `{now, manages, brief}`. */
 export function alertList(id, feed, alerts, how) {
   const shown = steady(id, feed, alerts, (alert) => alert.id);
-  return shown.length > 0 && h("ul.alerts", { id }, shown.map((alert) => item(alert, how)));
+  return (
+    shown.length > 0 &&
+    h(
+      "ul.alerts",
+      { id },
+      shown.map((alert) => item(alert, how)),
+    )
+  );
 }
 
 /** Its figures are those of the moment when it fired, so they never stand without that time. */
@@ -94,7 +108,13 @@ function item(alert, { now, manages, brief }) {
           ? h("span", "fired ", when(alert.started_at, now))
           : h("span", "resolved ", when(alert.resolved_at, now), ` after ${lasted}`),
         seen &&
-          h("span", "acknowledged by ", named(seen.by), seen.until && ` until ${moment(seen.until)}`, seen.note && [": ", h("bdi", seen.note)]),
+          h(
+            "span",
+            "acknowledged by ",
+            named(seen.by),
+            seen.until && ` until ${moment(seen.until)}`,
+            seen.note && [": ", h("bdi", seen.note)],
+          ),
       ),
     ),
     h("div.actions", manages && firing && !seen && alert.severity !== "info" && acknowledgement(alert)),
@@ -107,11 +127,23 @@ const acknowledgement = (alert) =>
     content: () => [
       h("p", message(alert)),
       h("p.note", "Its notifications stop. It still fires, and the gate’s answer stays as it is."),
-      h("label.field", h("span", "For how long"), h("select", { name: "length" }, LENGTHS.map(([value, text]) => h("option", { value }, text)))),
+      h(
+        "label.field",
+        h("span", "For how long"),
+        h(
+          "select",
+          { name: "length" },
+          LENGTHS.map(([value, text]) => h("option", { value }, text)),
+        ),
+      ),
       noteField(),
     ],
     confirm: "Acknowledge",
-    request: ({ length, note }) => ({ method: "POST", url: "v1/alerts/ack", send: { id: alert.id, for: length || null, note } }),
+    request: ({ length, note }) => ({
+      method: "POST",
+      url: "v1/alerts/ack",
+      send: { id: alert.id, for: length || null, note },
+    }),
     done: "Acknowledged.",
   });
 

@@ -4,7 +4,19 @@ import { go, hrefOf, hrefWith } from "../address.js";
 import { h } from "../elements.js";
 import { count, counted, words } from "../format.js";
 import { unitsOf } from "../units.js";
-import { fed, heading, mayManage, nothing, offsetOf, pages, pill, switcher, toneOf, verdictLabel, when } from "../parts.js";
+import {
+  fed,
+  heading,
+  mayManage,
+  nothing,
+  offsetOf,
+  pages,
+  pill,
+  switcher,
+  toneOf,
+  verdictLabel,
+  when,
+} from "../parts.js";
 import { named, prose } from "../prose.js";
 import { steady } from "../steady.js";
 import { alertList, severityTone } from "./alerts.js";
@@ -33,10 +45,21 @@ export function view(place, feeds, now) {
     return welcome(status.data.counters.rejected, feeds.get("rejects").data?.rejects[0], now);
   }
   const many = (name) => feed.data && h("span.many", ` ${count(feed.data.counts[name])}`);
-  const filters = [["", ["All", many("all")]], ...Object.entries(FILTERS).map(([name, text]) => [name, [text, many(name)]])];
+  const filters = [
+    ["", ["All", many("all")]],
+    ...Object.entries(FILTERS).map(([name, text]) => [name, [text, many(name)]]),
+  ];
   return [
-    heading("Experiments", null, h("div.controls", switcher("Show", "only", place.only ?? "", filters), searchBox(place))),
-    h("div.stack", { id: "experiments" }, fed(feed, () => groups(feed, status, place, { now, manages: mayManage(feeds) }))),
+    heading(
+      "Experiments",
+      null,
+      h("div.controls", switcher("Show", "only", place.only ?? "", filters), searchBox(place)),
+    ),
+    h(
+      "div.stack",
+      { id: "experiments" },
+      fed(feed, () => groups(feed, status, place, { now, manages: mayManage(feeds) })),
+    ),
   ];
 }
 
@@ -50,7 +73,14 @@ function searchBox(place) {
   }
   const follow = ({ el }) => typing || el.value === (place.search ?? "") || (el.value = place.search ?? "");
   const label = "Find an experiment";
-  return h("input.search", { type: "search", placeholder: label, "aria-label": label, onInput, onVnodeMounted: follow, onVnodeUpdated: follow });
+  return h("input.search", {
+    type: "search",
+    placeholder: label,
+    "aria-label": label,
+    onInput,
+    onVnodeMounted: follow,
+    onVnodeUpdated: follow,
+  });
 }
 
 function groups(feed, status, place, how) {
@@ -73,7 +103,11 @@ function groups(feed, status, place, how) {
     return entry(experiment, { key, class: [experiment.needs_attention && "urgent", gone && "gone"] }, how.now);
   }
   return [
-    h("div.experiments", shown.map(item), !shown.some((row) => row.experiment) && h("div.card", nothing("No experiment matches."))),
+    h(
+      "div.experiments",
+      shown.map(item),
+      !shown.some((row) => row.experiment) && h("div.card", nothing("No experiment matches.")),
+    ),
     pages(place, PAGE, experiments.length, total),
   ];
 }
@@ -105,7 +139,12 @@ function entry(experiment, attributes, now) {
     h(
       "div.gap",
       only && [
-        h("div.value", { class: toneOf(only.verdict) }, units.difference(only.difference.mean), h("small", ` ${units.name}`)),
+        h(
+          "div.value",
+          { class: toneOf(only.verdict) },
+          units.difference(only.difference.mean),
+          h("small", ` ${units.name}`),
+        ),
         h("div.note", `in ${experiment.metric.name}`),
       ],
     ),

@@ -35,7 +35,12 @@ export function view(place, feeds, now) {
   return [
     heading("Rejected events", lede, place.cause && h("a.button", { href: hrefOf({ page: "rejects" }) }, "All causes")),
     unstored > 0 &&
-      notice("warn", `${counted(unstored, "more event")} could not be kept, because `, h("code", "limits.rejects_bytes"), " was used up."),
+      notice(
+        "warn",
+        `${counted(unstored, "more event")} could not be kept, because `,
+        h("code", "limits.rejects_bytes"),
+        " was used up.",
+      ),
     fed(feed, () => (place.cause ? events(feed, place, now) : causes(feed, place, mayManage(feeds), now))),
   ];
 }
@@ -50,14 +55,20 @@ function causes(feed, place, manages, now) {
       "li.cause",
       { key: cause.cause, class: cause.gone && "gone" },
       h("div.many", h("strong", count(cause.count)), h("span.note", cause.count === 1 ? " event" : " events")),
-      h("div.reject", rejectedEvent(cause.latest, now, cause.count > 1 && h("span", `first at ${moment(cause.first)}`))),
+      h(
+        "div.reject",
+        rejectedEvent(cause.latest, now, cause.count > 1 && h("span", `first at ${moment(cause.first)}`)),
+      ),
       h(
         "div.actions",
         cause.count > 1 && h("a.button", { href: hrefOf({ page: "rejects", cause: cause.cause }) }, "Show each"),
         manages && dismissal(cause),
       ),
     );
-  return [list(steady("rejects", feed, causes, ({ cause }) => cause).map(item)), pages(place, PAGE, causes.length, total)];
+  return [
+    list(steady("rejects", feed, causes, ({ cause }) => cause).map(item)),
+    pages(place, PAGE, causes.length, total),
+  ];
 }
 
 const dismissal = ({ cause, count: many, latest }) =>
@@ -65,7 +76,10 @@ const dismissal = ({ cause, count: many, latest }) =>
     title: `Dismiss ${counted(many, "rejected event")}?`,
     content: () => [
       h("p.reason", h("bdi", latest.reason)),
-      h("p", "They are deleted, and can no longer be replayed. The gate still counts them as outcomes that are missing."),
+      h(
+        "p",
+        "They are deleted, and can no longer be replayed. The gate still counts them as outcomes that are missing.",
+      ),
     ],
     confirm: "Dismiss",
     danger: true,

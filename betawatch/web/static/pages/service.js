@@ -17,10 +17,15 @@ export function view(place, feeds, now) {
   return [
     heading("Service", feed.data && `betawatch ${feed.data.version}, publishing every ${feed.data.interval} s.`),
     fed(feed, (status) => [
-      Object.entries(status.problems).map(([part, why]) => notice("bad", h("strong", `${part}: `), prose(sentence(why)))),
+      Object.entries(status.problems).map(([part, why]) =>
+        notice("bad", h("strong", `${part}: `), prose(sentence(why))),
+      ),
       h("div.card.flush", tiles(status, now)),
       status.receivers.length > 0 &&
-        card({ id: "receivers", title: "Receivers", note: "An alert waits until its receiver accepts it." }, receiverTable(status.receivers)),
+        card(
+          { id: "receivers", title: "Receivers", note: "An alert waits until its receiver accepts it." },
+          receiverTable(status.receivers),
+        ),
       card(
         { id: "lag", title: "Consumer lag", note: "Offsets that Kafka holds and the database has yet to count." },
         status.lag.length ? lagTable(feed, now) : nothing("No Kafka partition has been read."),
@@ -49,14 +54,23 @@ function tiles({ counters, last_hour: hour, publisher, undelivered_alerts: undel
     tile(
       "Undelivered alerts",
       undelivered == null ? NONE : count(undelivered),
-      late.length ? ["waiting for ", late.map(({ name }, index) => [index > 0 && ", ", named(name)])] : receivers.length ? "none is waiting" : "no receiver is set",
+      late.length
+        ? ["waiting for ", late.map(({ name }, index) => [index > 0 && ", ", named(name)])]
+        : receivers.length
+          ? "none is waiting"
+          : "no receiver is set",
       undelivered > 0 && "warn",
     ),
   );
 }
 
 function receiverTable(receivers) {
-  const state = ({ backlog, error }) => (error ? [pill("Failing", "bad"), " ", prose(sentence(error))] : backlog ? pill("Sending", "info") : "Nothing to send");
+  const state = ({ backlog, error }) =>
+    error
+      ? [pill("Failing", "bad"), " ", prose(sentence(error))]
+      : backlog
+        ? pill("Sending", "info")
+        : "Nothing to send";
   const columns = [
     ["Receiver", (one) => named(one.name)],
     ["Waiting", (one) => count(one.backlog), "number"],
@@ -83,7 +97,12 @@ function lagTable(feed, now) {
     table(
       "Consumer lag",
       columns,
-      steady("lag", feed, partitions.toSorted((a, b) => b.lag - a.lag), keyOf),
+      steady(
+        "lag",
+        feed,
+        partitions.toSorted((a, b) => b.lag - a.lag),
+        keyOf,
+      ),
       (one) => ({ key: keyOf(one) }),
     ),
     h("p.note", `${count(total)} behind in all, over ${counted(partitions.length, "partition")}.`),

@@ -24,7 +24,11 @@ export function view({ experiment }, feeds) {
   const columns = [
     ["Setting", ({ key }) => h("code", key)],
     ["Value", ({ value }) => (value == null ? NONE : h("bdi", written(value)))],
-    ["From", ({ source }) => (source ? pill(source[1], source[0] === "stored" ? "info" : "outline") : h("span.note", "Default"))],
+    [
+      "From",
+      ({ source }) =>
+        source ? pill(source[1], source[0] === "stored" ? "info" : "outline") : h("span.note", "Default"),
+    ],
     mayManage(feeds) && [h("span.unseen", "Change"), (row) => h("div.actions", changes(experiment, row)), "end"],
   ];
   return [
@@ -33,7 +37,11 @@ export function view({ experiment }, feeds) {
       "A change holds for every process from the next round on, and goes into the log.",
       h("a.button", { href: hrefOf({ experiment }) }, "Back to the experiment"),
     ),
-    h("div.card", { id: "settings" }, fed(feeds.get("settings"), (data) => table("Settings", columns, rowsOf(data), ({ key }) => ({ key })))),
+    h(
+      "div.card",
+      { id: "settings" },
+      fed(feeds.get("settings"), (data) => table("Settings", columns, rowsOf(data), ({ key }) => ({ key }))),
+    ),
   ];
 }
 
@@ -43,7 +51,9 @@ function rowsOf({ settings: { alerts, ...others }, sources }) {
   const own = (table, ...outer) => Object.entries(table).map(([name, value]) => ({ path: [...outer, name], value }));
   return [...own(others), ...own(alerts, "alerts")].map(({ path, value }) => {
     const key = path.join(".");
-    const layers = Object.keys(sources).filter((one) => `${one}.`.startsWith(`${key}.`)).map((one) => sources[one]);
+    const layers = Object.keys(sources)
+      .filter((one) => `${one}.`.startsWith(`${key}.`))
+      .map((one) => sources[one]);
     return { key, path, value, source: SOURCES.find(([name]) => layers.includes(name)) };
   });
 }
@@ -76,7 +86,10 @@ function changes(experiment, { key, path, value, source }) {
     title: ["Change ", h("code", key), "?"],
     content: () => [
       now,
-      field("New value, such as 0.02, 30m or [\"safe\"]", "value", { defaultValue: value == null ? "" : written(value), required: true }),
+      field('New value, such as 0.02, 30m or ["safe"]', "value", {
+        defaultValue: value == null ? "" : written(value),
+        required: true,
+      }),
       noteField(),
     ],
     confirm: "Change",

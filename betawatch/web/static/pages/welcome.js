@@ -13,7 +13,9 @@ const quotedUrl = (path) => `'${new URL(path, location.href).href.replaceAll("'"
 
 function curlLine() {
   const token = readToken() ? ['-H "Authorization: Bearer $BETAWATCH_TOKEN"'] : [];
-  return [`curl ${quotedUrl("v1/events")}`, ...token, "-H 'Content-Type: application/json'", `-d '${EVENTS}'`].join(" \\\n  ");
+  return [`curl ${quotedUrl("v1/events")}`, ...token, "-H 'Content-Type: application/json'", `-d '${EVENTS}'`].join(
+    " \\\n  ",
+  );
 }
 
 async function copy() {
@@ -31,7 +33,12 @@ export function welcome(rejected, latest, now) {
   return h(
     "section.card.welcome",
     h("h1", rejected ? `${counted(rejected, "event")} arrived, and none could be used` : "No events yet"),
-    latest && h("div.notice.warn.reject", rejectedEvent(latest, now), h("a", { href: hrefOf({ page: "rejects" }) }, "See all rejects")),
+    latest &&
+      h(
+        "div.notice.warn.reject",
+        rejectedEvent(latest, now),
+        h("a", { href: hrefOf({ page: "rejects" }) }, "See all rejects"),
+      ),
     h(
       "p.lede",
       "Tell betawatch whether a model was right, and its experiment appears here by itself.",

@@ -1,0 +1,76 @@
+// Every metric in one forest plot, each against its own tolerance.
+
+import { intervalBar, scaleAround } from "../charts/intervals.js";
+import { h } from "../elements.js";
+import { NONE, range } from "../format.js";
+import { byName, card, folded, inPlace, pill, table, toneOf, verdictPill } from "../parts.js";
+import { named } from "../prose.js";
+import { steady } from "../steady.js";
+import { toleranceOf, unitsOf } from "../units.js";
+import { comparableIn, leading } from "./focus.js";
+
+const ROLES = ["main", "guardrail", undefined];
+const ROLE_NAMES = { main: "decides", guardrail: "guardrail" };
+
+export function metricsCard({ result, baseline, challenger }, place, feed) {
+  const all = Object.entries(result.metrics)
+    .map(([name, metric]) => {
+      const comparison = comparableIn(metric).find((one) => one.challenger === challenger.name);
+      const { evidence } = comparison ?? {};
+      const difference = evidence
+        ? { mean: evidence.estimate, interval: evidence.interval }
+        : comparison && leading(comparison).difference;
+      const role = metric.main ? "main" : metric.guardrail ? "guardrail" : undefined;
+      return { ...metric, name, role, comparison, difference, units: unitsOf(metric) };
+    })
+    .sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || byName(a.name, b.name));
+  const [rows, more] = folded(
+    steady("metrics", feed, all, ({ name }) => name),
+    place,
+    "metrics",
+    (row) => row.role || row.name === result.metric,
+  );
+  const value = (model) => (row) => row.units.value(row.models[model.name]?.value);
+  const link = (row) => [
+    inPlace({ metric: row.main ? null : row.name }, {}, named(row.name)),
+    h("div.note", [ROLE_NAMES[row.role], row.better === "lower" && "lower is better"].filter(Boolean).join(", ")),
+  ];
+  const figure = ({ difference, units }) =>
+    difference
+      ? [
+          `${units.difference(difference.mean)} ${units.name}`,
+          h("div.note", range(difference.interval, units.difference)),
+        ]
+      : NONE;
+  const axis = h("div.directions", h("span", "← worse"), h("span", "better →"));
+  const columns = [
+    ["Metric", link],
+    [h("span.swatched.baseline", "Baseline"), value(baseline), "number extra"],
+    [h("span.swatched.challenger", "Challenger"), value(challenger), "number extra"],
+    [axis, (row) => intervalBar(scaleAround(row.difference, row), row.difference, toneFor(row.comparison)), "plot"],
+    ["Difference", figure, "number"],
+    ["Tolerance", toleranceOf, "number extra"],
+    all.some((row) => row.comparison?.verdict) && ["Verdict", ({ comparison }) => standing(comparison), "last"],
+  ];
+  const kind = result.window === "all" ? "always-valid intervals" : "intervals that hold for one look";
+  return card(
+    {
+      id: "metrics",
+      title: "Metrics",
+      note: `Challenger less baseline, with ${kind}. Each has its own scale, on which its tolerance is shaded.`,
+      busy: feed.loading,
+    },
+    table("Metrics", columns, rows, (row) => ({
+      key: row.name,
+      "aria-current": all.length > 1 && row.name === result.metric,
+    })),
+    more,
+  );
+}
+
+const isWithin = (comparison) => comparison?.non_inferior && ["undecided", "worse"].includes(comparison.verdict);
+
+const toneFor = (comparison) => (isWithin(comparison) ? "info" : toneOf(comparison?.verdict));
+
+const standing = (comparison) =>
+  isWithin(comparison) ? pill("Within tolerance", "info") : verdictPill(comparison?.verdict);
