@@ -15,7 +15,7 @@ const OWN = {
   difference: (value) => (Math.abs(value) < 1e-12 ? "0" : (value < 0 ? "−" : "+") + plain(value, 3)),
 };
 
-export const unitsOf = (metric) => (metric.share ? SHARE : OWN);
+export const unitsOf = (metric) => (metric.percent ? SHARE : OWN);
 
 export function toleranceOf(metric) {
   const { scale, name } = unitsOf(metric);

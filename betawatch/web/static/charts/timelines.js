@@ -239,8 +239,7 @@ export function differenceFigure(history, happened, colours, challenger, units) 
   const [{ tolerance }, { scale }] = [history, units];
   const series = seriesOf(history, (point) => {
     const figures = own(point.comparisons, challenger);
-    const difference = figures?.always_valid ?? figures?.difference;
-    return { value: difference?.mean, interval: difference?.interval };
+    return { value: figures?.difference.mean, interval: figures?.always_valid ?? figures?.difference.interval };
   });
   const runs = stretches(series, { broken: false });
   const zone = {

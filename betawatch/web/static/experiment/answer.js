@@ -2,7 +2,7 @@
 
 import { hrefWith } from "../address.js";
 import { h } from "../elements.js";
-import { count, counted, percent, probability, range } from "../format.js";
+import { count, counted, moment, percent, probability, range } from "../format.js";
 import { card, meter, tile, verdictPill } from "../parts.js";
 import { named, prose } from "../prose.js";
 import { leading } from "./focus.js";
@@ -22,6 +22,8 @@ export function answerCard(focus, busy) {
         h("h2.title", { id: "answer-title" }, named(metric.name), comparison && verdictPill(comparison.verdict)),
         comparison && conclusion(comparison, names),
         !asked && !focus.comparable.length && h("p.headline", prose(result.headline, names)),
+        asked && !comparison && h("p.headline", prose(absence(focus), names)),
+        metric.complete_from && h("p.note", `Outcomes before ${moment(metric.complete_from)} may be missing from it.`),
         early > 0 && h("p.note", `${counted(early, "label")} came without a prediction.`),
       ),
     ),
@@ -33,11 +35,14 @@ export function answerCard(focus, busy) {
   );
 }
 
-function conclusion({ verdict, evidence, conclusion }, names) {
+const absence = ({ result, asked }) => result.comparisons.find((one) => one.challenger === asked)?.headline ?? "";
+
+function conclusion({ verdict, evidence, conclusion, headline }, names) {
   const all = h("a", { href: hrefWith({ window: null }), "data-stay": "" }, "See all time");
   const done = Math.floor(100 * evidence?.progress);
   return [
-    conclusion && h("p.headline", prose(conclusion, names)),
+    h("p.headline", prose(conclusion ?? headline, names)),
+    conclusion && h("p.note.look", "At one look: ", prose(headline, names)),
     !evidence && h("p.note", "A verdict counts from the experiment’s start, so a window has none. ", all),
     verdict === "undecided" &&
       meter(done / 100, { role: "progressbar", "aria-label": "Evidence towards a verdict", "aria-valuenow": done }),
@@ -50,8 +55,9 @@ export const swatched = ({ name, role }) => h("span.swatched", { class: role }, 
 function onShared({ role }, { metric, comparison }) {
   const { both, baseline_only: baseline, challenger_only: challenger, neither } = comparison?.paired ?? {};
   const total = both + baseline + challenger + neither;
-  const isShown = comparison?.design === "paired" && metric.name === "accuracy" && total > 0;
-  return isShown && { count: total, value: (both + { baseline, challenger }[role]) / total };
+  const isShown = comparison?.design === "paired" && comparison.per === "event" && metric.percent && total > 0;
+  const right = (both + { baseline, challenger }[role]) / total;
+  return isShown && { count: total, value: metric.better === "lower" ? 1 - right : right };
 }
 
 function modelTile(model, focus) {
@@ -62,6 +68,8 @@ function modelTile(model, focus) {
   const lines = [
     isPart && `on ${counted(shared.count, "shared example")}; ${units.value(model.value)} on all ${count(model.count)}`,
     !isPart && (model.count ? `${count(model.count)} scored` : "nothing is scored"),
+    model.units > 0 && `in ${counted(model.units, "unit")}`,
+    model.clipped > 0 && `${count(model.clipped)} clipped to the range`,
     model.pending > 0 && `${count(model.pending)} waiting for a label`,
     model.expired > 0 && `${count(model.expired)} never got one`,
     model.unusable > 0 && `${count(model.unusable)} unusable`,

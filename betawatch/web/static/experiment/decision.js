@@ -2,8 +2,8 @@
 
 import { hrefOf, hrefWith } from "../address.js";
 import { h } from "../elements.js";
-import { moment, words } from "../format.js";
-import { fed, loading, switcher } from "../parts.js";
+import { duration, moment, words } from "../format.js";
+import { fed, loading, pill, switcher } from "../parts.js";
 import { named, prose } from "../prose.js";
 import { naming, promotion, retirement } from "./actions.js";
 
@@ -99,7 +99,7 @@ function checkList({ checks = [] }, names) {
   );
 }
 
-function check({ name, decision, reason }, names) {
+function check({ name, decision, reason, seconds_left: left }, names) {
   const [kind, ...rest] = name.split(":");
   const { state, tone } = DECISIONS[decision];
   return h(
@@ -108,6 +108,7 @@ function check({ name, decision, reason }, names) {
     h("span.mark", { role: "img", "aria-label": state }),
     h("strong", words(kind), rest.length > 0 && [": ", named(rest.join(":"))]),
     h("p", prose(reason, names)),
+    left != null && pill(`about ${duration(Math.max(60, left))} left`, "warn"),
   );
 }
 

@@ -9,7 +9,7 @@ import { steady } from "../steady.js";
 import { toleranceOf, unitsOf } from "../units.js";
 import { comparableIn, leading } from "./focus.js";
 
-const ROLES = ["main", "guardrail", undefined];
+const ROLES = ["main", "guardrail", "shown"];
 const ROLE_NAMES = { main: "decides", guardrail: "guardrail" };
 
 export function metricsCard({ result, baseline, challenger }, place, feed) {
@@ -20,19 +20,18 @@ export function metricsCard({ result, baseline, challenger }, place, feed) {
       const difference = evidence
         ? { mean: evidence.estimate, interval: evidence.interval }
         : comparison && leading(comparison).difference;
-      const role = metric.main ? "main" : metric.guardrail ? "guardrail" : undefined;
-      return { ...metric, name, role, comparison, difference, units: unitsOf(metric) };
+      return { ...metric, name, comparison, difference, units: unitsOf(metric) };
     })
     .sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || byName(a.name, b.name));
   const [rows, more] = folded(
     steady("metrics", feed, all, ({ name }) => name),
     place,
     "metrics",
-    (row) => row.role || row.name === result.metric,
+    (row) => row.role !== "shown" || row.name === result.metric,
   );
   const value = (model) => (row) => row.units.value(row.models[model.name]?.value);
   const link = (row) => [
-    inPlace({ metric: row.main ? null : row.name }, {}, named(row.name)),
+    inPlace({ metric: row.role === "main" ? null : row.name }, {}, named(row.name)),
     h("div.note", [ROLE_NAMES[row.role], row.better === "lower" && "lower is better"].filter(Boolean).join(", ")),
   ];
   const figure = ({ difference, units }) =>

@@ -120,12 +120,12 @@ export function view(place, feeds, now) {
     columns(
       "cases",
       model && examplesCard(model, place, feeds.get("examples")),
-      isAccuracy && comparison?.paired && pairsCard(focus, busy),
+      comparison?.paired?.both != null && pairsCard(focus, busy),
     ),
     model && models.some((one) => one.successes + one.failures) && failuresCard(focus, model, feeds),
     columns(
       "one look",
-      isAccuracy && isScored && posteriorCard(focus, busy),
+      isAccuracy && isScored && !models.some((one) => one.units) && posteriorCard(focus, busy),
       comparison && confidenceCard(focus, history, happened),
     ),
     logCard(focus, place, feeds.get("log"), manages),
@@ -180,7 +180,7 @@ function controls({ result, models, asked }, place, feeds) {
     ],
     metrics.length > 1 &&
       chooser("Metric", "metric", place.metric ?? result.metric, options("metric", "result", metrics), (chosen) =>
-        result.metrics[chosen].main ? { metric: null } : {},
+        result.metrics[chosen].role === "main" ? { metric: null } : {},
       ),
     chooser("Window", "window", place.window === "all" ? "" : (place.window ?? ""), WINDOWS),
     (segments.length > 0 || place.segment) &&
