@@ -97,3 +97,36 @@ def call(page, module, function, cases):
         return cases.map((given) => found[name](...given));
     }"""
     return page.evaluate(script, [module, function, cases])
+
+
+def change(service, experiment, **settings):
+    url = f"{service.url}/v1/settings"
+    httpx.patch(url, params={"experiment": experiment}, json=settings, trust_env=False, timeout=30).raise_for_status()
+
+
+def confirm(within, button, confirmation=None, **fields):
+    """Press a button, fill in the fields of its question by their labels, and confirm."""
+    within.get_by_role("button", name=button).click()
+    dialog = getattr(within, "page", within).get_by_role("dialog")
+    for label, text in fields.items():
+        dialog.get_by_label(label).fill(text)
+    dialog.get_by_role("button", name=confirmation or button).click()
+    dialog.wait_for(state="hidden")
+
+
+def assistant(service, name):
+    """Simulated counts of three models: `good` passes every check, and `rude` fails the guardrail `safe`."""
+    metrics = {"latency": {"range": [0, 1000], "better": "lower", "tolerance": 100}, "safe": {"tolerance": 0.05}}
+    change(service, name, baseline="v1", tolerance=0.05, guardrails=["safe", "latency"], metrics=metrics)
+    common = {"experiment": name, "segments": {"language": "de"}}
+    post(
+        service,
+        [
+            {
+                **common, "example_id": f"q{n}", "model": model, "correct": n % 10 >= wrong,
+                "scores": {"safe": n % 100 >= unsafe, "latency": latency + n % 7 - 3},
+            }
+            for model, wrong, unsafe, latency in [("v1", 3, 1, 400), ("good", 2, 1, 300), ("rude", 1, 30, 400)]
+            for n in range(700)
+        ],
+    )  # fmt: skip

@@ -36,6 +36,12 @@ def test_plotly_is_the_installed_script_and_is_cached_for_good(client):
         assert "immutable" in response.headers["cache-control"]
 
 
+def test_vue_is_served_from_its_package_and_the_repository_holds_no_copy(client):
+    [url] = re.findall(r"static/vue\.global\.js\?v=\w+", client.get("/").text)
+    assert "vue v3." in client.get(url).text[:100]
+    assert max(path.stat().st_size for path in (Path(dashboard.__file__).parent / "static").rglob("*")) < 20_000
+
+
 def test_serving_the_page_does_not_import_plotly():
     code = "import sys, betawatch.web.dashboard as d; d.get_page(); sys.exit('plotly' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

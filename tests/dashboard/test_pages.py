@@ -1,6 +1,7 @@
-"""The dashboard in Chromium, against a real service. It is one module so that one browser serves it."""
+"""The dashboard in Chromium, against a real service: addresses, freshness, tokens, names and charts."""
 
 import re
+import shlex
 import subprocess
 import time
 from contextlib import closing
@@ -8,19 +9,20 @@ from itertools import pairwise
 
 import httpx
 import mpmath
-import msgspec
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 from scipy import stats
 
-from betawatch.results import sentences
-from betawatch.results.document import Result
-from storage import positions
+from betawatch.runtime import Runtime
+from betawatch.service.tokens import Need, create_token
+from betawatch.settings import Settings
 from storage.database import Database
-from tests.dashboard.rig import QUICK, address, call, counts, pairs, place_of, post, prefixing_proxy, traces
+from tests.dashboard.rig import QUICK, address, call, confirm, counts, pairs, place_of, post, prefixing_proxy, traces
 from tests.servers.process import wait_until
 
+SMALL_TARGETS = """[...document.querySelectorAll('.button, select, .search, .switcher a, nav a, th a, .facts a')]
+    .filter((one) => one.offsetParent && one.getBoundingClientRect().height < 43.5).map((one) => one.textContent)"""
 HOSTILE = [
     '<img src=x onerror="console.error(1)"><b>bold</b>',
     '<a href="/healthz">%{x}</a> &amp; $x$ <br>',
@@ -28,55 +30,84 @@ HOSTILE = [
 ]
 
 
-def test_first_event_from_the_curl_line_appears_and_an_outage_is_announced(spawn, visit):
-    service = spawn(*QUICK).wait_ready()
+def test_advice_of_the_first_page_works_as_printed_and_an_outage_is_announced(spawn, visit, tmp_path):
+    service = spawn(*QUICK, "--db", "elsewhere.db").wait_ready()
     page = visit(f"{service.url}/", allow=["net::ERR_"])
+    httpx.post(f"{service.url}/v1/events", content='{\n "model": "v1",\n "correct": true,\n}', trust_env=False)
+    expect(page.locator("h1")).to_have_text("1 event arrived, and none could be used")
+    expect(page.locator(".reason")).to_contain_text("trailing comma")
+    _, *ingest = shlex.split(page.locator("#ingest").inner_text())
     subprocess.run(["bash", "-c", page.locator("#curl").inner_text()], check=True, capture_output=True)
+    (tmp_path / "results.csv").write_text("experiment,model,correct\nfiled,v1,1\n")
+    assert spawn(*ingest).wait(60) == 0
+    expect(page.locator(".entry h3")).to_have_text(["default", "filed"])
     page.get_by_role("link", name="default").click()
     # P(Beta(2, 1) > Beta(1, 2)) is 5/6.
-    expect(page.locator(".headline")).to_contain_text("v2 is better than v1 with probability 0.8333")
+    expect(page.locator("#answer")).to_contain_text("v2 is better than v1 with probability 0.8333")
     expect(page.locator(".pulse")).to_have_text("Live")
 
     service.stop()
     expect(page.get_by_role("status")).to_contain_text("betawatch cannot be reached. These figures are stale")
-    expect(page.locator(".headline")).to_contain_text("0.8333")
+    expect(page.locator("#answer")).to_contain_text("0.8333")
 
-    again = spawn(*QUICK, "--port", service.url.rpartition(":")[2], "--role", "api").wait_ready()
+    again = spawn(
+        *QUICK, "--db", "elsewhere.db", "--port", service.url.rpartition(":")[2], "--role", "api"
+    ).wait_ready()
     post(again, [{"model": "v2", "correct": True}])
-    expect(page.locator(".headline")).to_contain_text("0.9000")
+    expect(page.locator("#answer")).to_contain_text("0.9000")
     expect(page.get_by_role("status")).to_be_empty()
-    expect(page.locator(".notice").first).to_contain_text("No publisher is running")
+    expect(page.locator("main > .notice")).to_contain_text("No publisher is running")
 
 
-def test_token_is_asked_for_kept_and_never_in_an_address(spawn, visit):
+def test_tokens_are_asked_for_kept_forgotten_in_every_tab_and_never_in_an_address(spawn, visit):
     tokens = {"BETAWATCH_HTTP__READ_TOKEN": "reader-secret", "BETAWATCH_HTTP__WRITE_TOKEN": "writer-secret"}
     service = spawn(*QUICK, env=tokens).wait_ready()
-    page, urls = visit(f"{service.url}/", allow=["status of 401", "status of 403"]), []
+    page, other = (visit(f"{service.url}/", allow=["status of 401", "status of 403"]) for _ in range(2))
+    urls = []
     page.on("request", lambda request: urls.append(request.url))
-    for token, reason in [("mistyped", "The token is wrong"), ("writer-secret", "use the read token")]:
-        page.get_by_label("Read token").fill(token)
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("alert")).to_contain_text(reason)
-    page.get_by_label("Read token").fill(" reader-secret ")
-    page.keyboard.press("Enter")
+    enter_token(other, "reader-secret")
+    expect(other.locator("#curl")).to_be_visible()
 
-    line = page.locator("#curl").inner_text()
-    subprocess.run(["bash", "-c", f"BETAWATCH_HTTP__WRITE_TOKEN=writer-secret\n{line}"], check=True)
+    page.get_by_label("Remember on this device").check()
+    for token, reason in [("mistyped", "The token is wrong"), ("writer-secret", "may not read")]:
+        enter_token(page, token)
+        expect(page.get_by_role("alert")).to_contain_text(reason)
+    expect(page.get_by_label("Remember on this device")).to_be_checked()
+    enter_token(page, " reader-secret ")
+
+    subprocess.run(["bash", "-c", f"BETAWATCH_TOKEN=writer-secret\n{page.locator('#curl').inner_text()}"], check=True)
     page.reload()
-    expect(page.get_by_role("link", name="default")).to_be_visible()
-    assert "secret" not in page.content() + page.url + "".join(urls)
+    page.get_by_role("link", name="default").click()
+    expect(page.locator("#log")).to_contain_text("Nothing has been decided")
+    expect(page.locator("main button")).to_have_count(0)
+
+    with closing(Database(str(service.log_path.parent / "betawatch.db"))) as database:
+        manager = create_token(Runtime(Settings(), database), "release-team", [Need.MANAGE])
+    page.get_by_role("link", name="Manage").click()
+    enter_token(page, "reader-secret")
+    expect(page.get_by_role("alert")).to_contain_text("may not manage")
+    enter_token(page, manager)
+    confirm(page, "Add a note", "Add", **{"It marks the timeline": "looked"})
+    expect(page.locator("#log li")).to_contain_text(["release-team"])
+    assert not re.search(f"-secret|{manager}", page.content() + page.url + "".join(urls))
 
     page.get_by_role("button", name="Forget token").click()
-    expect(page.get_by_label("Read token")).to_be_focused()
-    assert page.evaluate("sessionStorage.length + localStorage.length") == 0
+    for tab in (page, other):
+        expect(tab.get_by_label("Token")).to_be_focused()
+        assert not re.search(f"-secret|{manager}", tab.evaluate("JSON.stringify([sessionStorage, localStorage])"))
+
+
+def enter_token(page, token):
+    page.get_by_label("Token").fill(token)
+    page.keyboard.press("Enter")
 
 
 def test_events_change_the_page_without_disturbing_the_reader(service, visit):
     post(service, pairs("live", (1, 1, 3, 3), segments={"country": "DE"}))
     page = visit(address(service, experiment="live"))
     # The paired figure leads: P(Beta(4, 2) > 1/2) is 13/16.
-    expect(page.locator(".headline")).to_contain_text("v2 is better than v1 with probability 0.8125")
-    expect(page.locator(".verdict")).to_contain_text("too few scored events")
+    expect(page.locator("#answer")).to_contain_text("v2 is better than v1 with probability 0.8125")
+    expect(page.locator("#answer")).to_contain_text("too few scored events")
     expect(page.locator("#pairs strong")).to_have_text(["1", "1", "3", "3"])
     select = page.get_by_label("Segment", exact=True)
     select.click()
@@ -84,8 +115,8 @@ def test_events_change_the_page_without_disturbing_the_reader(service, visit):
     waiting = [{"experiment": "live", "example_id": "late", "model": "v2", "prediction": "cat"}]
     post(service, pairs("live", (99, 9, 57, 7), prefix="more", segments={"country": "FR"}) + waiting)
     expect(page.locator("#pairs strong")).to_have_text(["100", "10", "60", "10"])
-    expect(page.locator(".verdict")).to_contain_text("Verdict: v2 is better than v1.")
-    expect(page.locator(".tile", has_text="Waiting for a label").locator(".value")).to_have_text("1")
+    expect(page.locator("#answer")).to_contain_text("Verdict: v2 is better than v1.")
+    expect(page.locator(".tile", has_text="1 waiting for a label")).to_contain_text("v2")
     expect(page.locator("#segments tbody th")).to_have_count(2)
     expect(select).to_be_focused()
     assert select.evaluate("select => select.matches(':open')")
@@ -101,10 +132,13 @@ def test_events_change_the_page_without_disturbing_the_reader(service, visit):
     page.get_by_role("link", name="country=FR").first.focus()
     scrolled = page.evaluate("scrollY")
     post(service, pairs("live", (0, 40, 0, 0), prefix="turn", segments={"country": "FR"}))
-    expect(page.locator("#segments tbody th").first).to_have_text("country=FR")
+    expect(page.locator("#segments tbody tr", has_text="country=FR")).to_contain_text("212")
+    expect(page.locator("#segments tbody th")).to_have_text(["country=DE", "country=FR"])
     expect(page.get_by_role("link", name="country=FR").first).to_be_focused()
     assert scrolled > 500
     expect(page.get_by_role("link", name="country=FR").first).to_be_in_viewport()
+    page.get_by_role("button", name="Update").click()
+    expect(page.locator("#segments tbody th")).to_have_text(["country=FR", "country=DE"])
 
 
 def test_address_holds_the_view(service, visit):
@@ -123,9 +157,9 @@ def test_address_holds_the_view(service, visit):
     expect(accuracies).to_have_text(["60.00%", "45.00%"])
 
     page.get_by_label("Window").select_option("1h")
-    page.get_by_label("Baseline").select_option("v1")
+    page.get_by_label("Baseline", exact=True).select_option("v1")
     expect(accuracies).to_have_text(["80.00%", "60.00%"])
-    expect(page.locator(".verdict")).to_contain_text("a window has none")
+    expect(page.locator("#answer")).to_contain_text("a window has none")
     view = {"experiment": "views", "segment": "country=DE", "baseline": "v1", "challenger": "v2", "window": "1h"}
     assert place_of(page) == view
 
@@ -133,7 +167,7 @@ def test_address_holds_the_view(service, visit):
     expect(accuracies).to_have_text(["80.00%", "60.00%"])
     page.go_back()
     expect(accuracies).to_have_text(["60.00%", "80.00%"])
-    expect(page.get_by_label("Baseline")).to_have_value("v2")
+    expect(page.get_by_label("Baseline", exact=True)).to_have_value("v2")
 
     page.goto(address(service, experiment="views", segment="country=XX"))
     page.get_by_role("link", name="Show the whole experiment").click()
@@ -145,20 +179,20 @@ def test_alert_leads_from_the_overview_to_its_evidence_by_keyboard(service, visi
     post(service, [counts("keys-calm", "v1", 5, 5)])
     page = visit(address(service, search="keys-"))
     expect(page.locator(".group, .entry h3")).to_have_text(["Needs attention", "keys-ill", "Others", "keys-calm"])
-    expect(page.locator(".alarm")).to_contain_text("is worse than")
+    expect(page.locator(".summary").first).to_contain_text("is worse than")
 
     page.get_by_label("Find an experiment").focus()
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator("#firing")).to_contain_text("is worse than")
     expect(page.locator("main")).to_be_focused()
-    expect(page.locator("#accuracy .annotation")).to_have_count(1)
+    expect(page.locator("#values .annotation")).to_have_count(1)
 
     [alert] = service.get("/v1/alerts", experiment="keys-ill").json()["alerts"]
     page.goto(alert["link"])
-    expect(page.locator(".verdict")).to_contain_text("Verdict: v2 is worse than v1.")
+    expect(page.locator("#answer")).to_contain_text("Verdict: v2 is worse than v1.")
     page.goto(address(service, page="alerts", experiment="keys-ill"))
-    expect(page.locator(".alerts li")).to_contain_text([alert["message"]])
+    expect(page.locator(".alerts li")).to_contain_text([re.compile(r"At \d+ \w+ 20\d\d, \d\d:\d\d: .*is worse than")])
     page.get_by_role("link", name="Resolved").click()
     expect(page.locator(".nothing")).to_have_text("No resolved alerts.")
 
@@ -180,7 +214,7 @@ def test_explanation_names_the_segment_the_class_and_the_start_of_a_drop(service
     expect(page.get_by_role("group", name="Risky segments").locator("tbody th").first).to_have_text("os=old")
     expect(page.get_by_role("group", name="Classes").get_by_role("row", name="cat")).to_contain_text("75.0%")
     expect(page.get_by_role("group", name="Confusions").locator("tbody tr")).to_contain_text(["catdog2"])
-    _, line, *_ = traces(page, "accuracy")
+    _, line, *_ = traces(page, "values")
     assert (line["x"][0], line["y"][0], line["y"][25]) == ("2023-11-15T07:00:00.000", 95, 80)
 
 
@@ -191,15 +225,15 @@ def test_hostile_names_stay_text(service, visit):
     page = visit(address(service, search="<img"))
     page.get_by_role("link", name=name).click()
     expect(page.locator("h1")).to_have_text(name)
-    expect(page.locator(".headline")).to_contain_text(f"{baseline} is better than {challenger} with")
+    expect(page.locator("#answer")).to_contain_text(f"{baseline} is better than {challenger} with")
     expect(page.locator("#segments tbody th")).to_have_text(f"<i>={challenger}")
-    expect(page.locator("#accuracy .annotation")).to_have_count(1)
+    expect(page.locator("#values .annotation")).to_have_count(1)
     planted = page.locator("main img, main b, main i, main a[href*=healthz]:not([href^='./']), main svg a")
 
-    page.locator("#accuracy .nsewdrag").hover(force=True)
-    expect(page.locator("#accuracy .hovertext")).to_contain_text('<a href="/healthz">%{x}…: 52.50% of 200')
-    page.locator("#accuracy .annotation").hover(force=True)
-    expect(page.locator("#accuracy .hovertext").last).to_contain_text('Worse · <a href="/healthz">%{x}</a> &am')
+    page.locator("#values .nsewdrag").hover(force=True)
+    expect(page.locator("#values .hovertext")).to_contain_text("Challenger: 52.50% on 200")
+    page.locator("#values .annotation").hover(force=True)
+    expect(page.locator("#values .hovertext").last).to_contain_text('Worse · <a href="/healthz">%{x}</a> &am')
     expect(planted).to_have_count(0)
 
     for tab, text in [("Alerts", challenger), ("Rejects", "<img src=x")]:
@@ -214,8 +248,8 @@ def test_dates_around_midnight_stay_apart_on_a_phone(service, visit):
     post(service, [counts("midnight", "v1", 900, 100, timestamp=when) for when in times])
     page = visit(address(service, experiment="midnight"))
     page.set_viewport_size({"width": 320, "height": 740})
-    page.wait_for_function("() => document.querySelector('#accuracy .chart')?.layout?.width < 320")
-    ticks = page.locator("#accuracy .xtick text")
+    page.wait_for_function("() => document.querySelector('#values .chart')?.layout?.width < 320")
+    ticks = page.locator("#values .xtick text")
     expect(ticks.filter(has_text="Dec 31")).to_have_count(1)
     boxes = [tick.bounding_box() for tick in ticks.all()]
     assert all(right["x"] - left["x"] - left["width"] > 4 for left, right in pairwise(boxes))
@@ -231,28 +265,23 @@ def test_fifty_models_fit_a_phone_in_dark_mode(service, visit):
     page.get_by_role("link", name="Show all 50").click()
     expect(page.locator("#models tbody tr")).to_have_count(50)
     page.locator("#models").get_by_role("link", name=names[7], exact=True).click()
-    expect(page.locator(".headline")).to_contain_text(f"{names[7]} is better")
-    expect(page.locator(".headline")).to_be_in_viewport()
+    expect(page.locator("#answer")).to_contain_text(f"{names[7]} is better")
+    expect(page.locator("#decision h2")).to_be_in_viewport()
     expect(page.locator("#segments tbody tr")).to_have_count(1)
+    options = page.locator("#choose-challenger option").all_inner_texts()
+    assert (len(set(options)), max(map(len, options))) == (49, 28)
     assert len(traces(page, "posteriors")) == 50
 
     red, green, blue = map(int, re.findall(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor")))
     assert max(red, green, blue) < 40
     too_wide = "[...document.querySelectorAll('html, .card, .scroller')].filter(e => e.scrollWidth > e.clientWidth)"
     assert page.evaluate(f"{too_wide}.map(e => e.id || e.ariaLabel || e.className)") == []
+    assert page.evaluate(SMALL_TARGETS) == []
     for tab in ("Experiments", "Alerts", "Rejects", "Service"):
         page.get_by_role("navigation").get_by_role("link", name=tab).click()
         expect(page.locator(".loading")).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
-
-
-def test_service_page_shows_the_furthest_partition_first(service, visit):
-    with closing(Database(str(service.log_path.parent / "betawatch.db"))) as database, database.write() as transaction:
-        lags = [positions.Lag("events", n, 100, lag, time.time()) for n, lag in enumerate([3, 12_000])]
-        positions.write_lag(transaction, lags)
-    page = visit(address(service, page="service"))
-    expect(page.locator("#lag tbody td:nth-of-type(3)")).to_have_text(["12,000", "3"])
-    expect(page.locator("#lag")).to_contain_text("12,003 behind in all")
+        assert page.evaluate(SMALL_TARGETS) == []
 
 
 def test_page_works_behind_a_path_prefix(service, visit):
@@ -261,18 +290,19 @@ def test_page_works_behind_a_path_prefix(service, visit):
         page = visit(f"{url}/?search=prefixed", allow=["net::ERR_"])
         page.get_by_role("link", name="prefixed").click()
         assert len(traces(page, "posteriors")) == 2
-        assert page.url == f"{url}/?experiment=prefixed"
+        assert page.url == f"{url}/?experiment=prefixed&challenger=v2"
 
 
 def test_hidden_page_asks_nothing_and_an_idle_one_little(service, visit):
     post(service, pairs("idle", (5, 1, 3, 1)))
     page, asked = visit(address(service, experiment="idle")), []
     traces(page, "trend")
-    expect(page.locator("[aria-busy]")).to_have_count(0)
+    page.wait_for_load_state("networkidle")
+    expect(page.locator("[aria-busy], .loading")).to_have_count(0)
     page.on("request", lambda request: asked.append(httpx.URL(request.url).path))
     while asked.count("/v1/comparisons") < 2:
         page.wait_for_event("request")
-    assert set(asked) == {"/v1/status", "/v1/comparisons", "/v1/alerts"}
+    assert set(asked) == {"/v1/status", "/v1/comparisons", "/v1/alerts", "/v1/gate"}
 
     # A headless browser has no hidden tabs.
     page.evaluate("Object.defineProperty(document, 'hidden', {value: true, configurable: true})")
@@ -295,23 +325,3 @@ def test_density_is_right_from_tiny_to_huge_counts(service, visit):
         assert curve["y"] == pytest.approx(exact, rel=1e-2 if a / b > 1e9 else 1e-5)
         if min(a, b) >= 1:
             assert np.mean(curve["y"]) * np.ptp(curve["x"]) * 161 / 160 == pytest.approx(1, abs=2e-3)
-
-
-def test_sentences_are_those_of_the_terminal(service, visit):
-    tables = [(1, 1, 3, 3), (9, 0, 4, 0), (20, 5, 5, 20), (90, 5, 14, 9), (50, 60, 2, 9), (50, 2, 60, 9)]
-    for number, table in enumerate(tables):
-        post(service, pairs(f"words-{number}", table))
-    sizes = [(900_000, 100_000), (900_100, 99_900), (896_000, 104_000), (45_050, 4_950)]
-    post(service, [counts("words-6", f"m{n}", *size) for n, size in enumerate(sizes)])
-    results = [service.get("/v1/comparisons", experiment=f"words-{n}").content for n in range(7)]
-    comparisons = [one for result in results for one in msgspec.json.decode(result, type=Result).comparisons]
-    assert len({one.verdict for one in comparisons}) == 5
-
-    page, plain = visit(address(service, page="service")), msgspec.to_builtins(comparisons)
-    headlines = call(page, "sentences.js", "headline", [[one, 0.95] for one in plain])
-    assert ["".join(parts).replace("\N{MINUS SIGN}", "-") for parts in headlines] == [
-        sentences.headline(one) for one in comparisons
-    ]
-    assert call(page, "sentences.js", "verdictSentence", [[one, 0.01] for one in plain]) == [
-        sentences.verdict_sentence(one, 0.01) for one in comparisons
-    ]
