@@ -139,5 +139,5 @@ def _page(place: Place, offset: int) -> Overview:
         Overview,
         "/v1/experiments",
         asked,
-        lambda snapshot, settings, _: read_overview(snapshot, settings, limit=PAGE, offset=offset),
+        lambda snapshot, settings, now: read_overview(snapshot, settings, now, limit=PAGE, offset=offset),
     )

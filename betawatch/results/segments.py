@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
+from betawatch.durations import iso
 from betawatch.errors import BadInput
 from betawatch.experiments.contests import read_contests, tolerance_of
 from betawatch.experiments.subjects import Subject, find_model, read_segments
@@ -16,6 +18,7 @@ from storage.buckets import OVERALL, Span
 from storage.database import Connection
 from stream.values import shown
 
+Order = Literal["largest", "worst"]
 _PAGE_COMPARISONS = 2000
 
 
@@ -28,6 +31,7 @@ def read_segment_table(
     *,
     challenger: str | None = None,
     key: str | None = None,
+    order: Order = "largest",
     limit: int = 1000,
     offset: int = 0,
 ) -> Segments:
@@ -47,6 +51,10 @@ def read_segment_table(
     [overall] = read_tallies(snapshot, [(subject, OVERALL, view.span)])
     sizes = {tally.segment: sum(tally.of(model).n for model in models) for tally in tallies}
     scored = sorted((one for one in tallies if sizes[one.segment]), key=lambda one: -sizes[one.segment])
+    if order == "worst":
+        if len(challengers) != 1:
+            raise BadInput("to order segments by the worst, name a challenger")
+        scored = _surest_losses_first(scored, challengers[0])
     page = scored[offset:][: min(limit, max(1, _PAGE_COMPARISONS // max(1, len(challengers))))]
 
     accuracies = iter(posteriors.accuracies([one.of(m) for one in page for m in models], subject))
@@ -72,8 +80,28 @@ def read_segment_table(
         tolerance=tolerance_of(overall),
         metric=subject.metric.name,
         total=len(scored),
-        segments=list(entries.values()),
+        segments=sorted(entries.values(), key=lambda one: _gravity(one, subject))
+        if order == "worst"
+        else list(entries.values()),
+        start=iso(span.start) if span and span.start > Span().start else None,
     )
+
+
+def _surest_losses_first(tallies: Sequence[Tally], challenger: int) -> list[Tally]:
+    """Confidence costs far less than an interval, so it chooses among all segments. Those without one come last."""
+    compared = [one for one in tallies if one.of(one.subject.baseline).n and one.of(challenger).n]
+    confidences = posteriors.confidences([posteriors.case_of(one, challenger) for one in compared])
+    ranks = {one.segment: confidence for one, confidence in zip(compared, confidences, strict=True)}
+    return sorted(tallies, key=lambda one: ranks.get(one.segment, 2))
+
+
+def _gravity(entry: SegmentEntry, subject: Subject) -> tuple[bool, float]:
+    """By the best that the difference may be, so that a segment of three events does not head the list."""
+    if not entry.comparisons:
+        return True, float("inf")
+    [own] = entry.comparisons
+    low, high = own.difference.interval
+    return own.verdict != "worse", high if subject.metric.better == "higher" else -low
 
 
 def narrowed(subject: Subject, challenger: str | None) -> Subject:

@@ -76,7 +76,7 @@ class SegmentEntry(Struct):
 
 
 class Segments(Struct):
-    """An experiment's segments, those with the most scored events first."""
+    """An experiment's segments, by default those with the most scored events first."""
 
     experiment: str
     window: str
@@ -85,4 +85,6 @@ class Segments(Struct):
     tolerance: float
     total: int  # the segments with scored events, on all pages
     segments: list[SegmentEntry]
+    # Segments have coarser buckets, so this may be earlier than the window's start. Null without a window.
+    start: str | None = field(default=None, name="from")
     metric: str = "accuracy"

@@ -8,12 +8,11 @@ from fastapi import APIRouter, Query
 from betawatch.explain.document import Explanation
 from betawatch.explain.examples import Examples, read_examples
 from betawatch.explain.reading import read_explanation
-from betawatch.results import reading
+from betawatch.results import overview, reading, segments
 from betawatch.results.document import Result
 from betawatch.results.history import read_history
-from betawatch.results.overview import Overview, read_overview
+from betawatch.results.overview import Overview
 from betawatch.results.planning import Plan, Question, make_plan
-from betawatch.results.segments import read_segment_table
 from betawatch.results.views import History, Segments
 from betawatch.runtime import Runtime
 from betawatch.stats.plan import Goal
@@ -45,10 +44,18 @@ def routes(runtime: Runtime) -> APIRouter:
         limit: Limit = 100,
         offset: Offset = 0,
         search: Annotated[str, Query(description="Only experiments whose name holds this, in any case.")] = "",
+        only: overview.Kind | None = None,
+        order: Annotated[
+            overview.Order, Query(description="By name, pages hold still while events arrive.")
+        ] = "updated",
     ) -> Json:
-        """The experiments: those that need attention first, then the most recently updated."""
+        """The experiments: those that need attention first, then the others in this order."""
         with database.read() as snapshot:
-            return Json(read_overview(snapshot, asker.settings, limit=limit, offset=offset, search=search))
+            page = overview.read_overview(
+                snapshot, asker.settings, runtime.clock(),
+                limit=limit, offset=offset, search=search, only=only, order=order,
+            )  # fmt: skip
+        return Json(page)
 
     @router.get("/v1/comparisons", responses=answers(Result, 400, 404, 503))
     def get_comparisons(
@@ -107,15 +114,16 @@ def routes(runtime: Runtime) -> APIRouter:
         until: Until = None,
         metric: Metric = None,
         key: Annotated[str | None, Query(description="Only the segments of this key.")] = None,
+        order: Annotated[segments.Order, Query(description="`worst` needs a single challenger.")] = "largest",
         limit: Limit = 1000,
         offset: Offset = 0,
     ) -> Json:
         """Each segment's counts, and each challenger's difference from the baseline there."""
         query, now = query_of(baseline, window, until, None, metric), runtime.clock()
         with database.read() as snapshot:
-            table = read_segment_table(
+            table = segments.read_segment_table(
                 snapshot, experiment, asker.settings, query, now,
-                challenger=challenger or None, key=key or None, limit=limit, offset=offset,
+                challenger=challenger or None, key=key or None, order=order, limit=limit, offset=offset,
             )  # fmt: skip
         return Json(table)
 

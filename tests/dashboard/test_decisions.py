@@ -193,7 +193,7 @@ def test_right_to_left_names_leave_a_sentence_in_order(service, visit):
 def test_no_page_has_a_serious_fault_of_accessibility(service, visit, scheme, width):
     name = f"access-{scheme}"
     assistant(service, name)
-    post(service, [{"model": "v1", "correct": "perhaps"}])
+    post(service, [counts(name, "v1", 1, 0), {"model": "v1", "correct": "perhaps"}])
     page, faults = visit(f"{service.url}/"), []
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 800})

@@ -123,7 +123,7 @@ def test_critical_alerts_stay_on_top_of_many_notices_and_carry_their_time(servic
 
 def test_flood_of_rejects_is_one_row_that_can_be_dismissed(service, visit):
     long = {"prompt": "x" * 5000, "experiment": "chat", "model": "v1", "correct": True, "timestamp": "noon"}
-    post(service, [long, *({"model": "v1", "correct": f"grade {n}"} for n in range(5000))])
+    post(service, [counts("chat", "v1", 1, 0), long, *({"model": "v1", "correct": f"grade {n}"} for n in range(5000))])
     page = visit(address(service, page="rejects"))
     expect(page.locator(".cause .many")).to_have_text(["5,000 events", "1 event"])
     expect(page.locator(".cause").last).to_contain_text("experiment chat")
@@ -147,7 +147,7 @@ def test_lag_a_gap_and_a_failing_receiver_show_with_postgres_and_kafka(kafka, po
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         nobody = f"http://127.0.0.1:{held.getsockname()[1]}"
-        config = write_config(tmp_path, kafka, topic, **{"schema_registry": nobody})
+        config = write_config(tmp_path, kafka, topic, **{"schema_registry.url": nobody})
         with config.open("a") as file:
             file.write(f'\n[[notify]]\ntype = "webhook"\nname = "on-call"\nurl = {json.dumps(nobody)}\n')
         service = spawn(*QUICK, "--config", config, "--db", postgres_url)
