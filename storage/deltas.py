@@ -6,7 +6,7 @@ from functools import cache
 
 from sqlalchemy import BigInteger, Double, Table, bindparam, case, func, select, update
 
-from storage import tables
+from storage import sheets, tables
 from storage.database import Connection, among, is_postgres
 from storage.errors import Conflict
 
@@ -56,6 +56,7 @@ class Deltas:
         self.rows: dict[Table, Rows] = {
             table: defaultdict(([0] * len(value_columns(table))).copy) for table in COUNT_TABLES
         }
+        self.sheets: sheets.Additions = defaultdict(list)
         self.earliest: dict[int, int] = {}  # by experiment, the first minute whose outcomes change
 
 
@@ -79,9 +80,12 @@ def touch_experiments(transaction: Connection, earliest: Mapping[int, int | None
 
 
 def add_deltas(transaction: Connection, deltas: Deltas, written: float) -> None:
-    """Add to the counts. The caller holds the lock on their experiments."""
+    """Move them into the counts. The caller holds the lock on their experiments."""
+    sheets.add_to_sheets(transaction, deltas.sheets, written)
+    deltas.sheets.clear()
     for table, changes in deltas.rows.items():
         rows = sorted((*key, *values) for key, values in changes.items() if any(values))
+        changes.clear()
         if not rows:
             continue
         if is_postgres(transaction):

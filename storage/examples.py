@@ -3,7 +3,7 @@
 Writers insert first and lock second, each in key order, which is free of deadlocks within one experiment.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import accumulate
 
 from sqlalchemy import Table, select
@@ -12,6 +12,7 @@ from storage.database import Connection, is_postgres
 from storage.tables import examples
 
 _SQLITE_KEYS = 500  # keys to a query
+_PIECE_BYTES = 2**17
 _INTO = "INSERT INTO {table} AS old (experiment_id, key, state, created, updated)"
 _OR_REPLACE = (
     "ON CONFLICT (experiment_id, key) DO UPDATE SET state = excluded.state, "
@@ -95,10 +96,15 @@ def page_of_states(
     return {key: state for key, state in snapshot.execute(page.order_by(table.c.key).limit(size))}
 
 
+def fitting(sizes: Iterable[int]) -> int:
+    """How many states of these sizes one small transaction can work on. Examples with many models take far longer."""
+    return sum(1 for before in list(accumulate(sizes, initial=0))[:-1] if before < _PIECE_BYTES)
+
+
 def scan_states(snapshot: Connection, experiment: int, table: Table = examples) -> Iterator[list[bytes]]:
     """Every state of an experiment, a page at a time."""
     after = b""
-    while page := page_of_states(snapshot, experiment, after, 20_000, table):
+    while page := page_of_states(snapshot, experiment, after, 5000, table):
         yield list(page.values())
         after = max(page)
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Table, and_, case, delete, select, tuple_, update
+from sqlalchemy import ColumnElement, Table, and_, case, delete, func, select, tuple_, update
 
 from storage import decisions, published, tables
 from storage.buckets import DAY, HOUR, MINUTE, OVERALL
 from storage.counters import TOTAL
 from storage.database import Connection
 from storage.deltas import COUNT_TABLES, touch_experiments, value_columns
+from storage.examples import fitting
 from storage.names import Experiment
 from storage.rejects import discard_rejects
 from storage.tables import counters, examples, experiments, model_buckets, pair_buckets, rejects
@@ -36,10 +37,10 @@ LASTING = model_buckets, tables.sum_buckets  # verdicts rest on their overall bu
 PASSING = pair_buckets, tables.pair_sum_buckets, tables.bin_buckets
 FINE_BUCKETS = (
     *(FineBuckets(table, MINUTE) for table in PASSING),
-    *(FineBuckets(table, HOUR) for table in (*PASSING, *LASTING)),
+    *(FineBuckets(table, HOUR) for table in (*PASSING, *LASTING, tables.sheets)),
 )
 _OWNED = (
-    examples, tables.units, *COUNT_TABLES, tables.checkpoints, tables.metric_terms, tables.schemes,
+    examples, tables.units, *COUNT_TABLES, tables.sheets, tables.checkpoints, tables.metric_terms, tables.schemes,
     tables.due_examples, tables.kept_examples, tables.notices, decisions.decisions, tables.names,
 )  # fmt: skip
 
@@ -61,8 +62,10 @@ def take_expired(transaction: Connection, table: Table, cutoff: float, created_f
     if table is not examples and transaction.execute(select(examples.c.key).where(*older(examples)).limit(1)).first():
         return []
     old = select(column.experiment_id, column.key).where(column.created >= created_from, *older(table))
+    old = old.order_by(column.created).limit(PIECE)
+    sizes = transaction.execute(old.with_only_columns(func.length(column.state))).scalars().all()
     # A locked example is being changed, so it is no longer old.
-    old = old.order_by(column.created).limit(PIECE).with_for_update(skip_locked=True)
+    old = old.limit(fitting(sizes)).with_for_update(skip_locked=True)
     taken = delete(table).where(tuple_(column.experiment_id, column.key).in_(old))
     return [Expired(*row) for row in transaction.execute(taken.returning(*column))]
 
@@ -147,7 +150,7 @@ def _has_expired(experiment: int, fine: FineBuckets, cutoff: float) -> ColumnEle
     column = fine.table.c
     # A row that a stored example still counts in stays, so that a correction always finds what it takes back.
     unclaimed = (column.stateful != tables.STATEFUL) | and_(
-        *(column[value] == 0 for value in value_columns(fine.table))
+        *(column[value] == column[value].type.python_type() for value in value_columns(fine.table))
     )
     old = and_(
         column.experiment_id == experiment, column.resolution == fine.resolution, column.written <= cutoff, unclaimed

@@ -1,8 +1,7 @@
-"""The two queries that read any bucketed table: its totals over a span, and its buckets one by one."""
+"""The two queries that read any bucketed table, with its sheets: totals over a span, and buckets one by one."""
 
 from collections.abc import Collection, Sequence
 from functools import cache
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from sqlalchemy import BigInteger, ColumnElement, Select, Table, bindparam, cast
 from storage.buckets import Span, cover
 from storage.database import Connection, among
 from storage.deltas import value_columns
+from storage.sheets import Lines, grouped, read_lines
 
 PAIR = "model_a", "model_b"
 _RUN = "resolution", "start", "end"
@@ -31,7 +31,10 @@ def totals(
     if not runs or not ids:
         return []
     query = _totals_query(table, keys, len(runs), tuple(only))
-    return snapshot.execute(query, _parameters(ids, segments, runs, only)).all()
+    rows = snapshot.execute(query, _parameters(ids, segments, runs, only)).all()
+    keys = "experiment_id", "segment", *keys
+    lines = read_lines(snapshot, table, keys, runs, {"experiment_id": ids, "segment": segments, **only})
+    return list(map(tuple, _together(rows, lines, len(keys)).tolist())) if len(lines) else rows
 
 
 def series(
@@ -51,13 +54,20 @@ def series(
     if baseline is not None:
         query = query.where((table.c.model_a == baseline) | (table.c.model_b == baseline))
     rows = snapshot.execute(query, _parameters(ids, segments, [(resolution, *span)], only)).cursor.fetchall()
-    every, width = np.array(rows, dtype=np.int64), 2 + len(keys)
-    found, start = {}, 0
-    for key, members in groupby(row[:width] for row in rows):
-        end = start + sum(1 for _ in members)
-        own = every[start:end, width:]
-        found[key], start = own[own[:, 1:].any(axis=1)], end
-    return found
+    keys, chosen = ("experiment_id", "segment", *keys), {"experiment_id": ids, "segment": segments, **only}
+    lines = read_lines(snapshot, table, (*keys, "bucket"), [(resolution, *span)], chosen, baseline)
+    every, width = _together(rows, lines, len(keys) + 1), len(keys)
+    edges = np.flatnonzero((every[1:, :width] != every[:-1, :width]).any(axis=1)) + 1
+    return {
+        tuple(own[0, :width].tolist()): own[own[:, width + 1 :].any(axis=1), width:]
+        for own in np.split(every, edges)
+        if len(own)
+    }
+
+
+def _together(rows: Sequence[Any], lines: Lines, keys: int) -> Lines:
+    stored = np.array(list(map(tuple, rows)), dtype=np.int64).reshape(-1, lines.shape[1])
+    return grouped(np.concatenate([stored, lines]), keys) if len(lines) else stored
 
 
 def summed(column: ColumnElement[int]) -> ColumnElement[int]:

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Table, delete, func, insert, select, update
 
-from storage import tables
+from storage import sheets, tables
 from storage.buckets import ALL_TIME, MINUTE, OVERALL
 from storage.database import Connection, among, upsert
 from storage.deltas import COUNT_TABLES
@@ -174,11 +174,12 @@ def drop_by_threshold(transaction: Connection, experiment: int, models: Collecti
         for column in (table.c[name] for name in ("model", "model_a", "model_b") if name in table.c):
             own = delete(table).filter_by(experiment_id=experiment, stateful=BY_THRESHOLD)
             transaction.execute(own.where(column.in_(models)))
+    sheets.drop_by_threshold(transaction, experiment, models)
     return last + MINUTE
 
 
 def drop_measures(transaction: Connection, experiment: int, numbers: Collection[int]) -> None:
-    for table in (sum_buckets, tables.pair_sum_buckets):
+    for table in (sum_buckets, tables.pair_sum_buckets, tables.sheets):
         transaction.execute(delete(table).filter_by(experiment_id=experiment).where(table.c.measure.in_(numbers)))
 
 

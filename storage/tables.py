@@ -133,6 +133,17 @@ pair_sum_buckets = _counts(
     "pair_sum_buckets", [*_SERIES, "model_a", "model_b"], ["n", "difference", *_POWERS, "total_a"]
 )
 
+sheets = Table(
+    "sheets",
+    metadata,
+    *(
+        Column(key, BigInteger if key == "bucket" else Integer, primary_key=True)
+        for key in ("experiment_id", "kind", *_SERIES, "stateful")
+    ),
+    Column("written", Double, nullable=False),
+    Column("lines", LargeBinary, nullable=False),  # empty once all that it held has been taken back
+)
+
 schemes = Table(
     "schemes",
     metadata,

@@ -1,5 +1,6 @@
 """The one commit path. Kafka, HTTP and files all count their events through `Committer.commit`."""
 
+import math
 import threading
 import time
 from bisect import bisect_left
@@ -61,6 +62,7 @@ class Committer:
         *,
         moves: Sequence[Move] = (),
         replaying: Collection[int] = (),
+        most: float = math.inf,
         before: Callable[[Connection], None] = lambda transaction: None,
         after: Callable[[Connection, Receipt], None] = lambda transaction, receipt: None,
     ) -> Receipt:
@@ -68,7 +70,8 @@ class Committer:
 
         `fill` may be called more than once, and must add the same events each time. `before` and `after` join the
         transaction. `Fenced` means that someone else has counted these events and nothing was written. After
-        `Unavailable` the outcome is unknown, so read the source's position again.
+        `Unavailable` the outcome is unknown, so read the source's position again. `TooMuch` means that they would
+        change over `most` counts. Memory is bounded without it, but time is not.
         """
         now = self.clock()
         batch = Batch(self.limits, now)
@@ -86,7 +89,7 @@ class Committer:
                 batch.set_aside(lambda event: over_limit.get(naming_of(event)))
             missing = unusable.events(transaction, self._catalogs, new_models)
             # States, counts and rejects share the claim's transaction, so a crash keeps all of them or none.
-            self._count(transaction, batch.events + missing if missing else batch.events, now)
+            self._count(transaction, batch.events + missing if missing else batch.events, now, most)
             rejected = [unusable.as_stored(reject, self._catalogs) for _, reject in batch.rejects]
             self._record(transaction, batch, rejected, freed, replayed=bool(replaying))
             receipt = Receipt(batch.accepted, sorted(batch.rejects, key=lambda numbered: numbered[0]))
@@ -118,11 +121,11 @@ class Committer:
                 self._on_commit(time.perf_counter() - started)
                 return receipt
 
-    def _count(self, transaction: Connection, events: Sequence[Event], now: float) -> None:
+    def _count(self, transaction: Connection, events: Sequence[Event], now: float, most: float = math.inf) -> None:
         by_experiment: dict[str, list[Event]] = defaultdict(list)
         for event in events:
             by_experiment[event.experiment].append(event)
-        changes = Changes(now)
+        changes = Changes(now, most=most)
         for name, own in sorted(by_experiment.items()):
             count_events(transaction, own, changes.of(self._catalogs[name]))
         # Other writers want these rows too, so they are locked last and for the shortest time.

@@ -14,13 +14,14 @@ from stream.events import Event
 from stream.extras import AUDITED, FAILED, PROBABILITY, UNIT, Extras
 
 MODELS_ALL_PAIRED = 20
+MODELS_IN_ROWS = 5  # with more, its counts in segments go into sheets
 NEVER = -inf
 NO_OUTCOME = -6  # among an answer's values in a summary: it has scores or an audit, and nothing else
 
 Values = tuple[tuple[int, float], ...]
 # model, minute, correct, prediction, label, values
 Said = tuple[int, int, bool | None, int | None, int | None, Values]
-# (whether it has a label, baseline, generation, unusable, *said), its segments, and the unit of each answer
+# (whether it has a label, baseline, generation, unusable, is_wide, *said), its segments, and the unit of each answer
 Summary = tuple[tuple[Any, ...], tuple[int, ...], tuple[int, ...]]
 
 
@@ -47,6 +48,7 @@ class Example(Struct, array_like=True, gc=False):
     default_label: int | None = None  # once that is due
     unit: tuple[int, float] | None = None  # what a label event said
     unusable: dict[int, tuple[int, tuple[int, ...]]] | None = None  # by model with no answer: a minute and segments
+    is_wide: bool = False  # it counts in sheets. The first release had none, so this is stored and not derived.
 
 
 pack = msgspec.msgpack.Encoder().encode
@@ -106,8 +108,10 @@ def merge(example: Example, events: Iterable[Event], catalog: Catalog, conflicts
                     other.label = other.label_time = None
         elif answer.label_time is None or time >= answer.label_time:
             answer.label, answer.label_time = label, time
-    if len(answers) > MODELS_ALL_PAIRED:
-        example.baseline = catalog.baseline
+    if len(answers) > MODELS_IN_ROWS:
+        example.is_wide = True
+        if len(answers) > MODELS_ALL_PAIRED:
+            example.baseline = catalog.baseline
     return example
 
 
@@ -166,7 +170,7 @@ def summary(example: Example) -> Summary:
     if has_values:
         said, units = _with_values(example, said)  # type: ignore[assignment]
     unusable = tuple(example.unusable.items()) if example.unusable else ()
-    scoring = (example.label is not None, example.baseline, example.generation, unusable, *said)
+    scoring = (example.label is not None, example.baseline, example.generation, unusable, example.is_wide, *said)
     return scoring, tuple([own[0] for own in example.segments.values()]), units
 
 

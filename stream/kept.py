@@ -12,9 +12,12 @@ from storage.schemes import ACCURACY, SERVED
 from storage.tables import digest
 from stream.catalog import Catalog
 from stream.definitions import Definitions
+from stream.example import Summary
 from stream.scoring import Scored, Scorer
 from stream.tally import RIGHT, WRONG
 
+# By how they now stand: each example's id, and the time of its events.
+Touched = Mapping[Summary, Sequence[tuple[str, float]]]
 _AGE = itemgetter(0, 1)
 
 
@@ -38,19 +41,21 @@ class Failures:
         self.touched: set[str] = set()
         self._catalog = catalog
 
-    def add(self, examples: Sequence[tuple[str, tuple[Any, ...], float]], scorer: Scorer) -> None:
-        """Each example as it now stands: its id, the first part of its summary, and the time of its events."""
+    def add(self, examples: Touched, scorer: Scorer) -> None:
         if not self.most or not examples:
             return
         rules, numbers = self._catalog.rules, scorer.definitions.numbers
         high = {numbers.get(rules.measures[name]) for name in rules.lower_is_better if name in rules.measures}
         targets: dict[tuple[Any, ...], list[tuple[list[Entry], int]]] = {}
-        for example_id, scoring, time in examples:
+        for (scoring, _, _), alike in examples.items():
             if (own := targets.get(scoring)) is None:
                 own = targets[scoring] = list(self._lists(scorer.answers(scoring), high))
             for entries, minute in own:
-                entries.append((minute, time, example_id))
-        self.touched.update(map(itemgetter(0), examples))
+                entries += [(minute, time, example_id) for example_id, time in alike]
+            self.touched.update(dict(alike))
+        for lists in self.found.values():
+            for entries in lists.values():
+                entries[:] = sorted(entries, key=_AGE)[-self.most :]
 
     def _lists(self, answers: list[Scored], high: Collection[int | None]) -> Iterator[tuple[list[Entry], int]]:
         definitions, number = self._catalog.definitions, self._catalog.baseline

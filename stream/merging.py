@@ -11,17 +11,14 @@ from storage.tables import digest
 from stream.changes import ExperimentChanges
 from stream.events import Event
 from stream.example import Example, Summary, merge, pack, settle, summary, unpack
-from stream.stateless import stateless
 
 _SLICE = 80_000  # events
+_KINDS = 4000  # of example, that are held before they are handed on
 
 
 def count_events(transaction: Connection, events: list[Event], changes: ExperimentChanges) -> None:
     for some in _slices(events):
-        alone = _merge_examples(transaction, some, changes)
-        tally, others = stateless(alone, changes.catalog)
-        changes.add(tally, stateful=False)
-        changes.add_examples(others, stateful=False)
+        changes.add_events(_merge_examples(transaction, some, changes))
     _note_left_out(events, changes)
 
 
@@ -29,7 +26,7 @@ def settle_examples(transaction: Connection, known: Collection[Known], changes: 
     """Bring stored examples under the scheme in force, and give the default label to those for which it is due."""
     catalog, ids = changes.catalog, {digest(own) if isinstance(own, str) else own: own for own in known}
     changed: dict[Summary, int] = defaultdict(int)
-    updated, touched = {}, []
+    updated, touched = {}, defaultdict(list)
     for key, old in examples.read_states(transaction, catalog.id, ids, lock=True).items():
         if not old:
             continue
@@ -42,9 +39,9 @@ def settle_examples(transaction: Connection, known: Collection[Known], changes: 
             changed[before] -= 1
             changed[after] += 1
             if isinstance(own, str):
-                touched.append((own, after[0], 0.0))
+                touched[after].append((own, 0.0))
     examples.update_states(transaction, catalog.id, updated, 0.0)
-    changes.failures.add(touched, changes.add_examples(changed, stateful=True))
+    changes.add_examples(changed, touched)
 
 
 def _slices(events: list[Event]) -> list[list[Event]]:
@@ -88,7 +85,7 @@ def _merge_examples(transaction: Connection, events: Sequence[Event], changes: E
     # Each example is dropped as soon as it is packed and summed, which keeps the work in the processor's cache.
     changed: dict[Summary, int] = defaultdict(int)
     conflicts: set[tuple[str, int]] = set()
-    touched = []
+    touched: dict[Summary, list[tuple[str, float]]] = defaultdict(list)
     must_settle = scheme.generation > 0
 
     def merged(example: Example, own: list[Event], n: int) -> bytes:
@@ -97,7 +94,11 @@ def _merge_examples(transaction: Connection, events: Sequence[Event], changes: E
             changes.due[due].append(own[0].example_id)
         after = summary(example)
         changed[after] += n
-        touched.append((own[0].example_id, after[0], own[0].time))
+        touched[after].append((own[0].example_id, own[0].time))
+        if len(changed) >= _KINDS:
+            changes.add_examples(changed, touched)
+            changed.clear()
+            touched.clear()
         return pack(example)
 
     # A row that does not exist cannot be locked. So insert the new ones, and merge again where another writer won.
@@ -129,7 +130,7 @@ def _merge_examples(transaction: Connection, events: Sequence[Event], changes: E
             updated[key] = new
     examples.update_states(transaction, catalog.id, updated, now)
 
-    changes.failures.add(touched, changes.add_examples(changed, stateful=True))
+    changes.add_examples(changed, touched)
     keys = {number: key for key, number in catalog.keys.items()} if conflicts else {}
     changes.notices.update((notices.SEGMENTS_CONFLICT, keys[key]) for _, key in conflicts)
     return alone

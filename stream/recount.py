@@ -80,7 +80,8 @@ def _recount_some(committer: Committer, transaction: Connection) -> int:
         cursor, changes = cursors[catalog.id], Changes(committer.clock(), by_events=False)
         stage, own = cursor[:1] or _EXAMPLES, changes.of(catalog)
         table = tables.examples if stage == _EXAMPLES else tables.units
-        keys = list(examples.page_of_states(transaction, catalog.id, cursor[1:], _PIECE, table))
+        page = examples.page_of_states(transaction, catalog.id, cursor[1:], _PIECE, table)
+        keys = list(page)[: examples.fitting(map(len, page.values()))]
         if stage == _EXAMPLES:
             settle_examples(transaction, keys, own)
         else:
@@ -88,7 +89,8 @@ def _recount_some(committer: Committer, transaction: Connection) -> int:
         changes.write(transaction)
         if schemes.recount_cursors(transaction).get(catalog.id) != cursor:
             raise Conflict("another process is recounting this experiment")
-        following = stage + keys[-1] if len(keys) == _PIECE else _UNITS if stage == _EXAMPLES else None
+        is_last = len(keys) == len(page) < _PIECE
+        following = stage + keys[-1] if not is_last else _UNITS if stage == _EXAMPLES else None
         schemes.move_cursor(transaction, catalog.id, following, catalog.definitions.scheme.generation)
         return max(len(keys), 1)
     return 0

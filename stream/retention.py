@@ -59,13 +59,13 @@ class _Expiry:
         editions = touch_experiments(transaction, dict.fromkeys(states), None)
         if editions.keys() & recount_cursors(transaction).keys():
             raise Conflict("a recount began while examples were expiring")
-        deltas = Deltas()
-        for experiment, catalog in load_catalogs(transaction, states).items():
-            tally = self._kind.contributions(states[experiment].values(), catalog.definitions)
-            spread({part: -amount for part, amount in tally.items()}, experiment, deltas, stateful=True)
-            spread(tally, experiment, deltas, stateful=False)
         # Moving is no write by an event, so it must not make the buckets any younger than their examples.
-        add_deltas(transaction, deltas, max(one.updated for one in expired))
+        deltas, written = Deltas(), max(one.updated for one in expired)
+        for experiment, catalog in load_catalogs(transaction, states).items():
+            for tally in self._kind.contributions(states[experiment].values(), catalog.definitions):
+                spread({part: -amount for part, amount in tally.items()}, experiment, deltas, stateful=True)
+                spread(tally, experiment, deltas, stateful=False)
+                add_deltas(transaction, deltas, written)
         forget_expired(transaction, states)
         self._created_from = max(one.created for one in expired)
         return len(expired)

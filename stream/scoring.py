@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from storage import tables
 from storage.bins import audit_bin, certainty_bin
@@ -29,6 +30,7 @@ from stream.tally import (
     pair_amount,
     score_amount,
 )
+from stream.work import example_pieces
 
 _UNMATCHED = Contribution(tables.unmatched_labels, None, ())
 _CLIPPED = COLUMNS[7]
@@ -65,13 +67,15 @@ class Scorer:
                 by_scoring[scoring][segments] += n
         tally: Tally = defaultdict(int)
         for scoring, counts in by_scoring.items():
-            has_label, baseline, _, unusable, *_ = scoring
+            has_label, baseline, _, unusable, is_wide, *_ = scoring
             answers, total = self.answers(scoring), sum(counts.values())
             if has_label and not answers:
                 tally[_UNMATCHED, ()] += total
             for model, (minute, segments) in unusable:
                 tally[Contribution(tables.model_buckets, minute, (model,)), segments] += UNUSABLE * total
             for part, amount in self._parts(answers, baseline):
+                if is_wide:
+                    part = replace(part, is_wide=True)
                 if part.minute is None:
                     tally[part, ()] += amount * total
                 else:
@@ -80,7 +84,7 @@ class Scorer:
         return tally
 
     def _answers(self, scoring: tuple[Any, ...]) -> list[Scored]:
-        return [self._score(said, scoring[2]) for said in sorted(scoring[4:])]
+        return [self._score(said, scoring[2]) for said in sorted(scoring[5:])]
 
     def _score(self, said: Said, generation: int) -> Scored:
         model, minute, correct, prediction, label, sent = said
@@ -192,6 +196,7 @@ def class_parts(
         yield Contribution(tables.confusions, None, (model, label, prediction), (), by_threshold), COLUMNS[0]
 
 
-def stored_contributions(states: Iterable[bytes], definitions: Definitions) -> Tally:
-    """The sum of the contributions of packed examples. An event id's empty marker has none."""
-    return Scorer(definitions).contributions(Counter(map(summary, map(unpack, filter(None, states)))))
+def stored_contributions(states: Iterable[bytes], definitions: Definitions) -> Iterator[Tally]:
+    """The contributions of packed examples, a piece at a time. An event id's empty marker has none."""
+    for some, _ in example_pieces(Counter(map(summary, map(unpack, filter(None, states))))):
+        yield Scorer(definitions).contributions(some)

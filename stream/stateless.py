@@ -102,4 +102,4 @@ def _summary(event: Event, place: _Place, values: Values, catalog: Catalog, corr
         None if text is None else catalog.class_token(text) for text in (event.prediction, event.label)
     )
     said = model, minute, event.correct if correct is None else correct, prediction, label, values
-    return (False, 0, catalog.definitions.scheme.generation, (), said), segments, units
+    return (False, 0, catalog.definitions.scheme.generation, (), False, said), segments, units

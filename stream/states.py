@@ -11,7 +11,7 @@ from stream.tally import Tally
 
 class StateKind(NamedTuple):
     table: tables.StateTable
-    contributions: Callable[[Iterable[bytes], Definitions], Tally]
+    contributions: Callable[[Iterable[bytes], Definitions], Iterable[Tally]]
 
 
 EXAMPLES = StateKind(tables.examples, scoring.stored_contributions)

@@ -7,11 +7,13 @@ Amounts add and scale like the lists that they stand for, many times quicker.
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from operator import add
 from typing import Any
 
+import numpy as np
 from msgspec import Struct
 
-from storage import tables
+from storage import sheets, tables
 from storage.buckets import ALL_TIME, DAY, HOUR, MINUTE, OVERALL
 from storage.deltas import Deltas
 from storage.tables import BY_THRESHOLD, STATEFUL, STATELESS, CountTable
@@ -32,6 +34,7 @@ class Contribution(Struct, frozen=True, gc=False, cache_hash=True):
     series: tuple[int, ...] = ()  # of a sum: its measure and scope
     by_threshold: bool = False
     overall: bool = True  # else it counts only in its segments
+    is_wide: bool = False  # in its segments it counts in sheets
 
 
 Tally = dict[tuple[Contribution, tuple[int, ...]], int]  # by contribution and segments: the amount
@@ -88,7 +91,7 @@ def spread(
         start = (experiment, *part.series)
         if part.overall:
             rows[table][*start, MINUTE, OVERALL, minute, *end] += sum(amounts.values())
-        hour = hours[table, start, minute - minute % HOUR, end, part.overall]
+        hour = hours[table, start, minute - minute % HOUR, end, part.overall, part.is_wide]
         for segments, amount in amounts.items():
             hour[segments] += amount
         if table is tables.sum_buckets or (
@@ -96,13 +99,17 @@ def spread(
         ):
             changed.append(minute)
 
-    for (table, start, hour_start, end, overall), combinations in hours.items():
+    blocks: dict[tuple[Any, ...], dict[tuple[int, ...], int]] = defaultdict(lambda: defaultdict(int))
+    for (table, start, hour_start, end, overall, is_wide), combinations in hours.items():
         by_segment: dict[int, int] = defaultdict(int)
         if overall:
             by_segment[OVERALL] = sum(combinations.values())
         for segments, amount in combinations.items():
-            for segment in segments:
-                by_segment[segment] += amount
+            if is_wide:
+                blocks[table, start, hour_start, end[-1], segments][end[:-1]] += amount
+            else:
+                for segment in segments:
+                    by_segment[segment] += amount
         own = rows[table]
         for segment, amount in by_segment.items():
             own[*start, HOUR, segment, hour_start, *end] += amount
@@ -110,14 +117,43 @@ def spread(
             own[*start, ALL_TIME, segment, 0, *end] += amount
     for table, own in rows.items():
         _add_amounts(own, into.rows[table])
+    for place, amounts in blocks.items():
+        _add_block(*place, amounts, into.sheets)
     if changed:
         into.earliest[experiment] = min(*changed, into.earliest.get(experiment, changed[0]))
 
 
+def _add_block(
+    table: CountTable,
+    start: tuple[int, ...],
+    hour: int,
+    stateful: int,
+    segments: tuple[int, ...],
+    amounts: Mapping[tuple[int, ...], int],
+    into: sheets.Additions,
+) -> None:
+    """One array stands for all of a kind of example's models or pairs, and every sheet that it counts in shares it."""
+    width = len(sheets.line_columns(table)[1])
+    rows = [who + _values(amount, width) for who, amount in sorted(amounts.items()) if amount] if segments else []
+    if not rows:
+        return
+    lines, (experiment, *series) = np.array(rows, dtype=np.int64), start
+    kind, (measure, scope) = sheets.KINDS.index(table), series or (0, 0)
+    for resolution, bucket in ((HOUR, hour), (DAY, hour - hour % DAY), (ALL_TIME, 0)):
+        for segment in segments:
+            into[sheets.Key(experiment, kind, measure, scope, resolution, segment, bucket, stateful)].append(lines)
+
+
 def _add_amounts(amounts: Mapping[tuple[int, ...], int], rows: Mapping[tuple[int, ...], list[int]]) -> None:
     for key, amount in amounts.items():
-        row, column = rows[key], 0
-        while amount:
-            value = ((amount + _HALF) & _MASK) - _HALF
-            row[column] += value
-            amount, column = (amount - value) >> _LANE, column + 1
+        row = rows[key]
+        row[:] = map(add, row, _values(amount, len(row)))
+
+
+@lru_cache(maxsize=2**14)
+def _values(amount: int, width: int) -> tuple[int, ...]:
+    values = []
+    for _ in range(width):
+        values.append(value := ((amount + _HALF) & _MASK) - _HALF)
+        amount = (amount - value) >> _LANE
+    return tuple(values)

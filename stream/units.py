@@ -1,7 +1,7 @@
 """The state of one unit: the sums of its outcomes, whose means are its scores. No I/O."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 
 import msgspec
@@ -12,9 +12,10 @@ from storage.buckets import OVERALL
 from storage.measures import STEPS
 from storage.schemes import SERVED, UNIT_MEANS
 from stream.definitions import Definitions
-from stream.example import MODELS_ALL_PAIRED, Summary
+from stream.example import MODELS_ALL_PAIRED, MODELS_IN_ROWS, Summary
 from stream.scoring import Scorer
 from stream.tally import Contribution, Tally, pair_amount, score_amount
+from stream.work import PIECE
 
 
 # Both structs are stored as MessagePack arrays, so fields can be appended but never moved or removed.
@@ -44,7 +45,7 @@ def gather(summaries: Mapping[Summary, int], scorer: Scorer, into: dict[bytes, S
     for (scoring, segments, units), n in summaries.items():
         if not units:
             continue
-        unit_of = {said[0]: unit for said, unit in zip(scoring[4:], units, strict=True)}
+        unit_of = {said[0]: unit for said, unit in zip(scoring[5:], units, strict=True)}
         for answer in scorer.answers(scoring):
             # Even with nothing to add it is listed, so that a unit is never older than its examples.
             shares = into.setdefault(unit_of[answer.model].to_bytes(16), {})
@@ -82,11 +83,14 @@ def change(unit: Unit, added: Shares, definitions: Definitions, baseline: int, t
     _contribute(unit, segments, definitions, 1, tally)
 
 
-def stored_contributions(states: Iterable[bytes], definitions: Definitions) -> Tally:
+def stored_contributions(states: Iterable[bytes], definitions: Definitions) -> Iterator[Tally]:
     tally: Tally = defaultdict(int)
     for unit in map(unpack, states):
         _contribute(unit, unit.shares, definitions, 1, tally)
-    return tally
+        if len(tally) >= PIECE:
+            yield tally
+            tally = defaultdict(int)
+    yield tally
 
 
 def _add(shares: dict[int, Share], model: int, minute: int, sums: Mapping[tuple[int, int], tuple[int, int]]) -> None:
@@ -109,10 +113,11 @@ def _contribute(unit: Unit, segments: Iterable[int], definitions: Definitions, s
             (model, share.minute, *_means(share, unit.generation, definitions))
             for model, share in sorted(unit.shares.get(segment, {}).items())
         ]
+        is_wide = len(scored) > MODELS_IN_ROWS
         for model, minute, means, cut in scored:
             for number, x in means.items():
                 series, by_threshold = (number, UNIT_MEANS), cut and number in cut_shapes
-                part = Contribution(tables.sum_buckets, minute, (model,), series, by_threshold, overall)
+                part = Contribution(tables.sum_buckets, minute, (model,), series, by_threshold, overall, is_wide)
                 tally[part, within] += sign * score_amount(x)
         for (a, minute_a, means_a, cut_a), (b, minute_b, means_b, cut_b) in combinations(scored, 2):
             if unit.baseline and unit.baseline not in (a, b):
@@ -120,7 +125,7 @@ def _contribute(unit: Unit, segments: Iterable[int], definitions: Definitions, s
             for number in means_a.keys() & means_b.keys() - {SERVED}:
                 series, by_threshold = (number, UNIT_MEANS), (cut_a or cut_b) and number in cut_shapes
                 part = Contribution(
-                    tables.pair_sum_buckets, max(minute_a, minute_b), (a, b), series, by_threshold, overall
+                    tables.pair_sum_buckets, max(minute_a, minute_b), (a, b), series, by_threshold, overall, is_wide
                 )
                 tally[part, within] += sign * pair_amount(means_a[number], means_b[number])
 

@@ -1,15 +1,17 @@
 """Checking the counts against the example states, and against each other."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 import msgspec
 
-from storage import audit, examples, names
+from storage import audit, examples, names, sheets, tables
 from storage.buckets import ALL_TIME, DAY, HOUR, MINUTE, OVERALL
 from storage.database import Connection
 from storage.deltas import Deltas, key_columns, value_columns
 from storage.expiry import LASTING, PASSING
 from storage.names import MODEL, SEGMENT, Experiment
+from storage.tables import STATEFUL
 from stream.catalog import load_catalogs
 from stream.states import EXAMPLES, STATE_KINDS
 from stream.tally import spread
@@ -26,16 +28,19 @@ class Verification:
         self._snapshot, self._experiment = snapshot, experiment
         stored = names.read_names(snapshot, [experiment.id], MODEL, SEGMENT)[experiment.id]
         self._names = {(name.kind, name.number): f"{name.key}={name.value}".removeprefix("=") for name in stored}
-        self.differences = [*self._against_states(), *self._across_resolutions()]
+        self.differences = [*self._against_states(), *self._across_resolutions(), *self._sheets_across_resolutions()]
 
     def _against_states(self) -> Iterator[str]:
         recomputed, number = Deltas(), self._experiment.id
         definitions = load_catalogs(self._snapshot, [number])[number].definitions
+        packed: dict[sheets.Key, bytes] = {}
         for kind in STATE_KINDS:
             for states in examples.scan_states(self._snapshot, number, kind.table):
                 self.examples += sum(map(bool, states)) if kind is EXAMPLES else 0
                 try:
-                    spread(kind.contributions(states, definitions), number, recomputed, stateful=True)
+                    for tally in kind.contributions(states, definitions):
+                        spread(tally, number, recomputed, stateful=True)
+                        _gather(recomputed.sheets, packed)
                 except msgspec.DecodeError as error:
                     yield f"{'an example' if kind is EXAMPLES else 'a unit'}'s state cannot be read: {error}"
         for table, expected in recomputed.rows.items():
@@ -46,6 +51,31 @@ class Verification:
                     place = self._place(dict(zip(key_columns(table)[1:-1], key[1:-1], strict=True)))
                     columns = "/".join(value_columns(table))
                     yield f"{table.name} {place}: {columns} are {has}, but the examples give {wants}"
+        stateful = dict(sheets.scan_sheets(self._snapshot, number, tables.sheets.c.stateful == STATEFUL))
+        for own in sorted(stateful.keys() | packed.keys()):
+            if stateful.get(own, b"") != packed.get(own, b""):
+                yield f"{self._sheet(own)}: it is not what the examples give"
+
+    def _sheets_across_resolutions(self) -> Iterator[str]:
+        complete = [DAY, HOUR] if self._experiment.hours_from is None else [DAY]
+        stored = sheets.scan_sheets(self._snapshot, self._experiment.id)
+        for series, members in groupby(stored, lambda own: own[0]._replace(resolution=0, bucket=0, stateful=0)):
+            sums: dict[sheets.Key, bytes] = {}
+            try:
+                for key, packed in members:
+                    lines = sheets.unpack(packed, sheets.KINDS[key.kind])
+                    _gather({series._replace(resolution=key.resolution): [lines]}, sums)
+            except (ValueError, TypeError):
+                yield f"{self._sheet(series)}: one of its sheets cannot be read"
+                continue
+            for resolution in complete:
+                if sums.get(series._replace(resolution=resolution), b"") != sums.get(series, b""):
+                    yield f"{self._sheet(series)}: its {_RESOLUTIONS[resolution]} do not add up to it"
+
+    def _sheet(self, key: sheets.Key) -> str:
+        table = sheets.KINDS[key.kind]
+        place = {name: value for name, value in key._asdict().items() if name in key_columns(table)[1:-1]}
+        return f"the sheet of {table.name} {self._place(place)}"
 
     def _across_resolutions(self) -> Iterator[str]:
         """Events without ids leave no state, but their minutes, hours and days must still add up to their totals."""
@@ -74,3 +104,11 @@ class Verification:
             elif number or column not in {"segment", "bucket"}:
                 parts.append(f"{column} {number if name is None else shown(name)}")
         return f"({', '.join(parts)})"
+
+
+def _gather(additions: sheets.Additions, into: dict[sheets.Key, bytes]) -> None:
+    """Move them into packed sheets, which take an eighth of the memory."""
+    for key, parts in additions.items():
+        table = sheets.KINDS[key.kind]
+        into[key] = sheets.pack(sheets.total([sheets.unpack(into.get(key, b""), table), *parts], table))
+    additions.clear()

@@ -102,6 +102,6 @@ def test_a_deleted_experiment_leaves_nothing_and_can_start_anew(rig):
         rig.result()
     list(purge(rig.database))
     left = {name for name in metadata.tables if rig.sql(f"SELECT count(*) FROM {name}") != [(0,)]}
-    assert left == {"meta", "counters"}
+    assert left == {"meta", "counters", "commits"}
     rig.send(*events)  # through a committer that still remembers the old experiment
     assert rig.counts() == {"A": (3, 1, 0), "B": (2, 1, 0)}

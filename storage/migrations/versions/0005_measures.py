@@ -63,6 +63,16 @@ def upgrade() -> None:
     _counts("sum_buckets", [*series, "model"], ["n", "total", *powers, "clipped"])
     _counts("pair_sum_buckets", [*series, "model_a", "model_b"], ["n", "difference", *powers, "total_a"])
     op.create_table(
+        "sheets",
+        _experiment(),
+        *(
+            sa.Column(key, sa.BigInteger() if key == "bucket" else sa.Integer(), primary_key=True)
+            for key in ("kind", *series, "stateful")
+        ),
+        sa.Column("written", sa.Double(), nullable=False),
+        sa.Column("lines", sa.LargeBinary(), nullable=False),
+    )
+    op.create_table(
         "units",
         _experiment(),
         sa.Column("key", sa.LargeBinary(), primary_key=True),
@@ -122,5 +132,5 @@ def upgrade() -> None:
     ]
     op.bulk_insert(schemes, rows)
     if op.get_bind().dialect.name == "postgresql":
-        for table in ("units", "bin_buckets", "sum_buckets", "pair_sum_buckets"):
+        for table in ("units", "sheets", "bin_buckets", "sum_buckets", "pair_sum_buckets"):
             op.execute(f"ALTER TABLE {table} SET (fillfactor = 70)")
