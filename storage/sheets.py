@@ -7,7 +7,7 @@ it writes 96. A count is the sum of its row, if it has one, and its line of a sh
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -158,7 +158,7 @@ def drop_by_threshold(transaction: Connection, experiment: int, models: Collecti
 
 
 @cache
-def _run_query(only: tuple[str, ...]) -> Select[tuple[int, ...]]:
+def _run_query(only: tuple[str, ...]) -> Select[Any]:
     column = sheets.c
     return _ALL.where(
         *(among(column[name], name) for name in only),

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, filterfalse
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from storage.names import CLASS, MODEL, NO_ANSWER, OTHER, OTHER_CLASS, POOLED, S
 from storage.schemes import Scheme, read_schemes
 from storage.tables import digest
 from stream.definitions import Definitions, needs_of
-from stream.events import Event, Segments
+from stream.events import REMEMBERED_SEGMENTS, Event, Segments
 from stream.limits import Limits
 from stream.roster import Roster, latest_times
 from stream.rules import Rules, RulesOf
@@ -45,7 +45,7 @@ class Catalog:
         self.definitions = Definitions(scheme, self.models)
 
     def __len__(self) -> int:
-        return 1 + len(self.models) + len(self.classes) + len(self.segments) + len(self.numbered)
+        return 1 + len(self.models) + len(self.classes) + len(self.segments) + 4 * len(self.numbered)
 
     @property
     def baseline(self) -> int:
@@ -60,6 +60,8 @@ class Catalog:
         """(key, segment) as numbers."""
         numbers = self.numbered.get(segments)
         if numbers is None:
+            if len(self.numbered) >= REMEMBERED_SEGMENTS:
+                self.numbered.clear()
             numbers = self.numbered[segments] = [
                 (self.keys[pair[0]], self.segments.get(pair) or self.segments[pair[0], OTHER]) for pair in segments
             ]
@@ -69,7 +71,7 @@ class Catalog:
         return tuple([number for _, number in self.segment_numbers(segments)]) if segments else ()
 
     def knows(self, model: str, segments: Segments) -> bool:
-        known = all(segment in self.segments or segment[0] in self.pooled for segment in segments)
+        known = all(segment[0] in self.pooled for segment in filterfalse(self.segments.__contains__, segments))
         return known and (not model or model in self.models)
 
     def knows_class(self, text: str | None) -> bool:
@@ -77,6 +79,8 @@ class Catalog:
 
     def admit(self, model: str, segments: Segments, limits: Limits, roster: Roster) -> str | None:
         """Add the names of one event, or none of them and give the reason."""
+        if self.knows(model, segments):
+            return None
         is_new = bool(model) and model not in self.models
         if is_new and len(self.models) >= limits.models and roster.live_beside(model) >= limits.models:
             return _too_many("model", limits.models, "models")

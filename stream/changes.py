@@ -1,7 +1,7 @@
 """All that one transaction changes besides the examples' own states, gathered first and written under one lock."""
 
-import marshal
 import math
+import pickle
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -56,11 +56,12 @@ class ExperimentChanges:
     def add_examples(self, summaries: Mapping[Summary, int], touched: Touched) -> None:
         """Count this many stored examples of each kind, or take them back."""
         for some, counts in work.example_pieces(summaries):
-            self._allowance.spend(counts)
+            # What is taken back is no more than what replaces it, and is not held against the sender.
+            self._allowance.spend(counts - sum(work.of_example(own) for own, n in some.items() if n < 0))
             if self._examples:
-                # They wait until every example is locked. Packed, they take a fiftieth of the memory.
+                # They wait until every example is locked. Packed, they take little memory meanwhile.
                 last, its_counts = self._examples[-1]
-                self._examples[-1] = zlib.compress(marshal.dumps(last), 1), its_counts
+                self._examples[-1] = zlib.compress(pickle.dumps(last), 1), its_counts
                 self._scorer = Scorer(self.catalog.definitions)
             self._examples.append((some, counts))
             self.failures.add({own: touched[own] for own in some if own in touched}, self._scorer)
@@ -68,7 +69,7 @@ class ExperimentChanges:
     def spread_into(self, deltas: Deltas) -> Iterator[int]:
         """After each piece, gives its work."""
         for held, counts in self._examples:
-            summaries = marshal.loads(zlib.decompress(held)) if isinstance(held, bytes) else held
+            summaries = pickle.loads(zlib.decompress(held)) if isinstance(held, bytes) else held
             scorer = Scorer(self.catalog.definitions) if isinstance(held, bytes) else self._scorer
             self._spread(summaries, scorer, deltas, stateful=True)
             yield counts

@@ -1,5 +1,6 @@
 """Events: from the fields that a producer sent to one that can be counted."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +11,8 @@ from stream.limits import Limits
 from stream.values import YEAR_ONE, BadEvent, as_class, as_correct, as_count, as_name, as_time, shown
 
 DEFAULT_EXPERIMENT = "default"
+REMEMBERED_SEGMENTS = 10_000  # combinations; with many keys, few of them ever come again
+_REMEMBERED_PAIRS = 100_000
 Segments = tuple[tuple[str, str], ...]
 
 
@@ -92,6 +95,7 @@ class Reader:
         self._names: dict[str | None, str] = {None: ""}
         self._classes: dict[object, str | None] = {UNSET: None}
         self._segments: dict[tuple[tuple[str, str], ...], Segments] = {}
+        self._pairs: dict[tuple[str, str], tuple[str, str]] = {}
 
     def event(self, fields: Fields, origin: Origin) -> Event:
         """
@@ -184,18 +188,31 @@ class Reader:
         limit, length = self._limits.segment_keys, self._limits.name_length
         if len(items) > limit:
             raise BadEvent(f"segments has {len(items)} keys, over the limit of {limit} (limits.segment_keys)")
+        try:
+            segments = tuple(sorted(map(self._pairs.__getitem__, items)))
+        except (KeyError, TypeError):
+            segments = self._checked_segments(items, length)
+        else:
+            if len(self._segments) >= REMEMBERED_SEGMENTS:
+                self._segments.clear()
+            self._segments[items] = segments
+        return segments
+
+    def _checked_segments(self, items: Iterable[tuple[Any, Any]], length: int) -> Segments:
         checked = {}
         for key, value in items:
+            if type(value) is str and (pair := self._pairs.get((key, value))):
+                checked[key] = pair
+                continue
             name = as_name(key, "a segment key", length)
             if not name or "=" in name:
                 raise BadEvent(f"a segment key must not be empty or hold '=': {shown(key)}")
             spelt = str(value).lower() if isinstance(value, bool) else None if value != value else value
             if text := as_name(spelt, f"segment {shown(name)}", length):
-                checked[name] = text
-        segments = tuple(sorted(checked.items()))
-        if all(type(value) is str for value in sent.values()):  # as dictionary keys, 1 and true are equal
-            self._segments[items] = segments
-        return segments
+                pair = name, text
+                # Events share each pair, and one that is sent in this form is not checked again.
+                checked[name] = self._pairs.setdefault(pair, pair) if len(self._pairs) < _REMEMBERED_PAIRS else pair
+        return tuple(sorted(checked.values()))
 
     def _name(self, value: object, field: str) -> str:
         name = as_name(value, field, self._limits.name_length)

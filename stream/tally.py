@@ -117,8 +117,8 @@ def spread(
             own[*start, ALL_TIME, segment, 0, *end] += amount
     for table, own in rows.items():
         _add_amounts(own, into.rows[table])
-    for place, amounts in blocks.items():
-        _add_block(*place, amounts, into.sheets)
+    for (table, start, hour_start, part_of, segments), amounts in blocks.items():
+        _add_block(table, start, hour_start, part_of, segments, amounts, into.sheets)
     if changed:
         into.earliest[experiment] = min(*changed, into.earliest.get(experiment, changed[0]))
 

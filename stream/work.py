@@ -42,5 +42,5 @@ def pieces(items: Iterable[Item], work_of: Callable[[Item], int]) -> Iterator[tu
 
 
 def example_pieces(summaries: Mapping[Summary, int]) -> Iterator[tuple[dict[Summary, int], int]]:
-    for some, work in pieces(summaries, of_example):
-        yield {own: summaries[own] for own in some}, work
+    for some, work in pieces(summaries.items(), lambda counted: of_example(counted[0])):
+        yield dict(some), work

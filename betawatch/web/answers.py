@@ -15,7 +15,7 @@ _MEANINGS = {
     404: "There is no such experiment, model, segment or alert.",
     408: "The body took longer than `http.upload_timeout` to arrive.",
     409: "The Idempotency-Key was used for another request.",
-    413: "The body is over the size limit.",
+    413: "The body is over the size limit, or its events would change too many counts.",
     415: "The Content-Encoding is not gzip, or the Content-Type is not taken.",
     503: "The database is away or the service is busy. Try again after Retry-After seconds.",
 }

@@ -17,6 +17,7 @@ from storage.database import Connection
 from storage.requests import Answered, claim_request, store_answer
 from stream.batch import Batch
 from stream.commit import Committer, Receipt
+from stream.work import TooMuch
 
 T = TypeVar("T")
 _LISTED = 20_000
@@ -89,11 +90,14 @@ def commit_once(
             store_answer(transaction, key, msgspec.json.encode(_counted(receipt)))
 
     try:
-        return _counted(committer.commit(fill, before=claim, after=remember)), False
+        receipt = committer.commit(fill, before=claim, after=remember, most=committer.limits.request_counts)
+    except TooMuch as error:
+        raise Refusal(413, str(error)) from None
     except _Repeated as repeated:
         if repeated.first.body_hash != body_hash:
             raise Refusal(409, "this Idempotency-Key was used for another body or experiment; use a new key") from None
         return msgspec.json.decode(repeated.first.answer, type=Counted), True
+    return _counted(receipt), False
 
 
 def _counted(receipt: Receipt) -> Counted:

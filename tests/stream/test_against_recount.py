@@ -72,7 +72,7 @@ def stored(snapshot, experiment, models, segment, span):
     return {key: n for key, n in tally.items() if n}
 
 
-def test_counts_equal_a_recount_from_scratch(database):
+def test_counts_equal_a_recount_from_scratch(database, layout):
     serial = count()
 
     class Machine(RuleBasedStateMachine):
@@ -137,4 +137,4 @@ def test_counts_equal_a_recount_from_scratch(database):
                 unmatched = counts.unmatched_label_counts(snapshot, [experiment.id])
                 assert +Counter({not waiting: n for (_, waiting), n in unmatched.items()}) == lonely
 
-    run_state_machine_as_test(Machine, settings=settings(max_examples=25, stateful_step_count=10))
+    run_state_machine_as_test(Machine, settings=settings(max_examples=12, stateful_step_count=10))

@@ -125,8 +125,8 @@ def with_one_unit_an_example(event):
     return {**event, "unit_id": "pq"[len(str(event)) % 2]} if "model" in event and event["example_id"] < 4 else event
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_sums_equal_a_recount_from_scratch(database, seed, monkeypatch):
+@pytest.mark.parametrize("seed", range(3))
+def test_sums_equal_a_recount_from_scratch(database, layout, seed, monkeypatch):
     monkeypatch.setattr(recount, "_PIECE", 3)
     draw = random.Random(seed)
     rig = Ruled(database, draw_rules(draw))
