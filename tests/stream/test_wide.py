@@ -68,7 +68,11 @@ def test_an_example_that_the_first_release_counted_in_rows_can_be_corrected(data
 
 
 @pytest.mark.parametrize(
-    "damage", ["DELETE FROM sheets WHERE resolution = 86400", "UPDATE sheets SET lines = substr(lines, 1, 6) WHERE length(lines) > 6"]
+    "damage",
+    [
+        "DELETE FROM sheets WHERE resolution = 86400",
+        "UPDATE sheets SET lines = substr(lines, 1, 6) WHERE length(lines) > 6",
+    ],
 )
 @pytest.mark.parametrize("days", [0, 31], ids=["live", "expired"])
 def test_verify_reports_a_damaged_sheet(database, damage, days):
