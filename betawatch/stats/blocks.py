@@ -9,8 +9,9 @@ means, and average over all the ways of forming the groups. With m2 and m3 the c
                      v = m2 (n u1 - 1) / (n - 1),  t = m3 (n^2 u2 - 3 n u1 + 2) / ((n - 1) (n - 2))
     s += h delta,  h += h,  v += h (delta^2 + vA + vB),  c += h (delta^3 + 3 delta (vA + vB) + tB - tA)
 
-If the last bucket has 10 events of each model, that bucket alone is the block. Otherwise, if the block spans more than
-an hour and one model's events all came before the other's, it adds nothing. Where a block ends and what it weighs
+If the last bucket has 10 events of each model, that bucket alone is the block, unless the earlier ones look like the
+same traffic: within the hour, with both models, and at most twice as many of each. Otherwise, if the block spans more
+than an hour and one model's events all came before the other's, it adds nothing. Where a block ends and what it weighs
 depend on the traffic and never on the outcomes, which the guarantee needs.
 """
 
@@ -105,7 +106,10 @@ def _cut(before: Blocks, times: ArrayLike, counts: ArrayLike, width: int) -> tup
     long = ends - np.minimum(first_a, first_b)[:-1] + width > _HOUR
     overlap = (np.maximum(first_a, first_b) <= np.minimum(last_a, last_b))[:-1]
     closing = rows[edges[1:-1]]
-    alone = np.minimum(closing[:, 0], closing[:, 4]) >= BLOCK_EVENTS
+    last = closing[:, [0, 4]]
+    earlier = sums[:-1, [0, 4]] - last
+    alike = ~long & ((earlier > 0) & (earlier <= 2 * last)).all(axis=1)
+    alone = (last >= BLOCK_EVENTS).all(axis=1) & ~alike
     used = overlap | ~long
     capped = np.where(alone, width > _HOUR, long)
     closed = _increments(np.where(alone[:, None], closing, sums[:-1])[used], capped[used])

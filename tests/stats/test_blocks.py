@@ -28,7 +28,9 @@ def one_bucket_at_a_time(times, counts, width):
             continue
         a, b = ([t for t, row in block if row[model].any()] for model in (slice(2), slice(2, 4)))
         long, block = time + width - block[0][0] > 3600, []
-        if min(row[:2].sum(), row[2:].sum()) >= 10:
+        last = row.reshape(2, 2).sum(axis=1)
+        alike = not long and all(own < whole <= 3 * own for own, whole in zip(last, total.sum(axis=1), strict=True))
+        if last.min() >= 10 and not alike:
             total, long = row.reshape(2, 2), width > 3600
         elif long and (a[-1] < b[0] or b[-1] < a[0]):
             continue
@@ -85,6 +87,10 @@ def test_a_baseline_that_ran_alone_does_not_spoil_the_first_shared_minute():
 def test_a_baseline_that_ran_alone_within_the_same_hour_plays_no_part_either():
     blocks = Blocks().extend([0, 3000], [[45_000, 5000, 0, 0], [500, 500, 500, 500]], 60)
     assert blocks.matched.parts()[:2] == (0, 1000)
+
+
+def test_a_minute_just_short_of_a_block_joins_the_next():
+    assert Blocks().extend([0, 60], [[8, 1, 12, 0], [10, 1, 9, 1]], 60).matched.h == 20
 
 
 def test_times_out_of_order_are_refused():
