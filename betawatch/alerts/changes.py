@@ -8,10 +8,12 @@ from urllib.parse import urlencode
 
 from betawatch.alerts.incidents import is_symptom
 from betawatch.alerts.kind import Finding, Kind, Look, Scope, Target
+from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.subjects import Subject
 from betawatch.settings.alerts import KINDS
 from betawatch.settings.experiment import ExperimentOptions
 from storage.alerts import SERVICE, Alert
+from stream.values import shown
 
 CHECKS: dict[str, Kind] = {name: import_module(f"betawatch.alerts.kinds.{name}").KIND for name in KINDS}
 _NEW_BASELINE = "The experiment has another baseline now."
@@ -43,10 +45,14 @@ def changes_of(look: Look, scope: Scope, name: str, firing: Sequence[Alert]) -> 
         return
     own, segments = [alert for alert in firing if alert.kind == name], set(look.segments.values())
     within = {target_of(alert): alert for alert in own if alert.segment in segments}
+    crowd = Counter(alert.model for alert in own if alert.segment)
+    for target, alert in list(within.items()) if kind.is_on_a_metric else ():
+        if reason := _other_metric(alert, subjects[alert.owner]):
+            crowd[alert.model] -= bool(alert.segment)
+            yield within.pop(target)._replace(resolved=look.now, resolution=reason)
     found = {
         finding.target: finding for finding in kind.check(look, within) if name not in options[finding.target.owner].off
     }
-    crowd = Counter(alert.model for alert in own if alert.segment)
     for target, alert in within.items():
         if target not in found:
             crowd[alert.model] -= bool(alert.segment)
@@ -55,6 +61,17 @@ def changes_of(look: Look, scope: Scope, name: str, firing: Sequence[Alert]) -> 
         if target not in within and not (target.segment and crowd[target.model] >= options[target.owner].max_segments):
             crowd[target.model] += bool(target.segment)
             yield _fired(look, name, finding, subjects.get(target.owner))
+
+
+def _other_metric(alert: Alert, subject: Subject) -> str | None:
+    """Why the alert's metric is no longer one that it can be about."""
+    name = alert.details.get("metric", ACCURACY.name)
+    if name not in (subject.main, *subject.options.guardrails):
+        return f"The experiment is no longer judged on {shown(name)}."
+    if (name == subject.main) == (alert.about in (name, f"mix:{name}")):
+        role = "the experiment's metric" if name == subject.main else "a guardrail"
+        return f"{shown(name)} is {role} now. If this still holds, it is raised anew."
+    return subject.metrics[name].unfit
 
 
 def _cause(look: Look, alert: Alert) -> str | None:
@@ -76,11 +93,11 @@ def _fired(look: Look, kind: str, finding: Finding, subject: Subject | None) -> 
     target, (message, details) = finding.target, finding.account()
     place = {"experiment": experiment, "segment": target.segment, "baseline": target.baseline}
     place["challenger"] = target.model if target.baseline else None
-    if subject and target.baseline and target.about in subject.metrics:
-        place["metric"] = target.about
+    if subject and details.get("metric", subject.main) != subject.main:
+        place["metric"] = details["metric"]
     query = {key: value for key, value in place.items() if value} or {"page": "alerts"}
     link = f"{look.settings.http.url}/?{urlencode(query)}"
-    severity = "warning" if (target.segment or target.about == "mix") and KINDS[kind] == "critical" else KINDS[kind]
+    severity = "warning" if (target.segment or finding.is_mild) and KINDS[kind] == "critical" else KINDS[kind]
     if severity == "critical" and target.baseline and subject and subject.options.baseline is None:
         # The guess may be the wrong way round, and then the "worse" model is the one in production.
         severity, details = "warning", {**details, "baseline_guessed": True}

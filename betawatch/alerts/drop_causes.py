@@ -28,7 +28,7 @@ class MovedMix(NamedTuple):
     segment: str  # the one whose change of share did most harm
     share_before: float
     share_since: float
-    expected: float  # the accuracy that the new mix gives if no segment has changed
+    expected: float  # the metric's value that the new mix gives if no segment has changed
 
 
 @dataclass
@@ -58,11 +58,12 @@ class Causes:
         falls = []
         tables = self._before, self._totals(self.start, None, settled=True)
         for segment, name in self._names.items():
-            (right, n), (right_since, n_since) = both = [(table[segment][0], table[segment].sum()) for table in tables]
+            (_, n), (_, n_since) = both = [(table[segment][0], table[segment].sum()) for table in tables]
             if n and n_since:
                 rates = [(s + 1) / (events + 2) for s, events in both]
                 error = sqrt(sum(p * (1 - p) / events for p, events in zip(rates, (n, n_since), strict=True)))
-                seen = {"before": float(right / n), "since": float(right_since / n_since), "events": round(n_since)}
+                before, since = (self.subject.metric.value(float(good / events)) for good, events in both)
+                seen = {"before": before, "since": since, "events": round(n_since)}
                 falls.append((rates[0] - rates[1] - 3 * error, {"segment": name, **seen}))
         return [entry for fall, entry in sorted(falls, key=lambda pair: -pair[0])[:_WORST_SEGMENTS] if fall > 0]
 
@@ -87,7 +88,8 @@ class Causes:
                 before, since = (one / max(one.sum(), 1) for one in (mix.right + mix.wrong, events))
                 most = int(((since - before) * np.maximum(mix.rise(np.eye(events.size)), 0)).argmax())
                 name = [*(self._names[one] for one in keys[key]), f"no {key}"][most]
-                return MovedMix(key, name, float(before[most]), float(since[most]), 1 - normal - rise)
+                expected = self.subject.metric.value(1 - normal - rise)
+                return MovedMix(key, name, float(before[most]), float(since[most]), expected)
         return None
 
     def _log_left_over(self, segments: Sequence[int], mix: SegmentMix, doubt: float) -> float:

@@ -56,6 +56,7 @@ class Finding(NamedTuple):
 
     target: Target
     account: Callable[[], Account]
+    is_mild: bool = False  # at most a warning
 
 
 Firing = Mapping[Target, Alert]
@@ -67,6 +68,7 @@ class Kind(NamedTuple):
     check: Callable[["Look", Firing], Iterable[Finding]]
     scopes: Collection[Scope]
     resolution: str
+    is_on_a_metric: bool = False  # which its details name, unless it is accuracy
 
 
 @dataclass
@@ -126,10 +128,7 @@ class Look:
         for own in read_contests(self.snapshot, tallies, self.now, max(1, len(self.every_segment))):
             for model, contest in own.items():
                 subject, segment = contest.subject, self.segments[contest.segment]
-                owner, about = (
-                    subject.experiment.id,
-                    subject.metric.name if subject.metric.name != subject.main else None,
-                )
+                owner, about = subject.experiment.id, guardrail_of(subject)
                 if model in (watched := self.watched[owner]) and subject.baseline in watched:
                     wanted[Target(owner, watched[model], segment, watched[subject.baseline], about)] = contest
         return {target: found for target, found in zip(wanted, judge([*wanted.values()]), strict=True) if found.enough}
@@ -151,6 +150,11 @@ class Look:
         """Keep this for later looks. It is stored together with the alerts that this look changes."""
         if (packed := msgspec.msgpack.encode(note)) != self._stored_notes.get(key):
             self.changed_notes[key] = packed
+
+
+def guardrail_of(subject: Subject) -> str | None:
+    """What a target is `about`: nothing for the experiment's metric, and a guardrail's name."""
+    return None if subject.metric.name == subject.main else subject.metric.name
 
 
 def tallied(own: Totals) -> dict[str, int]:

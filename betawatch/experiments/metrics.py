@@ -38,6 +38,10 @@ class Metric:
         return "higher" if self.best > self.worst else "lower"
 
     @property
+    def worsened(self) -> str:
+        return "dropped" if self.best > self.worst else "risen"
+
+    @property
     def source(self) -> Measure:
         """The measure that counts every answer for which this metric's input has come."""
         return self.measure if isinstance(self.measure, Score) else Accuracy()

@@ -1,38 +1,50 @@
-"""The JSON document of `explain`. Fields may be added, never renamed or removed."""
+"""The JSON document of `explain`. Fields may be added, never renamed or removed.
+
+A `value` is in the metric's own units. A `risk` is how far that is from the best value towards the worst, as a share:
+for accuracy, the chance of an error. `successes` and `failures` are right and wrong, whatever the metric.
+"""
+
+from typing import Literal
 
 from msgspec import Struct
 
+from betawatch.experiments.metrics import Better
 from betawatch.experiments.tallies import Design
 from betawatch.results.document import Difference, Interval
 from betawatch.verdicts.judge import Verdict
 
 
 class Risk(Struct):
-    """A segment in which the model errs more often than it does elsewhere."""
+    """A segment in which the model does worse than it does elsewhere."""
 
     segment: str
     successes: int
     failures: int
-    risk: float  # of an error, by naive Bayes
+    risk: float  # by naive Bayes
     interval: Interval
     elsewhere: float  # the risk under the key's other values, and where the key is absent
     excess: float  # the least by which the risk is higher than that, allowing for how many segments there are
+    count: int
+    value: float
+    value_interval: Interval
+    value_elsewhere: float
 
 
 class Given(Struct):
-    """The risk of an error for a combination of segment values, by naive Bayes."""
+    """The risk for a combination of segment values, by naive Bayes."""
 
     segments: dict[str, str]
     unseen: list[str]  # those for which the model has no scored events; they do not move the risk
     risk: float
     note: str
+    value: float
 
 
 class Edge(Struct):
     """A segment in which a challenger differs from the baseline."""
 
     segment: str
-    events: int  # the challenger's scored events
+    events: int  # the challenger's scored events, or units
     difference: Difference
     verdict: Verdict | None
 
@@ -43,7 +55,7 @@ class Contrast(Struct):
     baseline: str
     challenger: str
     design: Design
-    prob_same: float  # that both have one accuracy, from even odds beforehand
+    prob_same: float  # that both have one value of the metric, from even odds beforehand
     wins: list[Edge]
     losses: list[Edge]
 
@@ -71,7 +83,7 @@ class Confusion(Struct):
 
 
 class Onset(Struct):
-    """A fall in accuracy. Times are the starts of buckets of `resolution` seconds."""
+    """A turn for the worse. Each `accuracy_` is a value of the metric. Times start buckets of `resolution` seconds."""
 
     probability: float  # that there was one, from even odds beforehand
     start: str
@@ -88,7 +100,7 @@ class Onset(Struct):
 class ModelExplanation(Struct):
     successes: int
     failures: int
-    risk: float | None  # of an error, over all events
+    risk: float | None  # over all events
     risks: list[Risk]
     given: Given | None
     class_count: int
@@ -96,6 +108,8 @@ class ModelExplanation(Struct):
     confusions: list[Confusion]  # the commonest first
     drop: Onset | None  # the first of `falls`
     falls: list[Onset]  # likelier than not: those that last, the deepest first; then those that ended, the latest first
+    count: int  # of outcomes of the metric, or units
+    value: float | None
 
 
 class Explanation(Struct):
@@ -107,3 +121,8 @@ class Explanation(Struct):
     models: dict[str, ModelExplanation]
     omitted_models: int  # of many models only the first are explained; ask for the others by name
     comparisons: list[Contrast]
+    metric: str
+    better: Better
+    percent: bool  # whether its values are shares
+    per: Literal["event", "unit"]  # what is counted; falls are always of events
+    notes: list[str]

@@ -1,4 +1,4 @@
-"""When a model's accuracy fell, and whether it came back."""
+"""When a model turned worse, and whether it came back."""
 
 from collections.abc import Collection, Sequence
 from itertools import pairwise
@@ -6,10 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from betawatch.durations import iso
+from betawatch.experiments.metrics import ACCURACY, Metric
 from betawatch.experiments.series import Rows, read_series
 from betawatch.experiments.subjects import Subject
 from betawatch.explain.document import Onset
 from betawatch.stats.drop import DROP_TOLERANCE
+from betawatch.stats.scores import relative_variance
 from betawatch.stats.stretches import History
 from storage.buckets import DAY, HOUR, LATEST, MINUTE, OVERALL, Span, ceiling
 from storage.database import Connection
@@ -20,7 +22,7 @@ _MOST_FALLS = 5
 
 def read_falls(snapshot: Connection, subject: Subject, models: Collection[int], level: float) -> dict[int, list[Onset]]:
     """A short history is read by the minute. Of a longer one the latest weeks are read by the hour, the rest by day."""
-    daily = read_series(snapshot, subject, [OVERALL], DAY, Span())[OVERALL]
+    daily = read_series(snapshot, subject.per_event(), [OVERALL], DAY, Span())[OVERALL]
     daily = {model: daily[model] for model in models if model in daily}
     days = sorted({int(day) for rows in daily.values() for day in rows[:, 0]})
     if not days:
@@ -28,22 +30,24 @@ def read_falls(snapshot: Connection, subject: Subject, models: Collection[int], 
     width, fine_from = MINUTE, days[0]
     if len(days) > _DAYS_BY_MINUTE:
         width, fine_from = HOUR, max(days[-_DAYS_BY_HOUR:][0], ceiling(subject.experiment.hours_from or days[0], DAY))
-    fine, found = read_series(snapshot, subject, [OVERALL], width, Span(fine_from, LATEST))[OVERALL], {}
+    fine, found = read_series(snapshot, subject.per_event(), [OVERALL], width, Span(fine_from, LATEST))[OVERALL], {}
     for model, coarse in daily.items():
         rows = np.concatenate([coarse[coarse[:, 0] < fine_from], fine.get(model, coarse[:0])])
-        found[model] = find_falls(rows, level, width, fine_from)
+        found[model] = find_falls(rows, level, width, fine_from, subject.metric)
     return found
 
 
-def find_falls(rows: Rows, level: float, width: int, fine_from: int) -> list[Onset]:
+def find_falls(rows: Rows, level: float, width: int, fine_from: int, metric: Metric = ACCURACY) -> list[Onset]:
     """Falls that last, the deepest first, and then dips that have ended, the latest first.
 
-    `rows` begin (start, right, wrong): days before `fine_from`, and buckets of `width` from then on.
+    `rows` are days before `fine_from`, and buckets of `width` from then on.
     """
     rows = rows[rows[:, 1:3].any(axis=1)]
     if len(rows) < 2:
         return []
-    history = History(rows[:, 0].astype(np.int64), rows[:, 1:3], width)
+    history = History(
+        rows[:, 0].astype(np.int64), rows[:, 1:3], width, relative_variance(*rows[:, [3, 1, 4]].sum(axis=0))
+    )
     probabilities = history.edges()
     edges = list(probabilities)
     rates = [history.accuracy(*pair) for pair in pairwise(edges)]
@@ -60,9 +64,9 @@ def find_falls(rows: Rows, level: float, width: int, fine_from: int) -> list[Ons
             earliest=iso(fall.earliest),
             latest=iso(fall.latest),
             resolution=width if fall.latest >= fine_from else DAY,
-            accuracy_before=fall.accuracy_before,
-            accuracy_now=fall.accuracy_now if i == len(rates) - 1 else rates[-1],
-            accuracy_during=fall.accuracy_now,
+            accuracy_before=metric.value(fall.accuracy_before),
+            accuracy_now=metric.value(fall.accuracy_now if i == len(rates) - 1 else rates[-1]),
+            accuracy_during=metric.value(fall.accuracy_now),
             end=iso(rise.start) if rise else None,
             end_range=(iso(rise.earliest), iso(rise.latest)) if rise else None,
         )

@@ -1,9 +1,9 @@
 """Where a model fails, where a challenger wins and loses, and since when: all from the counts."""
 
 from collections.abc import Mapping, Sequence
+from math import sqrt
 
 from betawatch.errors import BadInput
-from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.subjects import UNSEEN_MODEL, find_model, find_subject, read_segments
 from betawatch.experiments.tallies import Tally, read_segment_tallies, read_tallies
 from betawatch.explain.classes import class_figures, commonest_confusions
@@ -11,9 +11,11 @@ from betawatch.explain.document import Contrast, Edge, Explanation, ModelExplana
 from betawatch.explain.onset import read_falls
 from betawatch.explain.risks import Risks
 from betawatch.results import posteriors
+from betawatch.results.cautions import about_metric
 from betawatch.results.segments import read_verdicts
 from betawatch.settings import Settings
 from betawatch.stats.hypotheses import prob_same, prob_same_paired
+from betawatch.stats.scores import relative_variance
 from storage import counts, names
 from storage.buckets import OVERALL, Span
 from storage.database import Connection
@@ -21,6 +23,8 @@ from stream.values import shown
 
 _MODELS = 10
 _ROWS = 10  # of each ranking
+_EXCLUDED = "Excluded periods are left out."
+_BUT_CLASSES = " The tables of classes and confusions are kept for all time, so they still hold those events."
 
 
 def read_explanation(
@@ -31,11 +35,12 @@ def read_explanation(
     *,
     model: str | None = None,
     baseline: str | None = None,
+    metric: str | None = None,
     given: Sequence[str] = (),
 ) -> Explanation:
     """`given` holds KEY=VALUE pairs. Raises `BadInput`."""
     features = _features(given)
-    subject = find_subject(snapshot, experiment, settings, baseline).per_event().on(ACCURACY)
+    subject = find_subject(snapshot, experiment, settings, baseline, metric)
     level, number = subject.options.level, subject.experiment.id
     first = sorted(subject.models, key=lambda one: one != subject.baseline)[:_MODELS]
     models = first if model is None else [find_model(subject, model)]
@@ -47,20 +52,22 @@ def read_explanation(
 
     explained = {}
     for one in models:
-        own, matrix = overall.answers(one), counts.confusion_counts(snapshot, number, one)
-        risks = Risks(own, {segments[tally.segment]: tally.answers(one) for tally in tallies})
+        own, answers, matrix = overall.of(one), overall.answers(one), counts.confusion_counts(snapshot, number, one)
+        risks = Risks(own, {segments[tally.segment]: tally.of(one) for tally in tallies}, subject.metric)
         classes = class_figures(matrix, class_names, level)
         explained[subject.models[one]] = ModelExplanation(
-            successes=own.successes,
-            failures=own.failures,
-            risk=risks.of({}) if own.scored else None,
-            risks=risks.ranked(level, _ROWS),
-            given=risks.given(features) if features and own.scored else None,
+            successes=answers.successes,
+            failures=answers.failures,
+            risk=risks.of({}) if own.n else None,
+            risks=risks.ranked(level, _ROWS, {segments[tally.segment]: tally.answers(one) for tally in tallies}),
+            given=risks.given(features) if features and own.n else None,
             class_count=len(classes),
             classes=classes,
             confusions=commonest_confusions(matrix, class_names, level, _ROWS),
             drop=next(iter(falls.get(one, [])), None),
             falls=falls.get(one, []),
+            count=own.n,
+            value=subject.metric.value(own.mean) if own.n else None,
         )
     challengers = [one for one in (first if models == [subject.baseline] else models) if one != subject.baseline]
     return Explanation(
@@ -72,8 +79,14 @@ def read_explanation(
         comparisons=[
             _contrast(overall, one, _edges(snapshot, tallies, segments, one, now))
             for one in challengers
-            if overall.answers(one).scored and overall.answers(subject.baseline).scored
+            if overall.of(one).n and overall.of(subject.baseline).n and not subject.metric.unfit
         ],
+        metric=subject.metric.name,
+        better=subject.metric.better,
+        percent=subject.metric.is_share,
+        per="unit" if subject.per_unit else "event",
+        notes=[caution.message for caution in about_metric(overall)]
+        + [_EXCLUDED + _BUT_CLASSES * any(own.classes for own in explained.values())] * bool(subject.excluded),
     )
 
 
@@ -89,15 +102,28 @@ def _features(given: Sequence[str]) -> dict[str, str]:
 
 
 def _contrast(overall: Tally, challenger: int, edges: Sequence[Edge]) -> Contrast:
-    subject, design, pair = overall.subject, overall.design(challenger), overall.pair(challenger).table
-    a, b = overall.answers(subject.baseline), overall.answers(challenger)
-    if design == "paired" and pair.total:
-        same = prob_same_paired(pair.baseline_only, pair.challenger_only)
-    else:
-        same = prob_same(a.successes, a.failures, b.successes, b.failures, subject.options.prior)
-    wins, losses = [edge for edge in edges if edge.difference.mean > 0], [e for e in edges if e.difference.mean < 0]
-    baseline = subject.models[subject.baseline or UNSEEN_MODEL]
-    return Contrast(baseline, subject.models[challenger], design, float(same), wins, losses)
+    subject = overall.subject
+    wins, losses = (
+        [one for one in edges if one.difference.mean * subject.metric.slope() * side > 0] for side in (1, -1)
+    )
+    pair = subject.models[subject.baseline or UNSEEN_MODEL], subject.models[challenger]
+    return Contrast(*pair, overall.design(challenger), _prob_same(overall, challenger), wins, losses)
+
+
+def _prob_same(overall: Tally, challenger: int) -> float:
+    """Scores stand in as the right and wrong answers that have their mean and variance."""
+    if posteriors.case_of(overall, challenger).paired:
+        pair = overall.pair(challenger)
+        size = 1.0 if overall.is_binary(challenger) else sqrt(pair.squares / pair.n) or 1.0
+        tosses, lead = pair.squares / size**2, pair.difference / size
+        return float(prob_same_paired(max(tosses - lead, 0) / 2, max(tosses + lead, 0) / 2))
+    both = overall.of(overall.subject.baseline), overall.of(challenger)
+    a, b = (
+        (own.good / scale, own.bad / scale)
+        for own in both
+        for scale in [relative_variance(own.n, own.good, own.squares)]
+    )
+    return float(prob_same(*a, *b, overall.subject.options.prior))
 
 
 def _edges(
@@ -107,8 +133,7 @@ def _edges(
     large = [
         tally
         for tally in tallies
-        if min(tally.answers(challenger).scored, tally.answers(tally.subject.baseline).scored)
-        >= tally.subject.options.min_events
+        if min(tally.of(challenger).n, tally.of(tally.subject.baseline).n) >= tally.subject.options.min_events
     ]
     if not large:
         return []
@@ -126,7 +151,7 @@ def _edges(
     rows = [row for won in (True, False) for row in [one for one in ranked if (one[1].mean > 0) == won][:_ROWS]]
     verdicts = read_verdicts(snapshot, [(tally, challenger) for tally, _ in rows], now, len(segments))
     return [
-        Edge(segments[tally.segment], tally.answers(challenger).scored, difference, verdict)
+        Edge(segments[tally.segment], tally.of(challenger).n, difference, verdict)
         for (tally, difference), verdict in zip(rows, verdicts, strict=True)
     ]
 
@@ -135,5 +160,4 @@ def _seen_lead(tally: Tally, challenger: int) -> float:
     """Without the prior, which alone would make 40 of 40 lose against 9,999 of 10,000."""
     if posteriors.case_of(tally, challenger).paired:
         return tally.pair(challenger).difference
-    a, b = tally.answers(tally.subject.baseline), tally.answers(challenger)
-    return b.successes / b.scored - a.successes / a.scored
+    return tally.of(challenger).mean - tally.of(tally.subject.baseline).mean

@@ -113,7 +113,10 @@ def assess_drop(
 
     log_evidence, log_threshold = float(log_sum(terms)), float(np.log(THRESHOLD * tests))
     if state.fired is None and log_evidence >= log_threshold:
-        state = replace(state, fired=int(t[-1]))
+        # A dip that is first seen long after it, as in a backfill, is dated so that it can have recovered already.
+        sooner = later & (t < _last_day(t, s, f))
+        was_due = sooner.any() and log_sum(log_starts(t[sooner], s[sooner], f[sooner], references)) >= log_threshold
+        state = replace(state, fired=int(t[sooner][-1] if was_due else t[-1]))
     reference = references[-1]
     if state.fired is not None:
         # A longer reference would take the drop in as normal.
@@ -262,13 +265,18 @@ def has_recovered(hours: ArrayLike, right: ArrayLike, wrong: ArrayLike, referenc
     >>> [has_recovered(np.arange(n) * 3600, [90] * n, [10] * n, normal, fired=0) for n in (24, 25)]
     [False, True]
     """
-    t, s, f = (part[::-1] for part in _buckets(hours, right, wrong))
-    events = (s + f).cumsum()
-    if not t.size or t[0] - fired < _DAY or events[-1] < ENOUGH_EVENTS:
+    t, s, f = _buckets(hours, right, wrong)
+    if not t.size or t[-1] - fired < _DAY or (s + f).sum() < ENOUGH_EVENTS:
         return False
-    oldest = max(int(np.count_nonzero(t > t[0] - _DAY)) - 1, int(events.searchsorted(ENOUGH_EVENTS)))
-    error_rate = f[: oldest + 1].sum() / events[oldest]
-    return bool(t[oldest] > fired and error_rate <= (reference.error_rate + reference.limit) / 2)
+    first = _last_day(t, s, f)
+    error_rate = f[t >= first].sum() / (s + f)[t >= first].sum()
+    return bool(first > fired and error_rate <= (reference.error_rate + reference.limit) / 2)
+
+
+def _last_day(t: Values, s: Values, f: Values) -> int:
+    """The first of the latest 24 hours, extended to hold 500 events if there are that many."""
+    enough = t.size - 1 - int((s + f)[::-1].cumsum().searchsorted(ENOUGH_EVENTS))
+    return int(t[max(0, min(enough, int(t.searchsorted(t[-1] - _DAY, "right"))))])
 
 
 def _buckets(hours: ArrayLike, right: ArrayLike, wrong: ArrayLike) -> tuple[Values, Values, Values]:

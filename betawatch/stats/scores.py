@@ -30,6 +30,17 @@ def mean_posterior(n: float, total: float, squares: float, prior: Sequence[float
     return mean * nu, (1 - mean) * nu
 
 
+def relative_variance(n: float, total: float, squares: float) -> float:
+    """The variance of scores as a share of what right-or-wrong has at their mean, with one more 0 and one more 1.
+
+    Sums that are divided by it are as sure of their mean as so many right and wrong would be.
+
+    >>> relative_variance(10, 9, 9), round(relative_variance(98, 49, 24.5), 2)
+    (1.0, 0.02)
+    """
+    return 1 - (total - squares) * (n + 2) / ((total + 1) * (n - total + 1))
+
+
 def difference_posterior(n: float, total: float, squares: float) -> tuple[float, float]:
     """That of (D + 1) / 2, from the sums of n differences D and of their squares."""
     return mean_posterior(n, (total + n) / 2, (squares + 2 * total + n) / 4)

@@ -11,6 +11,10 @@ def on_metric(metric: Metric) -> str:
     return "" if metric.name == ACCURACY.name else f" on {shown(metric.name)}"
 
 
+def named(metric: Metric) -> str:
+    return metric.name if metric.name == ACCURACY.name else shown(metric.name)
+
+
 def standing(subject: Subject, own: Totals) -> str:
     metric = subject.metric
     if metric.name == ACCURACY.name and not subject.per_unit:

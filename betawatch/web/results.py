@@ -133,6 +133,7 @@ def routes(runtime: Runtime) -> APIRouter:
         experiment: Experiment = DEFAULT_EXPERIMENT,
         model: Annotated[str | None, Query(description="Explain only this model.")] = None,
         baseline: Baseline = None,
+        metric: Metric = None,
         given: Annotated[
             list[str] | None, Query(description="Also give the risk for these KEY=VALUE together. Repeatable.")
         ] = None,
@@ -141,7 +142,7 @@ def routes(runtime: Runtime) -> APIRouter:
         with database.read() as snapshot:
             explanation = read_explanation(
                 snapshot, experiment, asker.settings, runtime.clock(),
-                model=model or None, baseline=baseline or None, given=given or (),
+                model=model or None, baseline=baseline or None, metric=metric or None, given=given or (),
             )  # fmt: skip
         return Json(explanation)
 

@@ -6,6 +6,7 @@ from betawatch.alerts.listing import read_alerts
 from betawatch.alerts.watcher import Watcher
 from betawatch.results.gate import decide_gate
 from betawatch.runtime import Runtime
+from betawatch.service.deciding import Proposal, decide
 from betawatch.settings import Settings
 from storage import leases
 from storage.deliveries import count_deliveries
@@ -45,6 +46,9 @@ class Site:
                 batch.add_fields(event, Origin("test", self.now, "default"))
 
         return self._committer.commit(fill)
+
+    def exclude(self, start, until):
+        decide(self.runtime, self.runtime.settings, "default", Proposal(action="exclude", start=start, until=until), "")
 
     def lease(self, holder="test"):
         with self.database.write() as transaction:

@@ -210,3 +210,90 @@ def test_a_fall_that_the_known_mix_does_not_explain_pages(any_site, change):
     rng = np.random.default_rng(0)
     mixed(any_site, rng, 15 * 24, 1000, 0.1)
     assert mixed(any_site, rng, 6, 1000, **change) == {PAGED}
+
+
+def test_a_dip_that_ended_before_the_first_look_pages_nobody(site):
+    for hours, accuracy in ((15 * 24, 0.9), (24, 0.3), (48, 0.9)):
+        steady(site, hours, {"DE": accuracy})
+    assert (site.tick(), site.alerts()) == ([], [])
+    steady(site, 2, {"DE": 0.5})
+    assert site.tick() == ["drop", "drop"]
+
+
+def test_excluding_an_outage_resolves_its_drop_at_once(site):
+    steady(site, 15 * 24, {"DE": 0.9})
+    steady(site, 3, {"DE": 0.3})
+    assert site.tick() == ["drop", "drop"]
+    site.exclude(site.now - 3 * HOUR, site.now)
+    assert site.tick() == []
+    steady(site, 3, {"DE": 0.3})
+    assert site.tick() == ["drop", "drop"]
+
+
+def fraud(site, hours, caught):
+    """Each hour has 25 frauds among 500 payments, and as many mistakes whatever is caught."""
+    cells = {(1, 1): caught, (1, 0): 25 - caught, (0, 1): caught, (0, 0): 475 - caught}
+    for _ in range(hours):
+        site.send(*({"model": "A", "label": y, "prediction": p} for (y, p), n in cells.items() for _ in range(n)))
+        site.now += HOUR
+    return site.tick()
+
+
+def test_a_baseline_that_stops_flagging_fraud_drops_on_recall_and_not_on_accuracy(site):
+    site.restart(positive="1", metric="recall", alerts={"off": ["label_shift"]})
+    assert [fraud(site, 24, 20), fraud(site, 2, 0)] == [[], ["drop"]]
+    [alert] = site.alerts()
+    assert alert.message.startswith("The 'recall' of 'A' has dropped: 0.00% over 50 events since 2026-01-02T00:00:00Z")
+    assert (alert.severity, alert.about, alert.details["value_before"]) == ("critical", None, 0.8)
+    site.restart(positive="1", alerts={"off": ["label_shift"]})
+    assert site.tick() == []
+    assert site.alerts()[0].resolution == "The experiment is no longer judged on 'recall'."
+
+
+def timed(site, hours, ms, models="A", slow_share=0.1):
+    """Scored right, and answered in `ms`, or ten times that for long requests."""
+    for _ in range(hours):
+        kinds = ["long"] * round(100 * slow_share) + ["short"] * round(100 - 100 * slow_share)
+        site.send(
+            *(
+                {"model": m, "correct": True, "scores": {"ms": ms * (10 if k == "long" else 1)}, "segments": {"k": k}}
+                for m in models
+                for k in kinds
+            )
+        )
+        site.now += HOUR
+    return site.tick()
+
+
+LATENCY = {"baseline": "A", "metrics": {"ms": {"range": [0, 2000], "better": "lower"}}}
+
+
+def test_a_guardrail_that_worsens_pages_in_its_own_units_and_is_raised_anew_as_the_metric(site):
+    site.restart(**LATENCY, guardrails=["ms"])
+    assert [timed(site, 24, 100), timed(site, 12, 200)] == [[], ["drop"]]
+    [alert] = site.alerts()
+    assert (alert.severity, alert.about, alert.link.endswith("metric=ms")) == ("critical", "ms", True)
+    assert alert.message.startswith("The 'ms' of 'A' has risen: 380 over 1,200 events since")
+    assert "against 190 in its reference period" in alert.message
+    assert "Worst hit: 'k=long' (1,000 to 2,000)" in alert.message
+    site.restart(**LATENCY, metric="ms")
+    site.tick()
+    assert {(one.about, one.resolution) for one in site.alerts() if not one.segment} == {
+        ("ms", "'ms' is the experiment's metric now. If this still holds, it is raised anew."),
+        (None, None),
+    }
+
+
+def test_a_guardrail_that_only_follows_the_mix_warns(site):
+    site.restart(**LATENCY, guardrails=["ms"])
+    assert [timed(site, 24, 100), timed(site, 6, 100, slow_share=0.6)] == [[], ["drop"]]
+    [alert] = site.alerts()
+    assert (alert.severity, alert.about) == ("warning", "mix:ms")
+    assert alert.details["expected"] == pytest.approx(0.6 * 1000 + 0.4 * 100, rel=0.01)
+
+
+def test_an_alarm_on_one_metric_is_not_held_for_the_next(site):
+    site.restart(**LATENCY, metric="ms", alerts={"max_segments": 0})
+    assert [timed(site, 24, 100), timed(site, 12, 200)] == [[], ["drop"]]
+    site.restart(baseline="A", metric="ms", metrics={"ms": {"range": [0, 2000]}}, alerts={"max_segments": 0})
+    assert site.tick() == []

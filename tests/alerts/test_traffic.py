@@ -233,3 +233,21 @@ def test_a_smoke_test_does_not_use_up_the_reference_of_the_label_mix(site):
     for share in (0.5, 0.52, 0.48, 0.5, 0.9):
         animals(site, share)
     assert site.alerts()[0].details["reference"] == {"from": "2026-01-01T00:00:00Z", "until": "2026-01-04T00:00:00Z"}
+
+
+@pytest.mark.parametrize("broken_day", [0, 3])
+def test_an_excluded_period_is_no_part_of_the_label_mix(site, broken_day):
+    animals(site, 0.5 if broken_day else 1.0)
+    site.exclude(START + broken_day * DAY, START + broken_day * DAY + HOUR)
+    assert [animals(site, 1.0 if day == broken_day else 0.5) for day in range(1, 6)] == [[]] * 5
+    assert [animals(site, 0.9) for _ in range(2)][-1] == ["label_shift"] * 2
+
+
+@pytest.mark.parametrize(("field", "firing"), [("user", ["split_mismatch"]), ("unit_id", [])])
+def test_a_split_by_user_is_counted_in_users(site, field, firing):
+    site.restart(split={"A": 1, "B": 1})
+    sizes = {"A": [10] * 99 + [600], "B": [10] * 100}
+    site.send(
+        *({"model": m, "correct": 1, field: f"{m}{i}"} for m in sizes for i, n in enumerate(sizes[m]) for _ in range(n))
+    )
+    assert site.tick(MINUTE) == firing

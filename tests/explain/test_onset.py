@@ -13,12 +13,16 @@ def seconds(text):
     return datetime.fromisoformat(text).timestamp()
 
 
+def hourly(right, n):
+    return np.column_stack([np.arange(n.size) * HOUR, right, n - right, n, right, right])
+
+
 def simulate(random, events, start, after, jitter=0.0):
     """Simulated hours at accuracy 0.9, and at `after` from hour `start` on, which need not be whole."""
     late = np.clip(np.arange(1, HOURS + 1) - start, 0, 1)
     n = random.poisson(events, HOURS)
     right = random.binomial(n, 0.9 + (after - 0.9) * late + random.normal(0, jitter, HOURS))
-    return next(iter(find_falls(np.column_stack([np.arange(HOURS) * HOUR, right, n - right]), 0.95, HOUR, 0)), None)
+    return next(iter(find_falls(hourly(right, n), 0.95, HOUR, 0)), None)
 
 
 def falls(random, events, *stretches, jitter=0.0):
@@ -26,7 +30,7 @@ def falls(random, events, *stretches, jitter=0.0):
     truth = np.concatenate([np.full(hours, accuracy) for hours, accuracy in stretches])
     n = random.poisson(events, truth.size)
     right = random.binomial(n, truth + random.normal(0, jitter, truth.size))
-    return find_falls(np.column_stack([np.arange(truth.size) * HOUR, right, n - right]), 0.95, HOUR, 0)
+    return find_falls(hourly(right, n), 0.95, HOUR, 0)
 
 
 @pytest.mark.parametrize(("events", "after", "jitter"), [(10, 0.75, 0), (200, 0.87, 0), (50_000, 0.88, 0.01)])

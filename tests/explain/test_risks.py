@@ -1,9 +1,10 @@
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 import pytest
 from sklearn.naive_bayes import CategoricalNB
 
+from betawatch.experiments.totals import Totals
 from betawatch.explain.risks import Risks
 from storage.counts import Counts
 
@@ -22,27 +23,35 @@ def risks_of(columns, wrong, more=()):
     segments = dict(more)
     for key, values in columns.items():
         right, failed = Counter(values[~wrong].tolist()), Counter(values[wrong].tolist())
-        segments |= {f"{key}={value}": Counts(right[value], failed[value]) for value in right | failed}
+        segments |= {f"{key}={value}": Totals.counted(right[value], failed[value]) for value in right | failed}
     return Risks(
-        Counts(int((~wrong).sum()), int(wrong.sum()) + sum(own.failures for own in dict(more).values())), segments
+        Totals.counted(int((~wrong).sum()), int(wrong.sum()) + sum(own.bad for own in dict(more).values())), segments
     )
 
 
 @pytest.mark.parametrize(("error", "planted_error"), [(0.01, 0.08), (0.1, 0.22), (0.5, 0.7)])
 def test_a_planted_bad_segment_ranks_first_ahead_of_three_errors_in_three(error, planted_error):
     for seed in range(40):
-        risks = risks_of(*simulate(seed, 10_000, error, planted_error), {"country=tiny": Counts(0, 3)})
-        ranked = [risk.segment for risk in risks.ranked(0.95, 10)]
+        risks = risks_of(*simulate(seed, 10_000, error, planted_error), {"country=tiny": Totals.counted(0, 3)})
+        ranked = [risk.segment for risk in risks.ranked(0.95, 10, defaultdict(Counts))]
         assert (ranked[0], "country=tiny" in ranked) == ("country=5", False)
 
 
 def test_a_small_good_segment_does_not_put_everything_else_on_top():
-    segments = {"plan=pro": Counts(5000, 0), "plan=free": Counts(85_000, 10_000), "country=DE": Counts(8500, 1500)}
-    assert Risks(Counts(90_000, 10_000), segments).ranked(0.95, 10)[0].segment == "country=DE"
+    segments = {
+        "plan=pro": Totals.counted(5000, 0),
+        "plan=free": Totals.counted(85_000, 10_000),
+        "country=DE": Totals.counted(8500, 1500),
+    }
+    assert (
+        Risks(Totals.counted(90_000, 10_000), segments).ranked(0.95, 10, defaultdict(Counts))[0].segment == "country=DE"
+    )
 
 
 def test_chance_alone_seldom_puts_a_segment_on_the_list():
-    listed = sum(bool(risks_of(*simulate(seed, 5000, 0.1, 0.1)).ranked(0.95, 10)) for seed in range(200))
+    listed = sum(
+        bool(risks_of(*simulate(seed, 5000, 0.1, 0.1)).ranked(0.95, 10, defaultdict(Counts))) for seed in range(200)
+    )
     assert listed <= 10
 
 
@@ -55,20 +64,25 @@ def test_the_risk_of_a_combination_is_that_of_scikit_learn_where_smoothing_is_sl
 
 
 def test_a_combination_that_never_occurred_multiplies_the_odds():
-    segments = {"country=DE": Counts(80_000, 20_000), "device=ios": Counts(70_000, 30_000)}
-    given = Risks(Counts(900_000, 100_000), segments).given({"country": "DE", "device": "ios", "plan": "new"})
+    segments = {"country=DE": Totals.counted(80_000, 20_000), "device=ios": Totals.counted(70_000, 30_000)}
+    given = Risks(Totals.counted(900_000, 100_000), segments).given({"country": "DE", "device": "ios", "plan": "new"})
     odds = (2 / 8) * (3 / 7) / (1 / 9)
     assert (given.risk, given.unseen) == (pytest.approx(odds / (1 + odds), rel=1e-3), ["plan=new"])
     assert "count twice" in given.note
 
 
 def test_a_key_that_few_events_carry_is_held_against_those_without_it():
-    [risk] = Risks(Counts(9500, 1500), {"retried=true": Counts(500, 500)}).ranked(0.95, 10)
+    [risk] = Risks(Totals.counted(9500, 1500), {"retried=true": Totals.counted(500, 500)}).ranked(
+        0.95, 10, defaultdict(Counts)
+    )
     assert (risk.risk, risk.elsewhere) == pytest.approx((0.5, 0.1), abs=0.005)
     assert risk.interval[0] < risk.risk < risk.interval[1]
     assert 0.35 < risk.excess < 0.4
 
 
 def test_a_model_that_is_always_right_or_always_wrong_has_no_risky_segment():
-    for overall, own in ((Counts(10**15, 0), Counts(50, 0)), (Counts(0, 1000), Counts(0, 50))):
-        assert Risks(overall, {"k=v": own}).ranked(0.95, 10) == []
+    for overall, own in (
+        (Totals.counted(10**15, 0), Totals.counted(50, 0)),
+        (Totals.counted(0, 1000), Totals.counted(0, 50)),
+    ):
+        assert Risks(overall, {"k=v": own}).ranked(0.95, 10, defaultdict(Counts)) == []

@@ -34,7 +34,10 @@ def _account(target: Target, subject: Subject, own: Totals, log_evidence: float,
     metric, floor = subject.metric, subject.options.floor
     details = {"floor": floor, "log_evidence": log_evidence, "log_threshold": log_threshold, **tallied(own)}
     past = f"{'below the floor' if metric.better == 'higher' else 'above the limit'} of {metric.show(floor)}"
-    return f"{shown(target.model)} is {past}{on_metric(metric)} ({standing(subject, own)}).", details
+    return f"{shown(target.model)} is {past}{on_metric(metric)} ({standing(subject, own)}).", {
+        **details,
+        "metric": metric.name,
+    }
 
 
-KIND = Kind(check, {Scope.TOTALS}, "The counts no longer show it to be below a floor.")
+KIND = Kind(check, {Scope.TOTALS}, "The counts no longer show it to be past a floor.", is_on_a_metric=True)

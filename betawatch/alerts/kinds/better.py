@@ -27,4 +27,4 @@ def _account(target: Target, found: Judgement) -> Account:
     )
 
 
-KIND = Kind(check, {Scope.TOTALS}, "The counts no longer show it to be better.")
+KIND = Kind(check, {Scope.TOTALS}, "The counts no longer show it to be better.", is_on_a_metric=True)

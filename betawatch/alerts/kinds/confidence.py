@@ -43,4 +43,6 @@ def _account(target: Target, found: Judgement, confidence: float, threshold: flo
     )
 
 
-KIND = Kind(check, {Scope.TOTALS}, "The confidence is back across 0.5, or has no threshold any more.")
+KIND = Kind(
+    check, {Scope.TOTALS}, "The confidence is back across 0.5, or has no threshold any more.", is_on_a_metric=True
+)

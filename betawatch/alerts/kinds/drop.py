@@ -1,14 +1,18 @@
-"""A model's accuracy has dropped from its own reference period, overall or on a segment."""
+"""A model has fallen from its own reference period: on the metric, overall or on a segment, or on a guardrail."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import product
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from betawatch.alerts.drop_causes import Causes, MovedMix
-from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target, tallied
+from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target, guardrail_of, tallied
 from betawatch.durations import iso
+from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.series import NO_ROWS, Rows, read_series
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import read_tallies, settled_until
@@ -16,7 +20,7 @@ from betawatch.experiments.totals import Totals
 from betawatch.formats import percent
 from betawatch.settings.alerts import AlertOptions
 from betawatch.stats.drop import Drop, DropState, Reference, assess_drop
-from betawatch.verdicts.wording import standing
+from betawatch.verdicts.wording import named, standing
 from storage.alerts import NoteKey
 from storage.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, floor
 from stream.values import shown
@@ -28,57 +32,76 @@ class _Note(msgspec.Struct):
     settings: tuple[int | None, int | None, float]  # a change to these starts afresh
     state: DropState = DropState()
     reference: Reference | None = None  # for when its hours have expired
+    metric: str = ""  # how it is counted, unless it is accuracy; a change starts afresh too
+    excluded: tuple[Span, ...] = ()
+    guardrails: dict[str, "_Note"] = {}
+
+    @classmethod
+    def under(cls, subject: Subject, old: "_Note | None") -> "_Note":
+        """As much of an earlier note as still holds."""
+        options, metric = subject.options.alerts, subject.metric
+        counted = "" if metric.name == ACCURACY.name else msgspec.json.encode((metric.measure, metric.better)).decode()
+        new = cls((*options.reference, options.drop_tolerance), metric=counted, excluded=subject.excluded)
+        if old is None or (old.settings, old.metric) != (new.settings, new.metric):
+            return new
+        return replace(old, guardrails={}) if old.excluded == new.excluded else new.knowing(old.state.resolved)
+
+    def knowing(self, resolved: int | None) -> "_Note":
+        return replace(self, state=DropState(resolved=resolved))
 
     def after(self, drop: Drop | None) -> "_Note":
         if drop is None:
             # There is nothing to test in the hour of a recovery either, and that recovery must not be forgotten.
-            return _Note(self.settings, DropState(resolved=self.state.resolved), self.reference)
+            return self.knowing(self.state.resolved)
         lasting = drop.firing or not drop.reference.provisional
-        return _Note(self.settings, drop.state, drop.reference if lasting else None)
+        return replace(self, state=drop.state, reference=drop.reference if lasting else None)
 
 
 def check(look: Look, firing: Firing) -> Iterator[Finding]:
-    subject = look.subjects[0].per_event()
-    owner, options = subject.experiment.id, subject.options.alerts
-    overall = OVERALL in look.segments
-    [totals] = read_tallies(look.snapshot, [(subject, OVERALL, Span())])
-    models = {
-        model: name
-        for model, name in look.watched[owner].items()
-        if totals.of(model).n >= subject.options.min_events and not subject.metric.unfit
-    }
-    if not models:
-        return
-    expired = None if overall else subject.experiment.hours_from
+    main = look.subjects[0].per_event()
+    owner, overall = main.experiment.id, OVERALL in look.segments
+    expired = None if overall else main.experiment.hours_from
     hours_from = EARLIEST if expired is None else ceiling(expired, DAY)
-    series = {OVERALL: _overall_hours(look, subject)} if overall else _segment_hours(look, subject, hours_from)
-    notes, blank = look.recall("drop", _Note), _Note((*options.reference, options.drop_tolerance))
-    tests, found = len(models) * max(1, len(look.every_segment)), []
-    for segment, segment_name in look.segments.items():
-        for model, name in models.items():
-            key, target = NoteKey(owner, "drop", segment, model), Target(owner, name, segment_name)
-            note = notes[key] if key in notes and notes[key].settings == blank.settings else blank
+    metrics = [metric for metric in (main.gated if overall else [main.metric]) if not metric.unfit]
+    tallies = read_tallies(look.snapshot, [(main.on(metric), OVERALL, Span()) for metric in metrics])
+    ready = [
+        (tally.subject, [model for model in look.watched[owner] if tally.of(model).n >= main.options.min_events])
+        for tally in tallies
+    ]
+    tests, found = sum(len(models) for _, models in ready) * max(1, len(look.every_segment)), []
+    notes = look.recall("drop", _Note) if tests else {}
+    kept: dict[NoteKey, dict[str | None, _Note]] = defaultdict(dict)
+    for subject, models in (one for one in ready if one[1]):
+        series = {OVERALL: _overall_hours(look, subject)} if overall else _segment_hours(look, subject, hours_from)
+        about = guardrail_of(subject)
+        for segment, model in product(look.segments, models):
+            key = NoteKey(owner, "drop", segment, model)
+            target, old = Target(owner, subject.models[model], look.segments[segment], about=about), notes.get(key)
+            note = _Note.under(subject, old.guardrails.get(about) if old and about else old)
             rows = series[segment].get(model, _NO_HOURS)
-            drop = _assess(rows, note, options, tests, hours_from)
-            kept = note.after(drop)
-            if key in notes or kept != blank:
-                look.note(key, kept)
+            drop = _assess(rows, note, subject.options.alerts, tests, hours_from)
+            kept[key][about] = note.after(drop)
             # A segment that was crowded out by others must not take its turn once it is already mending.
             if drop and drop.firing and (target in firing or note.state.fired is None or _is_low(rows, drop)):
                 causes = Causes(look.snapshot, subject, model, rows, drop, look.now)
                 found += [(drop.log_evidence, finding) for finding in _findings(target, causes, firing)]
+    blank = _Note.under(main, None)
+    for key, own in kept.items():
+        note = replace(own.get(None, blank), guardrails={about: one for about, one in own.items() if about})
+        if key in notes or note != blank:
+            look.note(key, note)
     yield from (finding for _, finding in sorted(found, key=lambda pair: -pair[0]))
 
 
 def _findings(target: Target, causes: Causes, firing: Firing) -> Iterator[Finding]:
     """A moved mix is an alert of its own, so that a real fall on top of it is still news."""
-    warning = target._replace(about="mix")
+    warning = target._replace(about=f"mix:{target.about}" if target.about else "mix")
     warned = firing.get(warning)
     moved = None
     if not target.segment and target not in firing:
-        moved = causes.moved_mix(warned.details["key"] if warned else None)
+        moved = causes.moved_mix(warned.details.get("key") if warned else None)
     if moved:
-        yield Finding(warning, partial(_mix_account, target, causes, moved))
+        yield Finding(warning, partial(_mix_account, target, causes, moved), is_mild=True)
         return
     yield Finding(target, partial(_account, target, causes))
     if warned:
@@ -135,20 +158,22 @@ def _segment_hours(look: Look, subject: Subject, hours_from: int) -> dict[int, d
 
 def _account(target: Target, causes: Causes) -> Account:
     fall, details = _fall(causes)
-    message = f"The accuracy of {shown(target.model)} has dropped{target.where}: {fall}"
+    metric = causes.subject.metric
+    message = f"The {named(metric)} of {shown(target.model)} has {metric.worsened}{target.where}: {fall}"
     worst = [] if target.segment else causes.worst_segments()
     if worst:
-        falls = (f"{shown(one['segment'])} ({percent(one['before'])} to {percent(one['since'])})" for one in worst)
+        falls = (f"{shown(s['segment'])} ({metric.show(s['before'])} to {metric.show(s['since'])})" for s in worst)
         message += f" Worst hit: {', '.join(falls)}."
     return message, {**details, "worst_segments": worst}
 
 
 def _mix_account(target: Target, causes: Causes, moved: MovedMix) -> Account:
     fall, details = _fall(causes)
+    metric = causes.subject.metric
     message = (
         f"The mix of traffic to {shown(target.model)} has moved: {shown(moved.segment)} went from "
-        f"{percent(moved.share_before)} to {percent(moved.share_since)} of it. That alone takes its accuracy to "
-        f"{percent(moved.expected)}, and no fall beyond that is shown: {fall} "
+        f"{percent(moved.share_before)} to {percent(moved.share_since)} of it. That alone takes its {named(metric)} "
+        f"to {metric.show(moved.expected)}, and nothing worse than that is shown: {fall} "
         "To accept the new mix, set `alerts.reference_from`."
     )
     return message, {**details, "worst_segments": [], **moved._asdict()}
@@ -168,9 +193,12 @@ def _fall(causes: Causes) -> Account:
     if onset:
         message += f" It began between {iso(onset.earliest)} and {iso(onset.latest + HOUR)}."
     return message, {
+        "metric": metric.name,
+        "value_before": metric.value(before.mean),
+        "value_since": metric.value(since.mean),
         "start": iso(start),
         "start_range": [iso(onset.earliest), iso(onset.latest + HOUR)] if onset else None,
-        "accuracy_now": onset.accuracy_now if onset else None,
+        "accuracy_now": metric.value(onset.accuracy_now) if onset else None,
         "since": tallied(since),
         "reference": {"from": iso(reference.start), "until": iso(reference.end), **tallied(before)},
         "log_evidence": drop.log_evidence,
@@ -179,5 +207,8 @@ def _fall(causes: Causes) -> Account:
 
 
 KIND = Kind(
-    check, {Scope.HISTORY, Scope.SEGMENTS}, "Its accuracy is back at its reference, or the reference was changed."
+    check,
+    {Scope.HISTORY, Scope.SEGMENTS},
+    "It is back at its reference, the reference was changed, or the period was excluded.",
+    is_on_a_metric=True,
 )

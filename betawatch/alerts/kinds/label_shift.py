@@ -9,6 +9,7 @@ import msgspec
 
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target
 from betawatch.durations import iso
+from betawatch.experiments.subjects import Subject
 from betawatch.formats import percent
 from betawatch.settings.alerts import AlertOptions
 from betawatch.stats.drop import ENOUGH_EVENTS, REFERENCE_DAYS, first_regular
@@ -42,7 +43,7 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
     cases = [(Target(owner, about="labels"), witness, 0)]
     cases += [(Target(owner, name, about="predictions"), model, model) for model, name in watched.items()]
     for target, model, number in cases:
-        key, rows = NoteKey(owner, "label_shift", model=number), days.get(model, NO_ROWS)
+        key, rows = NoteKey(owner, "label_shift", model=number), _kept(days.get(model, NO_ROWS), subject)
         if target.about == "labels":
             settled = floor(look.now - options.label_delay, DAY) if options.label_delay else LATEST
             times, events = rows[rows[:, 0] < settled, 0], rows[rows[:, 0] < settled, 1:3].sum(axis=1)
@@ -56,7 +57,8 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
             continue
         column = _COLUMNS[str(target.about)]
         before, since = (
-            _mix(counts.class_series(look.snapshot, owner, model, span), column, classes) for span in spans
+            _mix(_kept(counts.class_series(look.snapshot, owner, model, span), subject), column, classes)
+            for span in spans
         )
         if min(before.total(), since.total()) < options.min_events:
             continue
@@ -65,6 +67,13 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
         if shift.log_evidence >= log_needed and shift.size >= size:
             look.note(key, _Note(options.alerts.reference, spans[0]))
             yield Finding(target, partial(_account, target, shift, *spans, since.total(), log_threshold))
+
+
+def _kept(days: Series, subject: Subject) -> Series:
+    """Classes are counted by the day, so a day that an excluded period touches is left out whole."""
+    for start, end in subject.excluded:
+        days = days[(days[:, 0] + DAY <= start) | (days[:, 0] >= end)]
+    return days
 
 
 def _periods(days: Series, events: Series, options: AlertOptions, reference: Span | None) -> tuple[Span, Span] | None:

@@ -35,4 +35,4 @@ def _account(target: Target, found: Judgement, turn: Turn) -> Account:
     )
 
 
-KIND = Kind(check, {Scope.HISTORY}, "Its recent hours are no longer worse.")
+KIND = Kind(check, {Scope.HISTORY}, "Its recent hours are no longer worse.", is_on_a_metric=True)

@@ -30,4 +30,6 @@ def _account(target: Target, found: Judgement) -> Account:
     )
 
 
-KIND = Kind(check, {Scope.TOTALS, Scope.SEGMENTS}, "The counts no longer show it to be materially worse.")
+KIND = Kind(
+    check, {Scope.TOTALS, Scope.SEGMENTS}, "The counts no longer show it to be materially worse.", is_on_a_metric=True
+)
