@@ -63,5 +63,6 @@ def body(shape, size):
     lines = []
     for event in SHAPES[shape](random.Random(1)):
         if (size := size - len(line := _encode(event)) - 1) < 0:
-            return b"\n".join(lines), len(lines)
+            break
         lines.append(line)
+    return b"\n".join(lines), len(lines)
