@@ -51,15 +51,15 @@ class Postgres:
 class PostgresServer(Postgres):
     """A server of our own. `durable=False` turns fsync off: commits then survive a crash of it, not of the machine."""
 
-    def __init__(self, *, durable=True, settings=None):
-        self.port = free_port()
+    def __init__(self, *, durable=True, settings=None, standby_of=None):
+        self.port, self._primary = free_port(), standby_of
         super().__init__(f"postgresql+psycopg://postgres@127.0.0.1:{self.port}/postgres")
         settings = {"port": self.port, "fsync": "on" if durable else "off", "max_connections": 200, **(settings or {})}
         self._flags = [f"--{name}={value}" for name, value in settings.items()]
         self._folder = self._container = self.process = None
 
     def start(self):
-        if not docker_answers():
+        if self._primary or not docker_answers():
             self._start_process()
         elif self._container:
             self._container.start()
@@ -69,13 +69,15 @@ class PostgresServer(Postgres):
         (self._container or self.process).wait_until(self.answers)
 
     def _start_process(self):
-        programs, user = _programs(), _unprivileged()
+        programs, user = _programs(), unprivileged()
         if self._folder is None:
             self._folder = Path(tempfile.mkdtemp(prefix="betawatch-postgres-"))
             if user:
                 os.chown(self._folder, user["user"], user["group"])
             initdb = [programs / "initdb", "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale"]
-            subprocess.run([*initdb, "--no-sync"], cwd=self._folder, check=True, stdout=subprocess.DEVNULL, **user)
+            copy = [programs / "pg_basebackup", "-D", "data", "-U", "postgres", "-h", "127.0.0.1", "-R", "-c", "fast"]
+            make = [*copy, "-p", str(self._primary.port)] if self._primary else initdb
+            subprocess.run([*make, "--no-sync"], cwd=self._folder, check=True, stdout=subprocess.DEVNULL, **user)
         loopback = ["--listen_addresses=127.0.0.1", "--unix_socket_directories="]
         command = [programs / "postgres", "-D", "data", *loopback, *self._flags]
         self.process = Process(command, self._folder / "log", cwd=self._folder, **user)
@@ -114,7 +116,7 @@ def _programs():
     raise Unavailable("PostgreSQL is needed: start Docker, or install the server (apt-get install postgresql)")
 
 
-def _unprivileged():
+def unprivileged():
     """Arguments for subprocess: PostgreSQL refuses to run as root."""
     if os.geteuid() != 0:
         return {}
