@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP ?= $(BIN)/python -m pip
 INSTALL := $(PIP) install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint bench bench-verdicts bench-estimates soak test-kubernetes test-lowest constraints
+.PHONY: demo test check lint bench bench-verdicts bench-metrics bench-holds bench-estimates soak test-kubernetes test-lowest constraints
 
 demo: .venv/.runtime
 	$(BIN)/betawatch demo
@@ -11,6 +11,9 @@ demo: .venv/.runtime
 # Each worker starts its own servers on ports of its own.
 test: .venv/.development
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+check: lint
+	$(BIN)/pytest -n 2 --quick $(ARGS)
 
 lint: .venv/.development
 	$(BIN)/ruff check
@@ -23,6 +26,12 @@ bench: .venv/.development .venv-peers/.installed
 
 bench-verdicts: .venv/.development .venv-peers/.installed
 	$(BIN)/python -m benchmarks.verdicts $(ARGS)
+
+bench-metrics: .venv/.development
+	$(BIN)/python -m benchmarks.verdicts_metrics $(ARGS)
+
+bench-holds: .venv/.development
+	$(BIN)/python -m benchmarks.holds $(ARGS)
 
 bench-estimates: .venv/.development .venv-nannyml/.installed
 	$(BIN)/python -m benchmarks.estimates $(ARGS)

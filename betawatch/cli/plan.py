@@ -7,16 +7,24 @@ from typer import Option
 from betawatch.cli import flags
 from betawatch.cli.terminal import print_json, print_table, say
 from betawatch.errors import BadInput
-from betawatch.formats import percent
-from betawatch.results.planning import Plan, Question, make_plan
+from betawatch.experiments.metrics import ACCURACY, Metric
+from betawatch.results.planning import Plan, Question, make_plan, planned_metric
 from betawatch.settings.loading import load_settings
 from betawatch.stats.plan import Goal
 
 _GOALS: dict[str, Goal] = {"better": "better", "non-inferior": "non-inferior"}
+_COUNTED = {
+    "recall": "labelled positive",
+    "precision": "predicted positive",
+    "f1": "labelled or predicted positive",
+    "false_positive_rate": "labelled negative",
+}
 
 
 def plan(
-    accuracy: Annotated[float, Option("--accuracy", metavar="P", help="The baseline's accuracy, such as 0.9.")],
+    accuracy: Annotated[
+        float, Option("--accuracy", "--value", metavar="P", help="The baseline's accuracy or other value, such as 0.9.")
+    ],
     difference: Annotated[
         float, Option("--difference", metavar="D", help="How much better the challenger truly is, such as 0.01.")
     ],
@@ -35,6 +43,13 @@ def plan(
     expected_difference: Annotated[
         float | None, Option("--expected-difference", metavar="D", help="Plan for a test that has this setting.")
     ] = None,
+    metric: flags.Metric = None,
+    deviation: Annotated[
+        float | None, Option("--deviation", metavar="SD", help="A score's standard deviation. [default: the largest]")
+    ] = None,
+    experiment: Annotated[
+        str | None, Option("--experiment", metavar="NAME", help="Take this experiment's settings from the file.")
+    ] = None,
     as_json: flags.Json = False,
     config: flags.Config = None,
 ) -> None:
@@ -42,31 +57,37 @@ def plan(
     if require not in _GOALS:
         raise BadInput(f"--require takes better or non-inferior, not {require!r}")
     question = Question(
-        accuracy, difference, share, disagreement, _GOALS[require], tolerance, alpha, expected_difference
-    )
-    found = make_plan(question, load_settings(config).defaults)
+        accuracy, difference, share, disagreement, _GOALS[require], tolerance, alpha, expected_difference,
+        metric, deviation,
+    )  # fmt: skip
+    settings = load_settings(config)
+    options = settings.experiment(experiment) if experiment else settings.defaults
+    found = make_plan(question, options)
     if as_json:
         print_json(found)
     else:
-        _print_plan(found)
+        _print_plan(found, planned_metric(question, options), is_graded=deviation is not None)
 
 
-def _print_plan(found: Plan) -> None:
+def _print_plan(found: Plan, metric: Metric, *, is_graded: bool) -> None:
     within = f"{found.tolerance * 100:g} point{'' if found.tolerance == 0.01 else 's'}"
+    within = within if metric.is_share else f"{found.tolerance:g}"
     claim = "better than" if found.require == "better" else f"no more than {within} worse than"
     say(
-        f"Labels to show that a challenger at {percent(found.accuracy + found.difference)} is {claim} "
-        f"a baseline at {percent(found.accuracy)}:"
+        f"Labels to show that a challenger at {metric.show(found.challenger)} is {claim} "
+        f"a baseline at {metric.show(found.accuracy)}{f' in {metric.name}' * (metric.name != ACCURACY.name)}:"
     )
     say()
     split = found.independent
     rows = [["independent", f"the challenger gets {split.share * 100:g}% of the traffic", _roughly(split.labels)]]
-    rows += [
-        ["paired", f"the models disagree on {one.disagreement * 100:g}% of examples", _roughly(one.labels)]
-        for one in found.paired
-    ]
+    for one in found.paired:
+        disagree = f"the models disagree on {one.disagreement * 100:g}% of examples"
+        correlate = f"the models' values correlate at {one.correlation:.2f}"
+        rows.append(["paired", correlate if is_graded or not metric.is_share else disagree, _roughly(one.labels)])
     print_table(["design", "if", "labels"], rows, text_columns=(0, 1))
     say()
+    if metric.name in _COUNTED:
+        say(f"Only examples that are {_COUNTED[metric.name]} count towards these figures.")
     if found.expected_difference is not None:
         say(f"This takes `expected_difference = {found.expected_difference:g}`, with `expected_accuracy` and `split`.")
     say("These are medians: half of all tests take longer, and some take several times as long.")

@@ -7,9 +7,9 @@ from msgspec import Struct
 from pydantic import ValidationError
 
 from betawatch.errors import BadInput
+from betawatch.experiments.metrics import ACCURACY, Metric, metrics_of
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import describe
-from betawatch.stats.arrays import fraction
 from betawatch.stats.bets import declared_stake
 from betawatch.stats.plan import Goal, Rule, plan_independent, plan_paired
 
@@ -20,16 +20,18 @@ _LEAST_SHARE = 0.0001
 
 @dataclass(frozen=True)
 class Question:
-    """`tolerance`, `alpha` and `expected_difference` come from the settings where they are left out."""
+    """Amounts are in the metric's own units. What is left out comes from the settings."""
 
-    accuracy: float
-    difference: float
+    accuracy: float  # the baseline's value
+    difference: float  # how much better the challenger is
     share: float = 0.5
     disagreement: float | None = None
     require: Goal = "better"
     tolerance: float | None = None
     alpha: float | None = None
     expected_difference: float | None = None
+    metric: str | None = None
+    deviation: float | None = None  # of one outcome; by default the most that the range allows
 
 
 class IndependentPlan(Struct):
@@ -46,10 +48,11 @@ class PairedPlan(Struct):
 
     disagreement: float  # the share of examples that exactly one of them gets right
     labels: int
+    correlation: float  # of the two models' outcomes, which is what `disagreement` comes to for a score
 
 
 class Plan(Struct):
-    """The median number of labels until a verdict. Half of all runs take longer."""
+    """The median number of labels that the metric counts until a verdict. Half of all runs take longer."""
 
     accuracy: float
     difference: float
@@ -59,50 +62,90 @@ class Plan(Struct):
     expected_difference: float | None  # the effect that is declared to the test
     independent: IndependentPlan
     paired: list[PairedPlan]  # for the disagreement that was given, or else for a range of them
+    metric: str
+    challenger: float  # its value
+
+
+def planned_metric(question: Question, options: ExperimentOptions) -> Metric:
+    """A plan needs no class's name, and a score needs no entry in the settings."""
+    name = question.metric or options.metric or ACCURACY.name
+    if name == "cost" and not options.costs and name not in options.metrics:
+        raise BadInput("a plan for cost needs `costs` in the settings; give --config, and --experiment if it is there")
+    found = metrics_of(options.model_copy(update={"positive": options.positive or "1", "metric": name}))
+    return found[name]
 
 
 def make_plan(question: Question, defaults: ExperimentOptions) -> Plan:
     """Raises `BadInput`."""
-    accuracy, difference, goal = question.accuracy, question.difference, question.require
-    asked = {key: getattr(question, key) for key in ("tolerance", "alpha", "expected_difference")}
-    if asked["tolerance"] is None and defaults.relative_tolerance and 0 < accuracy < 1:
-        asked["tolerance"] = round(defaults.relative_tolerance * (1 - accuracy), 12)
     if not _LEAST_SHARE <= question.share <= 1 - _LEAST_SHARE:
         raise BadInput(f"share must be from {_LEAST_SHARE:g} to {1 - _LEAST_SHARE:g}, such as 0.05 for a 5% canary")
     try:
-        options = ExperimentOptions.model_validate(
-            {key: getattr(defaults, key) if value is None else value for key, value in asked.items()}
-        )
-        declared = options.expected_difference
-        effect = 0.0 if declared is None else declared or options.tolerance
-        variance = float(fraction("accuracy", accuracy)) * (1 - accuracy)
-
-        def rule(*, paired: bool) -> Rule:
-            stake = declared_stake(effect, variance, paired=paired, share=question.share)
-            return Rule(goal, options.alpha, options.tolerance, defaults.min_events, stake)
-
-        labels = plan_independent(accuracy, difference, rule(paired=False), share=question.share)
-        paired = [PairedPlan(one, plan_paired(difference, one, rule(paired=True))) for one in _disagreements(question)]
+        return _plan(question, defaults, planned_metric(question, defaults))
     except ValidationError as error:
         raise BadInput(describe(error)) from None
     except ValueError as error:
         raise BadInput(str(error)) from None
+
+
+def _plan(question: Question, defaults: ExperimentOptions, metric: Metric) -> Plan:
+    value, (low, high) = question.accuracy, sorted((metric.worst, metric.best))
+    other = value + (question.difference if metric.better == "higher" else -question.difference)
+    if not low < value < high:
+        raise ValueError(f"{metric.name} must be between {low:g} and {high:g}, not {value:g}")
+    if not low <= other <= high:
+        raise ValueError(f"{metric.name} + difference must be from {low:g} to {high:g}, not {other:g}")
+    merit, scale = metric.merit(value), abs(metric.slope())
+    lead = question.difference / abs(metric.slope(merit, metric.merit(other)))
+    most = math.sqrt(merit * (1 - merit))
+    spread = 1.0 if question.deviation is None else question.deviation / scale / most
+    if not 0 < spread <= 1:
+        raise ValueError(f"deviation must be above 0, and at most {most * scale:.3g} for a mean of {value:g}")
+
+    tolerance = next(one for one in _tolerances(question, defaults, metric) if one is not None)
+    declared = defaults.expected_difference if question.expected_difference is None else question.expected_difference
+    alpha = defaults.alpha if question.alpha is None else question.alpha
+    ExperimentOptions(tolerance=tolerance / scale, alpha=alpha, expected_difference=declared)  # checks their bounds
+    effect = 0.0 if declared is None else (declared or tolerance) / scale
+
+    def rule(*, paired: bool) -> Rule:
+        stake = declared_stake(effect, (spread * most) ** 2, paired=paired, share=question.share)
+        return Rule(question.require, alpha, tolerance / scale, defaults.min_events, stake)
+
+    labels = plan_independent(merit, lead, rule(paired=False), share=question.share, spread=spread)
     challenger = math.ceil(labels * question.share)
     independent = IndependentPlan(question.share, labels, labels - challenger, challenger)
-    return Plan(accuracy, difference, goal, options.tolerance, options.alpha, declared, independent, paired)
+    variances = most**2, max((merit + lead) * (1 - merit - lead), 1e-12)
+    paired = [
+        PairedPlan(
+            one,
+            plan_paired(lead, one, rule(paired=True), spread=spread),
+            (sum(variances) - one + lead**2) / (2 * math.sqrt(math.prod(variances))),
+        )
+        # How a paired ratio varies depends on the whole confusion table, which nobody knows beforehand.
+        for one in ([] if metric.ratio else _disagreements(merit, lead, question.disagreement))
+    ]
+    asked = value, question.difference, question.require
+    return Plan(*asked, tolerance, alpha, declared, independent, paired, metric.name, other)
 
 
-def _disagreements(question: Question) -> list[float]:
+def _tolerances(question: Question, options: ExperimentOptions, metric: Metric) -> list[float | None]:
+    """In order of precedence."""
+    share = options.relative_tolerance
+    relative = None if share is None else round(share * abs(metric.best - question.accuracy), 12)
+    return [question.tolerance, metric.tolerance, relative, options.tolerance * metric.step]
+
+
+def _disagreements(accuracy: float, difference: float, given: float | None) -> list[float]:
     """
-    >>> _disagreements(Question(accuracy=0.9, difference=0.01))
+    >>> _disagreements(0.9, 0.01, None)
     [0.028, 0.055, 0.1, 0.172]
     """
-    errors = 1 - question.accuracy, 1 - question.accuracy - question.difference
-    least, most = abs(question.difference), min(sum(errors), 2 - sum(errors))
-    if question.disagreement is not None:
-        if question.disagreement > most + 1e-12:
+    errors = 1 - accuracy, 1 - accuracy - difference
+    least, most = abs(difference), min(sum(errors), 2 - sum(errors))
+    if given is not None:
+        if given > most + 1e-12:
             raise ValueError(f"models with these accuracies disagree on at most {most:g} of the examples")
-        return [question.disagreement]
+        return [given]
     by_chance = sum(errors) - 2 * errors[0] * errors[1]
     shared = [least + 2 * (1 - part) * min(errors) for part in _SHARED_ERRORS]
     return sorted({max(least, float(f"{min(one, by_chance):.3g}")) for one in (*shared, by_chance)})

@@ -31,6 +31,7 @@ from betawatch.web.parameters import (
     Window,
     parse_prior,
 )
+from betawatch.web.scopes import check_covered
 from stream.events import DEFAULT_EXPERIMENT
 
 
@@ -166,8 +167,8 @@ def routes(runtime: Runtime) -> APIRouter:
     @router.get("/v1/plan", responses=answers(Plan, 400))
     def get_plan(
         asker: Asker,
-        accuracy: Annotated[float, Query(description="The baseline's accuracy.", examples=[0.9])],
-        difference: Annotated[float, Query(description="The challenger's less the baseline's.", examples=[0.01])],
+        accuracy: Annotated[float, Query(description="The baseline's accuracy, or other value.", examples=[0.9])],
+        difference: Annotated[float, Query(description="How much better the challenger is.", examples=[0.01])],
         share: Annotated[float, Query(description="The challenger's share of the traffic.")] = 0.5,
         disagreement: Annotated[
             float | None, Query(description="The share of examples that exactly one model gets right.")
@@ -176,10 +177,16 @@ def routes(runtime: Runtime) -> APIRouter:
         tolerance: Annotated[float | None, Query(description="A smaller difference does not matter.")] = None,
         alpha: Annotated[float | None, Query(description="The chance of a false verdict.")] = None,
         expected_difference: Annotated[float | None, Query(description="Plan for a test with this setting.")] = None,
+        metric: Metric = None,
+        deviation: Annotated[float | None, Query(description="A score's standard deviation.")] = None,
+        experiment: Annotated[str | None, Query(description="Take its settings from the service's file.")] = None,
     ) -> Json:
         """How many labels a verdict needs."""
-        question = Question(accuracy, difference, share, disagreement, require, tolerance, alpha, expected_difference)
-        return Json(make_plan(question, asker.settings.defaults))
+        asked = accuracy, difference, share, disagreement, require, tolerance, alpha, expected_difference
+        if experiment:
+            check_covered(asker.settings, experiment)
+        options = asker.settings.experiment(experiment) if experiment else asker.settings.defaults
+        return Json(make_plan(Question(*asked, metric or None, deviation), options))
 
     return router
 

@@ -62,10 +62,10 @@ class Log:
         header = [*named, *scores, *(f"segments.{key}" for key in keys)]
 
         def row(own: Answer) -> list[str]:
-            marks = (
-                own.scores.get(name) or ("0" if is_wrong and own.failed and name in fractions else "")
-                for name in scores.values()
-            )
+            if own.failed and not is_wrong:  # a tool may have written a failing score beside the error
+                marks = [""] * len(scores)
+            else:
+                marks = [own.scores.get(name) or "0" * (own.failed and name in fractions) for name in scores.values()]
             return [*(getattr(own, name) for name in named.values()), *marks, *(own.segments[key] for key in keys)]
 
         rows: list[Numbered] = [*((own.number, row(own)) for own in self.answers), *self.unusable]

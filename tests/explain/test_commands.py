@@ -88,3 +88,28 @@ def test_a_plan_follows_a_declared_effect_and_a_relative_tolerance():
 def test_a_plan_that_cannot_be_says_why(flags, cause):
     with pytest.raises(BadInput, match=cause):
         run("plan", *flags.split())
+
+
+def test_a_plan_for_a_score_is_near_the_simulated_median():
+    """A cost that is better when lower: 0.02 against 0.018 of a range of 0.05, with a deviation of 0.01."""
+    options = ExperimentOptions(metric="spend", metrics={"spend": {"range": [0, 0.05], "better": "lower"}})
+    found = make_plan(Question(accuracy=0.02, difference=0.002, deviation=0.01), options)
+    assert (found.metric, found.challenger, found.tolerance) == pytest.approx(("spend", 0.018, 0.0005))
+
+    random, planned = np.random.default_rng(0), found.paired[-1]
+    assert planned.correlation == pytest.approx(0, abs=0.01)
+    costs = [random.beta(5 * mean, 5 * (1 - mean), (400, 2000)) for mean in (0.4, 0.36)]  # a deviation of 0.2
+    gains = (costs[0] - costs[1])[..., None]
+    decided = np.exp(np.log1p(BETS * gains).cumsum(axis=1)) @ WEIGHTS >= 20
+    labels = np.where(decided.any(axis=1), decided.argmax(axis=1) + 1, np.inf)
+    assert planned.labels == pytest.approx(np.median(labels), rel=0.15)
+    # Two labels make a pair, and small blocks leave a few of them unmatched.
+    assert 2 < found.independent.labels / np.median(labels) < 2.6
+
+
+def test_a_plan_for_a_class_metric_counts_only_its_examples():
+    def planned(metric, value):
+        return make_plan(Question(accuracy=value, difference=0.02, metric=metric), ExperimentOptions())
+
+    assert planned("false_positive_rate", 0.25).independent == planned("accuracy", 0.75).independent
+    assert planned("f1", 0.8).paired == []

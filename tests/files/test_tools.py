@@ -38,7 +38,8 @@ def test_inspects_scorers_are_metrics_and_its_epochs_one_unit(compare):
     result = compare(TOOLS / "inspect").result
     assert values(result, "match") == pytest.approx([3 / 8, 7 / 8], abs=1e-4)
     assert values(result, "style") == pytest.approx([3.5 / 8, 5.25 / 8], abs=1e-4)
-    assert [own["units"] for own in result["models"].values()] == [4, 4]
+    by_style = compare(TOOLS / "inspect", "--scorer", "style").result
+    assert [own["units"] for own in by_style["models"].values()] == [4, 4]
     assert compare(TOOLS / "inspect", "--scorer", "match").counts == {"mockllm/small": (3, 8), "mockllm/large": (7, 8)}
 
 
