@@ -38,7 +38,9 @@ class Backup:
 
     def _clone(self, source, name):
         with self._server.connect() as connection:
+            connection.execute(f"ALTER DATABASE {source} ALLOW_CONNECTIONS false")  # the processes reconnect at once
             connection.execute(
                 "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = %s", [source]
             )
             connection.execute(f"CREATE DATABASE {name} TEMPLATE {source}")
+            connection.execute(f"ALTER DATABASE {source} ALLOW_CONNECTIONS true")

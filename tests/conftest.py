@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from tests.servers import Kafka, KafkaServer, Postgres, PostgresServer, Service, Unavailable
 
 NO_SHARED_DATA = "the data folder ../shared is absent"
+SLOW_FIXTURES = {"running", "spawn", "browser", "shared"}
 
 settings.register_profile(
     "seeded",
@@ -18,6 +19,20 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only tests that start no server or process")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_quick(item):
+        on_postgres = "postgres" in getattr(getattr(item, "callspec", None), "id", "")
+        return not on_postgres and SLOW_FIXTURES.isdisjoint(getattr(item, "fixturenames", ()))
+
+    if config.getoption("--quick"):
+        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
+        items[:] = filter(is_quick, items)
 
 
 def _fail_skip_in_ci(report):

@@ -137,6 +137,9 @@ def _check_scored(result: Result, options: ExperimentOptions, question: Question
     scored = [name for name, own in result.metrics.items() if any(one.count for one in own.models.values())]
     if not models:
         raise BadInput("the files hold only labels; add a file of predictions with the same ids")
+    if query.baseline and any(own.code == "baseline_unseen" for own in result.warnings):
+        others = [name for name in result.models if name != result.baseline]
+        raise BadInput(f"the files have no model {shown(query.baseline)}; they have {listed(others)}")
     if not scored and all(own.pending for own in models):
         found = dict.fromkeys(name for file in files for name in file.source.layout.labels)
         raise BadInput(

@@ -115,7 +115,8 @@ def assess_drop(
     if state.fired is None and log_evidence >= log_threshold:
         # A dip that is first seen long after it, as in a backfill, is dated so that it can have recovered already.
         sooner = later & (t < _last_day(t, s, f))
-        was_due = sooner.any() and log_sum(log_starts(t[sooner], s[sooner], f[sooner], references)) >= log_threshold
+        earlier = log_starts(t[sooner], s[sooner], f[sooner], references) if sooner.any() else [-np.inf]
+        was_due = np.logaddexp.reduce(earlier) >= log_threshold
         state = replace(state, fired=int(t[sooner][-1] if was_due else t[-1]))
     reference = references[-1]
     if state.fired is not None:

@@ -2,6 +2,7 @@ import json
 import signal
 import socket
 import sys
+from pathlib import Path
 
 import httpx
 import pytest
@@ -58,11 +59,17 @@ def test_a_mistyped_database_is_an_error_and_no_new_file(run, tmp_path):
     assert "there is no database at typo.db" in err
 
 
-@pytest.mark.parametrize("flag", ["--margin", "--tolerance"])
-def test_percentage_points_are_refused_with_the_flag_and_the_unit(run, flag):
-    status, _, err = run("report", flag, 5)
+@pytest.mark.parametrize(
+    ("flag", "said"),
+    [
+        ("--margin", "'--margin': give a fraction, such as 0.02 for 2 percentage points, not 5"),
+        ("--tolerance", "tolerance: give at least 0 and less than 1, in the units of accuracy"),
+    ],
+)
+def test_percentage_points_are_refused_with_the_flag_and_the_unit(run, flag, said):
+    status, _, err = run("compare", Path(__file__).parents[2] / "examples" / "results.csv", flag, 5)
     assert status == 2
-    assert f"'{flag}': give a fraction, such as 0.02 for 2 percentage points, not 5" in err
+    assert said in err
 
 
 def test_rejects_keep_their_exact_bytes(run, database, db_url):

@@ -144,7 +144,7 @@ def test_a_wrong_token_is_reported_and_never_shown(sqlite, caplog, monkeypatch):
             report = client.flush()
             with pytest.raises(ValueError, match="the token is wrong"):
                 client.gate("default", "v1")
-        assert (report.dropped, report.problem) == (1, "the token is wrong")
+        assert (report.dropped, report.problem) == (1, "the token is wrong or revoked")
         assert "1 events were dropped" in caplog.text and "hunter2" not in caplog.text + repr(client)
         monkeypatch.setenv("BETAWATCH_URL", relay.url)
         monkeypatch.setenv("BETAWATCH_TOKEN", "right\n")

@@ -131,14 +131,14 @@ def test_events_change_the_page_without_disturbing_the_reader(service, visit):
     page.keyboard.press("Escape")
     page.get_by_role("link", name="country=FR").first.focus()
     scrolled = page.evaluate("scrollY")
-    post(service, pairs("live", (0, 40, 0, 0), prefix="turn", segments={"country": "FR"}))
-    expect(page.locator("#segments tbody tr", has_text="country=FR")).to_contain_text("212")
-    expect(page.locator("#segments tbody th")).to_have_text(["country=DE", "country=FR"])
+    post(service, pairs("live", (0, 40, 0, 0), prefix="turn", segments={"country": "DE"}))
+    expect(page.locator("#segments tbody tr", has_text="country=DE")).to_contain_text("48")
+    expect(page.locator("#segments tbody th")).to_have_text(["country=FR", "country=DE"])
     expect(page.get_by_role("link", name="country=FR").first).to_be_focused()
     assert scrolled > 500
     expect(page.get_by_role("link", name="country=FR").first).to_be_in_viewport()
     page.get_by_role("button", name="Update").click()
-    expect(page.locator("#segments tbody th")).to_have_text(["country=FR", "country=DE"])
+    expect(page.locator("#segments tbody th")).to_have_text(["country=DE", "country=FR"])
 
 
 def test_address_holds_the_view(service, visit):

@@ -89,7 +89,7 @@ def test_the_probability_of_being_the_same_sees_how_little_scores_vary(opened, s
         ids = np.arange(1000) + 1000 * (model == "b" and not shared)
         scores = zip(ids.tolist(), random.normal(mean, 0.05, 1000).tolist(), strict=True)
         api.send([{"model": model, "example_id": i, "scores": {"s": score}} for i, score in scores])
-    assert api.get("/v1/explain")["comparisons"][0]["prob_same"] == pytest.approx(is_same, abs=0.15)
+    assert api.get("/v1/explain")["comparisons"][0]["prob_same"] == pytest.approx(float(is_same), abs=0.15)
 
 
 def test_steady_skewed_scores_seldom_show_a_fall():

@@ -98,7 +98,7 @@ def test_an_event_past_a_limit_is_reported_with_its_own_line(run, write, monkeyp
 
 GROWING = {
     "long": ("model,label,pred\na,cat,cat\n", "a,cat,cat\r\na,dog,do\r\n\r\na,dog,dog", {"a": (3, 4)}),
-    "wide": ("a,b\ntrue,true\n", "false,true\ntrue,false\ntrue,true\n", {"a": (3, 4), "b": (3, 4)}),
+    "wide": ("a,b\ntrue,true\nfalse,false\n", "false,true\ntrue,false\ntrue,true\n", {"a": (3, 5), "b": (3, 5)}),
     "quoted": ("model,note,correct\na,x,1\n", 'a,"one\ntwo",1\na,é,0\n', {"a": (2, 3)}),
     "events": ('{"model":"a","correct":1}\n', '{"model":"a","correct":0}\n{"model":"a","correct":1}\n', {"a": (2, 3)}),
 }

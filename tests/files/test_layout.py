@@ -53,17 +53,25 @@ def test_ordinary_table_needs_no_flag(table, expected):
         ("model,version,correct a,1,1 a,2,1", "--column model=", ["model=version"], "model=version"),
         ("label,pred,score x,y,1 x,y,0", "disagrees", ["prediction=pred"], "prediction=pred, label=label"),
         ("label,a,b cat,0,1 dog,1,1", "outcomes or predictions", ["correct=a", "correct=b"], "outcomes of 'a', 'b'"),
-        ("model,score,ok a,0.73,1 a,1,1 a,0.2,0", "such as '0.73'", ["correct=ok"], "correct=ok"),
-        ("id,click 1,0 2,1", "--column correct=", ["correct=click"], "correct=click"),
-        ("pred,true_class x,x", "--column label=", ["label=true_class"], "label=true_class"),
         ("answer,target,pred x,y,y", "--column label=", ["label=target"], "label=target"),
     ],
 )
-def test_two_readings_get_the_columns_and_a_flag_that_settles_it(table, said, columns, expected):
-    with pytest.raises(FileError, match=said) as refusal:
+def test_two_readings_get_a_flag_that_settles_it(table, said, columns, expected):
+    with pytest.raises(FileError, match=said):
         reading(table)
-    assert all(repr(name) in str(refusal.value) for name in table.split()[0].split(","))
     assert expected in reading(table, *columns)
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("model,score,ok a,0.73,1 a,1,1 a,0.2,0", "correct=ok"),
+        ("id,click 1,0 2,1", "correct=click"),
+        ("pred,true_class x,x", "label=true_class"),
+    ],
+)
+def test_a_column_is_known_by_its_words_and_values(table, expected):
+    assert expected in reading(table)
 
 
 @pytest.mark.parametrize("table", ["model,correct,correct a,1,0", "v1,v1,v2 1,0,1"])

@@ -17,6 +17,7 @@ CHECKS = [
     checks.content_type_conformance,
     checks.response_schema_conformance,
 ]
+schemathesis.serializer("application/msgpack")(lambda _, value: getattr(value, "data", None) or repr(value).encode())
 # Random text would never name anything that exists.
 KNOWN = {"experiment": "default", "challenger": "b", "baseline": "a"}
 
@@ -56,8 +57,9 @@ def call(api, case):
 
 def test_every_route_has_a_full_answer_that_fits_the_document(api, operations):
     queries = {"/v1/plan": {"accuracy": 0.9, "difference": 0.01}, "/v1/explain": {"given": "country=DE"}}
+    queries["/v1/examples"] = {"model": "b"}
     reads = [operation for operation in operations if operation.method == "get"]
-    assert len(reads) == 13
+    assert len(reads) == 18
     for operation in reads:
         assert call(api, operation.Case(query=queries.get(operation.path, {}))).status_code == 200
 

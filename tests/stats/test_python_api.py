@@ -14,7 +14,16 @@ from betawatch import Beta, Dirichlet, NaiveBayes
 
 
 def test_the_package_exports_few_names_and_loads_no_service_code():
-    exported = {"prob_greater", "prob_greater_paired", "Beta", "Client", "Dirichlet", "NaiveBayes", "__version__"}
+    exported = {
+        "prob_greater",
+        "prob_greater_paired",
+        "Beta",
+        "Client",
+        "Dirichlet",
+        "NaiveBayes",
+        "compare",
+        "__version__",
+    }
     assert set(betawatch.__all__) == exported
     script = "import sys, betawatch; assert 'numpy' not in sys.modules; betawatch.Beta; print(*sys.modules)"
     loaded = set(subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split())

@@ -7,9 +7,11 @@ from tests.web.rig import HOUR, NOON, Api, counts, pairs, strict
 
 NAMED = ["/v1/comparisons", "/v1/history", "/v1/segments", "/v1/explain"]
 
+FILTERS = "all", "attention", "worse", "silent"
+
 
 def test_an_empty_database_gives_strict_json_everywhere(api):
-    assert api.get("/v1/experiments") == {"experiments": [], "total": 0}
+    assert api.get("/v1/experiments") == {"experiments": [], "total": 0, "counts": dict.fromkeys(FILTERS, 0)}
     assert api.get("/v1/alerts") == {"alerts": [], "total": 0}
     assert api.get("/v1/rejects") == {"rejects": [], "total": 0, "next": None}
     assert api.get("/v1/gate", experiment="e", challenger="b")["decision"] == "wait"
@@ -37,7 +39,7 @@ def test_experiments_without_scored_events_are_answered(database):
     assert {one["name"]: one["summary"] for one in api.get("/v1/experiments")["experiments"]} == {
         "labels": "Nothing is scored yet; predictions waiting for a label: 0.",
         "pending": "Nothing is scored yet; predictions waiting for a label: 1.",
-        "awaited": "b is right on 50 of 55 (90.91%).",
+        "awaited": "The baseline 'absent' has sent no events, so nothing is judged. The models are 'b'.",
     }
 
 
@@ -126,8 +128,9 @@ def test_experiments_that_need_attention_come_first_then_the_newest(api):
     assert [(one["name"], one["needs_attention"], one["firing_alerts"]) for one in listed] == [
         ("Broken", True, 1), ("newest", False, 0), ("newer", False, 0), ("old", False, 0),
     ]  # fmt: skip
-    assert api.get("/v1/experiments", limit=2, offset=1) == {"experiments": listed[1:3], "total": 4}
-    assert api.get("/v1/experiments", search="bRO") == {"experiments": listed[:1], "total": 1}
+    page = api.get("/v1/experiments", limit=2, offset=1)
+    assert page == {"experiments": listed[1:3], "total": 4, "counts": dict(zip(FILTERS, (4, 1, 1, 0), strict=True))}
+    assert api.get("/v1/experiments", search="bRO ")["experiments"] == listed[:1]
 
     [alert] = api.get("/v1/alerts", experiment="Broken", state="firing")["alerts"]
     assert (alert["kind"], alert["state"], alert["model"]) == ("worse", "firing", "b")
