@@ -129,6 +129,7 @@ def test_events_change_the_page_without_disturbing_the_reader(service, visit):
     assert traces(page, "confidence")[1]["y"][-1] == pytest.approx(stats.beta.sf(0.5, 61, 11))
 
     page.keyboard.press("Escape")
+    page.keyboard.press("Tab")  # the list is held for a reader at the keyboard
     page.get_by_role("link", name="country=FR").first.focus()
     scrolled = page.evaluate("scrollY")
     post(service, pairs("live", (0, 40, 0, 0), prefix="turn", segments={"country": "DE"}))
