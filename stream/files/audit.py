@@ -135,6 +135,7 @@ class Audit:
             and repeated.n_unique([str(own.index) for own in known]) == repeated[str(known[0].index)].n_unique()
         )
         settled = [words.TRIALS, words.CRITERIA, words.SUBSETS]
+        settled += [words.DRAWS] * all(own.is_whole for own in known)
         settled += [words.SETUPS] * (self._is_open or self.layout.has("model"))
         is_sure = is_one and repeats > ids / 2 and known[0].means(*settled)
         raise Doubt(problem + ", and only the last would count", readings, is_sure=is_sure)
@@ -147,6 +148,9 @@ class Audit:
         most = _FEW if self.layout.has("successes", "weight") else min(_FEW, total / 2 + 1)
         if pairs.height <= (pairs.n_unique(models) if models else 1) or len(values) > most:
             return
+        tasks = [one for one in self._names("unit_id") if one in self._names("example_id")]
+        if tasks and 2 < len(values) == rows.n_unique(tasks) == rows.n_unique([*tasks, column]):
+            return  # another name for the task that was tried, such as a hash of its prompt
         pooled: Readings = {"they are parts of one test": [("ignore", own.name)]}
         is_summed = self.layout.has("successes") and any(cell.strip().lower() in {*TOTALS, "all"} for cell in values)
         if is_summed or any(cell.strip().lower() in ("train", "training") for cell in values):

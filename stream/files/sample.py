@@ -42,11 +42,12 @@ class Column:
 
     @cached_property
     def is_binary(self) -> bool:
-        """Mostly outcomes. A stray 0.5 or "error" is a bad cell, but several 2s and 3s make it a count or a grade."""
+        """Mostly outcomes. A stray 0.5 or "error" is a bad cell, but several above 1 make it a count or an amount."""
         odd = {cell for cell in self.values if not isinstance(outcome_cell(cell), bool)}
         others, size = [cell for cell in self.filled if cell in odd], len(self.filled)
         numbers = sum(cell[-1].isdigit() for cell in others)
-        return len(others) <= size / 2 and numbers < size / 2 and sum(map(str.isdigit, others)) <= max(1, size / 50)
+        large = sum(number_cell(cell) > 1 for cell in others)
+        return len(others) <= size / 2 and numbers < size / 2 and large <= max(1, size / 50)
 
     @property
     def is_whole(self) -> bool:

@@ -132,6 +132,7 @@ class _Search:
             self._find_by_values(labels)
         layout.scores |= judged
         if "correct" in layout.roles:
+            self._check_status(self.columns[layout.roles["correct"][0]])
             self._assign("error", [own for own in self._usual("error") if not own.is_binary and not own.numbers])
 
     def _outcomes(self) -> list[Column]:
@@ -141,7 +142,29 @@ class _Search:
         # Beside a prediction, a column called `correct` may hold the correct answer.
         said = self._usual("prediction")
         plain = [own for own in plain if own.is_binary or not (said and said[0].predicts(own))]
-        return plain or [own for own in others if own.is_binary]
+        others = [own for own in others if own.is_binary]
+        if len({tuple(map(outcome_cell, own.cells)) for own in others}) == 1:  # a `score` that repeats `passed`
+            others = [own for own in others if not own.says(words.SCORES)] or others
+        return plain or others
+
+    def _check_status(self, outcome: Column) -> None:
+        """A `status` that the predictions and labels beside it contradict may say only that the model answered."""
+        if self.given["correct"] or not outcome.means(words.STATUSES) or not (pairs := self._pairs()):
+            return
+        marks = ([a == b if b else None for a, b in zip(x.classes, y.classes, strict=True)] for x, y in pairs)
+        for cell, *row in zip(outcome.cells, *marks, strict=True):
+            if cell and set(row) != {None} and outcome_cell(cell) != (False not in row):
+                readings = _compared(pairs) | {f"{shown(outcome.name)} decides": [("correct", outcome.name)]}
+                raise Doubt(f"{shown(outcome.name)} may say only that an answer came", readings)
+
+    def _pairs(self) -> list[tuple[Column, Column]]:
+        """Predictions with their labels. Where there are several labels, each goes with those named like it."""
+        free = self._free()
+        labels = [own for own in free if _is_label(own.name)]
+        said = [own for own in free if own.says(words.PREDICTIONS, words.ANSWERS) and own not in labels]
+        pairs = [(own, label) for own in said for label in labels if own.predicts(label)]
+        named = [(a, b) for a, b in pairs if (words.words(a.name) & words.words(b.name)) - words.LABELS]
+        return named or pairs
 
     def _take_outcomes(self, found: list[Column], *, are_models: bool) -> None:
         """A column with many numbers other than 0 and 1 holds grades. A `score` needs only one."""
@@ -186,6 +209,8 @@ class _Search:
         """Predictions and their label, where the words in a name and the values agree."""
         free = [own for own in self._free() if own.values]
         worded = [own for own in free if own.says(words.PREDICTIONS) and own not in labels]
+        if not (said or worded or self.closed & {"prediction", "label"}) and (pair := _answer_and_key(labels, free)):
+            return pair[:1], pair[1:]
         every = said if "prediction" in self.closed else [own for own in self.columns if own in said or own in worded]
         if not every and self.layout.has("model"):
             every = [own for own in free if own.says(words.ANSWERS) and not _is_label(own.name)]
@@ -286,6 +311,8 @@ class _Search:
         binary = [own for own in free if own.is_binary]
         worded = [own for own in binary if own.says(words.OUTCOMES, words.MISTAKES) or key(own.name) == "status"]
         worded = [own for own in worded if not own.means(words.MISTAKES)] or worded * (len(binary) == 1)
+        if not worded and labels[1:] and len(tasks := _compared(self._pairs())) > 1:
+            raise Doubt(f"any of {_names(labels)} could be the label column", tasks)
         if not worded and not is_long:
             self._assign("label", labels)
         label = labels[0] if labels else None
@@ -370,8 +397,22 @@ class _Search:
             readings[f"each answer is scored on {_names(found)}"] = _each("score", found)
         for found in [*([own] for own in chances[:5]), *[chances] * (len(chances) > 1 and not is_long)]:
             readings[f"the positive class's probability is in {_names(found)}"] = _each("probability", found)
+        readings = self._possible_predictions() | readings
         readings["two columns are to be compared"] = [("prediction", "NAME"), ("label", "NAME")]
         return (Doubt if binary else NoOutcome)("no column is known to say which answers are right", readings)
+
+    def _possible_predictions(self) -> Readings:
+        """Pairs named alike, or else the columns that hold only the label's classes: all, and those sharing a word."""
+        if (pairs := self._pairs()) or len(labels := self._usual("label")) != 1 or self.layout.has("model"):
+            return _compared(pairs)
+        found = [own for own in self._free() if own not in labels and not own.says(words.OUTCOMES, words.MISTAKES)]
+        found = [own for own in found if own.values and set(own.classes) <= {*labels[0].classes, ""}]
+        every = sorted({word for own in found for word in words.words(own.name)})
+        alike = ([own for own in found if word in words.words(own.name)] for word in every)
+        return {
+            f"{_names(some)} should equal {_names(labels)}": [*_each("prediction", some), *_each("label", labels)]
+            for some in filter(None, [*[some for some in alike if some[1:]][:3], found])
+        }
 
     def _usual(self, role: str) -> list[Column]:
         return (
@@ -415,6 +456,27 @@ class _Search:
 
 def no_labels(problem: str, names: Iterable[str]) -> Doubt:
     return Doubt(problem, {f"{shown(name)} is the truth": [("label", name)] for name in names})
+
+
+def _compared(pairs: Sequence[tuple[Column, Column]]) -> Readings:
+    readings: Readings = {}
+    for label in dict.fromkeys(label for _, label in pairs):
+        said = [own for own, its in pairs if its is label]
+        readings[f"{_names(said)} should equal {shown(label.name)}"] = [
+            *_each("prediction", said),
+            ("label", label.name),
+        ]
+    return readings
+
+
+def _answer_and_key(labels: list[Column], free: list[Column]) -> list[Column]:
+    """Beside what was expected, `answer` is the model's, unless another column may hold its answer or a verdict."""
+    pair = sorted(labels, key=lambda own: not own.says(words.ANSWERS))
+    if len(pair) != 2 or key(pair[0].name) != "answer" or not pair[0].predicts(pair[1]):
+        return []
+    others = (own for own in free if own not in pair)
+    is_open = any(own.is_binary or own.says(words.ANSWERS, words.SCORES) or own.predicts(pair[1]) for own in others)
+    return [] if is_open or key(pair[1].name) not in ("expected", "groundtruth", "truth") else pair
 
 
 def _agrees(outcome: Column, said: Column, label: Column) -> bool:

@@ -41,6 +41,8 @@ VERDICTS = Words(
     "correct iscorrect correctness right success successful succeeded pass passed passes solved resolved ok match "
     "matched matches hit acc accuracy accurate verdict em"
 )
+# These may say only that a call went through.
+STATUSES = Words("status success successful succeeded ok call request run api")
 CONVERSIONS = Words(
     "converted conversion convert clicked click purchased purchase bought signup subscribed retained won win"
 )
@@ -81,6 +83,7 @@ MODEL_NAMES = Words(
 )
 CRITERIA = Words("criterion criteria metric check assertion rubric dimension aspect scorer evaluator grader measure")
 TRIALS = Words("trial repeat repetition rep replicate seed rollout")
+DRAWS = Words("sample")  # trials, where it holds numbers
 REPEATS = Words("run epoch attempt try iteration iter sample round " + " ".join(TRIALS))
 UNITS = Words("user customer session conversation patient account visitor player question prompt input query")
 SUBSETS = Words(
