@@ -144,6 +144,8 @@ def _delays(lab, topic, output, events, rate, duration):
         if elapsed > duration + 120:
             raise TimeoutError("the service fell behind")
         for i in range(sent, sent := min(total, int(elapsed * rate))):
+            if len(producer) >= 90_000:  # its queue holds 100,000; the wait counts towards the delay
+                producer.flush()
             producer.produce(topic, events[i % len(events)])
         producer.poll(0)
         if (record := results.poll(0.01)) and not record.error():
