@@ -1,5 +1,6 @@
 """Records that are fetched and not yet counted, and how many of them go into the next transaction."""
 
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -58,12 +59,20 @@ class Backlog:
         self._waiting.pop(partition, None)
 
     def take(self, records: int) -> tuple[list[Part], dict[TopicPartition, Exception]]:
-        """The next batch, and what stops any partition after its parts."""
+        """The next batch, and what stops any partition after its parts.
+
+        Partitions share it evenly and take turns. They then keep in step, so the events of one example tend to meet in
+        one batch even if they have no key, and its counts are written once.
+        """
         parts: list[Part] = []
         faults: dict[TopicPartition, Exception] = {}
-        room = _BATCH_BYTES
-        for partition, (unpacked, packed) in list(self._waiting.items()):
-            while records > 0 and room > 0:
+        room, turns = _BATCH_BYTES, list(self._waiting)
+        for turn, partition in enumerate(turns):
+            if records <= 0 or room <= 0:
+                break
+            self._waiting[partition] = unpacked, packed = self._waiting.pop(partition)  # to the back of the line
+            for_others = records - math.ceil(records / (len(turns) - turn))
+            while records > for_others and room > 0:
                 try:
                     run = unpacked.popleft() if unpacked else next(packed, None)
                 except CorruptBatch as fault:
@@ -71,12 +80,12 @@ class Backlog:
                 if run is None:
                     del self._waiting[partition]
                     break
-                run, rest = run.split(records, room)
+                run, rest = run.split(records - for_others, room)
                 parts.append(Part(partition, run))
                 records, room = records - len(run), room - run.size
                 if rest is not None:
                     unpacked.appendleft(rest)
-                    return parts, faults
+                    break
         return parts, faults
 
     def put_back(self, parts: Sequence[Part]) -> None:
