@@ -6,7 +6,7 @@ import os
 import platform
 from pathlib import Path
 
-from benchmarks import client, consumer, load, throughput
+from benchmarks import client, consumer, features, load, throughput
 from benchmarks.lab import Lab
 
 BENCHMARKS = {
@@ -16,6 +16,8 @@ BENCHMARKS = {
         consumer.examples,
         throughput.bulk,
         throughput.ids,
+        features.features,
+        features.files,
         throughput.statistics,
         load.growth,
         load.history,
