@@ -14,7 +14,7 @@ Event = dict[str, Any]
 
 SHADOW, CANARY = "simulated-fraud", "simulated-search"
 SETTINGS: dict[str, dict[str, Any]] = {
-    SHADOW: {"baseline": "v1", "guardrails": ["fast"], "metrics": {"fast": {"score": "latency_ms", "at_most": 200}}},
+    SHADOW: {"guardrails": ["fast"], "metrics": {"fast": {"score": "latency_ms", "at_most": 200}}},
     CANARY: {"baseline": "ranker-7"},
 }
 STEP = 0.5  # seconds of traffic to a message

@@ -33,7 +33,7 @@ def test_within_a_minute_the_demo_promotes_one_model_and_a_guardrail_stops_anoth
     publisher.tick()
     Watcher(rig.runtime).tick(publisher.lease)
     with rig.database.read() as snapshot:
-        promoted, retired = read_log(snapshot, simulation.SHADOW, rig.runtime.settings).decisions
+        _, promoted, retired = read_log(snapshot, simulation.SHADOW, rig.runtime.settings).decisions
         firing = {(one.kind, one.model, one.segment) for one in read_alerts(snapshot)}
     assert (promoted.action, promoted.model, promoted.forced) == ("promote", "v2", False)
     assert (retired.action, retired.model) == ("retire", "v3") and "worse than 'v2' on 'fast'" in retired.note

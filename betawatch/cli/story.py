@@ -10,7 +10,7 @@ from betawatch.formats import probability
 from betawatch.results.gate import GateDecision, decide_gate
 from betawatch.results.reading import Query, read_result
 from betawatch.runtime import Runtime
-from betawatch.service.deciding import Proposal, decide
+from betawatch.service.deciding import Proposal, change_settings, decide
 from betawatch.simulation import SHADOW, Traffic
 
 _STEPS_TO_A_QUESTION = 4
@@ -22,6 +22,8 @@ _INTRODUCTIONS = {
 
 def story(runtime: Runtime, traffic: Traffic) -> Iterator[Sequence[str]]:
     """The lines to show after each step of traffic."""
+    # In the settings' file, the first baseline would be at odds with every promotion.
+    change_settings(runtime, runtime.settings, SHADOW, {"baseline": "v1"}, "the demo", None)
     for challenger, introduction in _INTRODUCTIONS.items():
         yield ["", f"{_start(runtime, traffic, challenger)} {introduction}"]
         # Someone may decide first, on the page.

@@ -216,6 +216,9 @@ export function valueFigure(history, happened, colours, models, kind, units) {
   };
 }
 
+/** Only the buckets of a series: a young challenger would be lost at the end of its baseline's past. */
+const during = (history, series) => ({ ...history, points: series.map(({ point }) => point) });
+
 export const isCompared = (history, challenger) => history.points.some((point) => own(point.comparisons, challenger));
 
 export function confidenceFigure(history, happened, colours, challenger) {
@@ -224,14 +227,13 @@ export function confidenceFigure(history, happened, colours, challenger) {
     const figures = own(point.comparisons, challenger);
     return { value: (paired ? figures?.paired_confidence : null) ?? figures?.confidence };
   });
+  const yaxis = { range: [-0.03, 1.03], dtick: 0.25, tickformat: ".2f" };
   return {
     traces: [
       line(stretches(series, { broken: false }), colours.challenger, 1),
       tooltips(series, 1, ({ value }) => [`Confidence ${probability(value)}`]),
     ],
-    layout: layoutOf(history, happened, colours, { range: [-0.03, 1.03], dtick: 0.25, tickformat: ".2f" }, [
-      level(0.5, colours.other),
-    ]),
+    layout: layoutOf(during(history, series), happened, colours, yaxis, [level(0.5, colours.other)]),
   };
 }
 
@@ -263,6 +265,6 @@ export function differenceFigure(history, happened, colours, challenger, units) 
         `${units.difference(value)} ${units.name} (${range(interval, units.difference)})`,
       ]),
     ],
-    layout: layoutOf(history, happened, colours, yaxis, [zone, level(0, colours.other)]),
+    layout: layoutOf(during(history, series), happened, colours, yaxis, [zone, level(0, colours.other)]),
   };
 }
