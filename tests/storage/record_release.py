@@ -13,6 +13,7 @@ from pathlib import Path
 
 from betawatch import __version__
 from betawatch.alerts.watcher import Watcher
+from betawatch.service.deciding import change_settings
 from betawatch.service.publisher import Publisher
 from storage.database import Database
 from storage.positions import Move
@@ -21,10 +22,11 @@ from tests.servers import PostgresServer
 
 RELEASES = Path(__file__).parent / "releases"
 QUERIES = [{}, {"window": "2h"}, {"segment": "country=DE"}, {"experiment": "canary"}]
+QUERIES += [{"experiment": "graded"}, {"experiment": "graded", "metric": "helpful", "segment": "country=DE"}]
 
 
 def fill(url):
-    """Some of everything: expired and live examples, an event id, a reject, a position, a checkpoint and an alert."""
+    """Some of everything: expired and live examples, an event id, a reject, an alert, scores, units and a decision."""
     with closing(Database(url)) as database:
         rig = Rig(database, notify=[{"type": "kafka", "topic": "alerts"}], kafka={"bootstrap_servers": "127.0.0.1:1"})
         rig.now = NOON - 40 * DAY
@@ -35,6 +37,14 @@ def fill(url):
         rig.send({"model": "A", "example_id": "waiting", "prediction": "cat"}, summed("B", 4, 5, event_id="once"), {})
         for model, right in (("v1", 900), ("v2", 700)):
             rig.send(summed(model, right, 1000, experiment="canary", timestamp=NOON - HOUR))
+        graded = [
+            {"experiment": "graded", "model": f"m{model}", "example_id": example, "unit_id": f"u{example % 2}"}
+            | {"correct": (model + example) % 3 > 0, "certainty": 0.7, "scores": {"helpful": model / 8}}
+            for model in range(6)
+            for example in range(2)
+        ]
+        rig.send(*(event | {"segments": {"country": "DE"}} for event in graded))
+        change_settings(rig.runtime, rig.runtime.settings, "graded", {"baseline": "m0"}, "ci", "a first baseline")
         publisher = Publisher(rig.runtime)
         publisher.tick()
         Watcher(rig.runtime).tick(publisher.lease)
