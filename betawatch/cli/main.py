@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns what a user can mend into a message and exit status 2."""
 
+import atexit
 import gc
 import os
 import sys
@@ -51,6 +52,7 @@ def build(names: Collection[str] = tuple(COMMANDS)) -> typer.Typer:
 def main() -> None:
     # A batch makes many small objects and no cycles; by default the collector would walk them again and again.
     gc.set_threshold(100_000, 20, 20)
+    atexit.register(gc.freeze)  # its last walk, through every library, would add a tenth to a short command
     # Loading only the command that was asked for keeps the web stack and Kafka out of a `compare`.
     asked = [word for word in sys.argv[1:] if not word.startswith("-")][:1]
     try:

@@ -1,6 +1,7 @@
 // Chooses the page for the address, keeps its feeds up to date, and draws it.
 
 import { currentPlace, onMove, settlePosition } from "./address.js";
+import { holdCharts } from "./charts/plot.js";
 import { dialog, onChanged } from "./dialog.js";
 import { createApp, h, nextTick, shallowRef } from "./elements.js";
 import { Feeds } from "./feeds.js";
@@ -38,6 +39,7 @@ function refresh() {
     const wanted = status.loading ? {} : page.requests(place, feeds);
     feeds.update({ status: { path: "v1/status" }, ...wanted }, 1000 * Math.max(1, status.data?.interval ?? 5));
   }
+  holdCharts(feeds.isLoading);
   current.value = { page, subject, refusal };
   document.title = `${page.title(place)} · betawatch`;
   const focused = document.activeElement;

@@ -7,9 +7,18 @@ const COLOURS = ["text", "muted", "line", "card", "baseline", "challenger", "oth
 const dark = matchMedia("(prefers-color-scheme: dark)");
 const charts = new Map(); // by element: what it was last drawn from
 const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => charts.get(target)?.redraw()));
+const LONGEST_HOLD = 2000;
 let loading = null;
+let isHeld = false;
+let turn = Promise.resolve();
 
-function loadPlotly() {
+/** Plotly's start blocks the page for up to a second, so it lets the figures that are on their way go first. */
+export const holdCharts = (isLoading) => (isHeld = isLoading);
+
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+async function loadPlotly() {
+  for (let held = 0; isHeld && !loading && held < LONGEST_HOLD; held += 50) await pause(50);
   loading ??= new Promise((resolve) => {
     const script = document.createElement("script");
     script.src = document.querySelector("meta[name=plotly]").content;
@@ -61,6 +70,7 @@ function drop({ el: element }) {
 
 async function plot(element, figure) {
   const Plotly = await loadPlotly();
+  await (turn = turn.then(() => pause(0))); // one chart at a time, so that a click gets in between
   if (!element.isConnected) return;
   const style = getComputedStyle(element);
   const colours = Object.fromEntries(COLOURS.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
