@@ -20,13 +20,18 @@ OFFLINE = [
 
 # Playwright keeps an event loop running in this thread, which tests elsewhere must not find there.
 @pytest.fixture(scope="module")
-def browser():
-    """One profile for all pages, so that Plotly's script is fetched and compiled once."""
+def browser(tmp_path_factory):
+    """One profile for all pages. It is on disk, since a private window compiles Plotly anew for each."""
     chromium = shutil.which("chromium") or pytest.skip("install Chromium: apt-get install chromium")
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, args=[*OFFLINE, "--disable-gpu"])
-        yield launched.new_context(timezone_id="Asia/Tokyo", locale="en-GB")
+        yield playwright.chromium.launch_persistent_context(
+            tmp_path_factory.mktemp("profile"),
+            executable_path=chromium,
+            args=[*OFFLINE, "--disable-gpu"],
+            timezone_id="Asia/Tokyo",
+            locale="en-GB",
+        )
 
 
 @pytest.fixture(scope="module")

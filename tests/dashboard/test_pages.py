@@ -301,16 +301,18 @@ def test_hidden_page_asks_nothing_and_an_idle_one_little(service, visit):
     page.wait_for_load_state("networkidle")
     expect(page.locator("[aria-busy], .loading")).to_have_count(0)
     page.on("request", lambda request: asked.append(httpx.URL(request.url).path))
-    while asked.count("/v1/comparisons") < 2:
+    # Each request has its own pace, which is slower after a slow answer.
+    cheap = {"/v1/status", "/v1/comparisons", "/v1/alerts", "/v1/gate"}
+    while asked.count("/v1/comparisons") < 2 or not cheap <= set(asked):
         page.wait_for_event("request")
-    assert set(asked) == {"/v1/status", "/v1/comparisons", "/v1/alerts", "/v1/gate"}
+    assert set(asked) == cheap
 
     # A headless browser has no hidden tabs.
     page.evaluate("Object.defineProperty(document, 'hidden', {value: true, configurable: true})")
-    page.wait_for_timeout(200)
-    asked.clear()
-    page.wait_for_timeout(2200)
-    assert asked == []
+    hidden_at = page.evaluate("performance.now()")
+    page.wait_for_timeout(2400)
+    starts = page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.startTime)")
+    assert max(starts) < hidden_at
     with page.expect_request("**/v1/comparisons?*"):
         page.evaluate("delete document.hidden")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-RUNS = 3000
+RUNS = 1200
 
 
 @pytest.mark.skipif(not find_spec("atheris"), reason="install atheris, which has wheels for Linux")

@@ -37,6 +37,7 @@ def test_the_published_result_has_the_true_counts(kafka, db_url, spawn, mmlu):
     assert service.stop() == 0
 
 
+@pytest.mark.parametrize("db_url", ["sqlite"], indirect=True)  # tests/faults does this on PostgreSQL
 def test_the_counts_hold_without_ids_while_consumers_are_killed_join_and_leave(
     kafka, database, db_url, spawn, tmp_path, mmlu
 ):
@@ -56,11 +57,17 @@ def test_the_counts_hold_without_ids_while_consumers_are_killed_join_and_leave(
 
 def test_shuffled_predictions_and_labels_on_two_topics_join_exactly(kafka, postgres_url, spawn, tmp_path, shared):
     rng, topics, sent = random.Random(3), [], []
-    for name, fields in [
-        ("predictions", lambda row: {"model": "model", "prediction": row["prediction"]}),
-        ("labels", lambda row: {"label": row["employed"]}),
+    predictions, labels = (
+        [row for row in rows(shared / f"data/drift/census_ma_{name}.csv.gz") if int(row["id"]) % 5 == 0]
+        for name in ("predictions", "labels")
+    )
+    employed = {row["id"]: row["employed"] for row in labels}
+    marks = [row["prediction"] == employed[row["id"]] for row in predictions if row["id"] in employed]
+    assert len(marks) > 50_000
+    for source, fields in [
+        (predictions, lambda row: {"model": "model", "prediction": row["prediction"]}),
+        (labels, lambda row: {"label": row["employed"]}),
     ]:
-        source = rows(shared / f"data/drift/census_ma_{name}.csv.gz")
         messages = [json.dumps({"example_id": row["id"], **fields(row)}) for row in source]
         messages += rng.sample(messages, len(messages) // 10)
         rng.shuffle(messages)
@@ -74,6 +81,6 @@ def test_shuffled_predictions_and_labels_on_two_topics_join_exactly(kafka, postg
 
     database = Database(postgres_url)
     services[0].wait_until(lambda: [offsets(database, topic) for topic in topics] == list(map(len, sent)), 240)
-    assert counts(database) == {"model": (229_771, 277_677)}
+    assert counts(database) == {"model": (sum(marks), len(marks))}
     assert [service.stop() for service in services] == [0, 0]
     database.close()

@@ -211,6 +211,7 @@ def test_mmlu_pro_gives_its_tables_and_categories(rig, shared):
         } == expected
 
 
+@pytest.mark.parametrize("db_url", ["postgres"], indirect=True)
 def test_elec_gives_the_right_counts_in_windows_of_hours_days_and_months(rig, shared):
     rows, models = rows_of(shared / "data/drift/elec_river.csv.gz"), ("logistic_regression", "frozen_logistic")
     rig.send(

@@ -57,7 +57,8 @@ def test_comparisons_take_every_parameter(api):
     assert result["models"]["a"]["interval"] == pytest.approx(stats.beta(12.5, 8).interval(0.95))
 
 
-def test_no_parameter_gives_a_server_error(postgres_url, request):
+def test_no_parameter_gives_a_server_error(postgres_url, request, monkeypatch):
+    monkeypatch.setattr("betawatch.stats.plan._RUNS", 100)  # no plan's figure is read here
     # PostgreSQL refuses more than SQLite does.
     api = Api(Database(postgres_url))
     request.addfinalizer(api.runtime.database.close)
