@@ -11,6 +11,7 @@ from stream.files import words
 from stream.files.cells import class_cell, outcome_cell, score_cell
 from stream.files.layout import Layout
 from stream.files.options import Caveat, Columns, Doubt, Readings, ReadOptions, flags, listed, plural
+from stream.files.rivals import Rival, is_verdict
 from stream.files.rows import WEIGHT
 from stream.files.sample import Column, columns_of
 from stream.files.table import FAULT, NUMBER, TOTALS, Table
@@ -40,6 +41,9 @@ class Audit:
         self._unused = [own for own in unused if not own.says(words.MEASURES) or own.means(words.SETUPS)]
         self.kept = [own.index for own in self._unused if not own.is_fractional or len(own.values) <= _FEW][:50]
         self.telling = [own.index for own in self._unused if len(own.values) <= _FEW and self._may_part(own)]
+        is_guessed = not self.options.named("correct") and not self.layout.is_inverted
+        chosen = self.layout.roles.get("correct", []) if is_guessed else []
+        self.rivals = [Rival(self._columns[i], own) for i in chosen for own in self._unused if is_verdict(own)]
 
     def run(self, shares: Iterable[pl.DataFrame]) -> None:
         self._check_outcomes()
@@ -53,8 +57,11 @@ class Audit:
                 self._check_parts(rows, self._columns[i])
             if not self.layout.has("example_id", "unit_id", "successes", "weight"):
                 self._check_crossed(rows)
+            for rival in self.rivals:
+                rival.add(rows, self._names("model"))
             self._measure(rows)
         self._check_units()
+        self.caveats |= {f"rival {own.other.index}": caveat for own in self.rivals if (caveat := own.caveat())}
 
     def _check_outcomes(self) -> None:
         """Cells that are not understood probably mean wrong, if they are many or if nothing else does."""

@@ -52,7 +52,8 @@ def table_source(table: Table, options: ReadOptions, *, is_alone: bool = False) 
     audit, held = Audit(table, layout, options, is_alone), list[pl.DataFrame]()
 
     def shares() -> Iterator[pl.DataFrame]:
-        for i, share in enumerate(condensed(table, layout, audit.telling, audit.kept)):
+        telling = [*audit.telling, *(own.other.index for own in audit.rivals)]
+        for i, share in enumerate(condensed(table, layout, telling, audit.kept)):
             held[:] = [] if i else [share]
             yield share
 

@@ -41,6 +41,7 @@ VERDICTS = Words(
     "correct iscorrect correctness right success successful succeeded pass passed passes solved resolved ok match "
     "matched matches hit acc accuracy accurate verdict em"
 )
+JUDGES = Words("judge judged judgement judgment grader graded human overall")
 # These may say only that a call went through.
 STATUSES = Words("status success successful succeeded ok call request run api")
 CONVERSIONS = Words(
