@@ -8,9 +8,9 @@ INSTALL := $(PIP) install --quiet --disable-pip-version-check --constraint const
 demo: .venv/.runtime
 	$(BIN)/betawatch demo
 
-# Each worker starts its own servers on ports of its own.
+# Each worker starts its own servers on ports of its own. Idle BLAS threads would spin in every process that it starts.
 test: .venv/.development
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 check: lint
 	$(BIN)/pytest -n 2 --quick $(ARGS)
