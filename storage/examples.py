@@ -21,8 +21,12 @@ _OR_REPLACE = (
 
 # Keys and states travel to PostgreSQL as single byte strings, cut apart by the server: the driver spends more on
 # adapting an array of values than the server spends on looking them up.
-_KEYS = "SELECT substring(%(keys)b FROM n * 16 + 1 FOR 16) FROM generate_series(0, %(last)s::int) AS n"
-_READ = f"SELECT key, state FROM {{table}} WHERE experiment_id = %(experiment)s AND key = ANY(ARRAY({_KEYS}))"
+# The LIMIT forces one look-up a key, in the keys' order. Left to itself, the planner takes an experiment that is newer
+# than its statistics for empty, and compares each of its rows with every key.
+_READ = (
+    "SELECT key, state FROM generate_series(0, %(last)s::int) AS n, LATERAL (SELECT key, state FROM {table} "
+    "WHERE experiment_id = %(experiment)s AND key = substring(%(keys)b FROM n * 16 + 1 FOR 16) LIMIT 1 {lock}) AS one"
+)
 _STATES = (
     "SELECT substring(%(keys)b FROM n::int * 16 - 15 FOR 16) AS key, substring(%(states)b FROM at FOR size) AS state "
     "FROM unnest(%(starts)s::int[], %(sizes)s::int[]) WITH ORDINALITY AS cut (at, size, n)"
@@ -45,8 +49,8 @@ def read_states(
         return {}
     if is_postgres(transaction):
         parameters = {"experiment": experiment, "keys": b"".join(ordered), "last": len(ordered) - 1}
-        query = _READ + " ORDER BY key FOR NO KEY UPDATE" if lock else _READ
-        return dict(transaction.exec_driver_sql(query.format(table=table.name), parameters).cursor.fetchall())
+        query = _READ.format(table=table.name, lock="FOR NO KEY UPDATE" if lock else "")
+        return dict(transaction.exec_driver_sql(query, parameters).cursor.fetchall())
     found: dict[bytes, bytes] = {}
     for start in range(0, len(ordered), _SQLITE_KEYS):
         some = ordered[start : start + _SQLITE_KEYS]
