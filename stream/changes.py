@@ -132,7 +132,7 @@ class Changes:
         held = 0
         for own in self._experiments.values():
             for counts in own.spread_into(self._deltas):
-                if (held := held + counts) >= work.PIECE:
+                if (held := held + counts) >= work.PIECE or len(own.units) >= work.PIECE_ITEMS:
                     self._write_counts(transaction)
                     held = 0
         self._write_counts(transaction)

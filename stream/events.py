@@ -147,10 +147,10 @@ class Reader:
                 elif label is None and not example_id:
                     raise BadEvent("a prediction needs a label, or an example_id by which its label can find it")
                 elif extras and not prediction and PROBABILITY in extras.values:
-                    extras.left_out.append("probability")  # a blank prediction is "no answer", whatever it holds
+                    extras.left_out += ("probability",)  # a blank prediction is "no answer", whatever it holds
                     del extras.values[PROBABILITY]
             except BadEvent as error:
-                extras = _without_outcome(fields, extras or Extras({}, []), prediction, label or example_id, error)
+                extras = _without_outcome(fields, extras or Extras({}), prediction, label or example_id, error)
                 correct, prediction = False if FAILED in extras.values else None, None
             right = prediction == label if correct is None else correct
             successes, failures = (1, 0) if right else (0, 1)

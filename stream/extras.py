@@ -1,6 +1,7 @@
 """An event's scores, unit, probability and the like. A value that cannot be used is left out, and costs no event."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from msgspec import UNSET, Struct
@@ -17,9 +18,11 @@ _SHOWN = 60  # characters of a name in a notice
 
 
 class Extras(Struct, gc=False):
+    """One request can bring most of a million, so those that lack a part share one empty value."""
+
     values: dict[int, float]
-    left_out: list[str]  # the fields that could not be used
-    scores: dict[str, Sequence[float]] = {}  # by name: one value, or with summed events one for each
+    left_out: tuple[str, ...] = ()  # the fields that could not be used
+    scores: Mapping[str, Sequence[float]] = MappingProxyType({})  # one value a name, or one for each summed event
     metric: str = ""  # what a counts event counted
     has_outcome: bool = True
     is_counts: bool = False
@@ -32,7 +35,7 @@ def is_blank(value: object) -> bool:
 
 def read_extras(fields: "Fields", model: str, example_id: str, length: int) -> Extras:
     is_counts = fields.successes is not None or fields.failures is not None
-    extras = Extras({}, [], {}, is_counts=is_counts)
+    extras = Extras({}, is_counts=is_counts)
     is_answer = bool(model) and not is_counts
 
     for field, key, applies in (
@@ -45,15 +48,15 @@ def read_extras(fields: "Fields", model: str, example_id: str, length: int) -> E
             if applies and (value := _value(key, sent, length)) is not None:
                 extras.values[key] = value
             else:
-                extras.left_out.append(field)
+                extras.left_out += (field,)
     if isinstance(fields.scores, dict) and is_answer:
         _read_scores(fields.scores, extras, length)
     elif fields.scores != {} and not is_blank(fields.scores):
-        extras.left_out.append("scores")
+        extras.left_out += ("scores",)
     if not is_blank(fields.metric):
         extras.metric = _name(fields.metric, length) if is_counts else ""
         if not extras.metric:
-            extras.left_out.append("metric")
+            extras.left_out += ("metric",)
     return extras
 
 
@@ -71,16 +74,19 @@ def _value(key: int, sent: object, length: int) -> float | None:
 
 
 def _read_scores(sent: dict[object, object], extras: Extras, length: int) -> None:
+    scores: dict[str, Sequence[float]] = {}
+    left_out = []
     for key, value in sent.items():
         if value is None or value == "":  # as schemas with nullable fields and tables send a score that is absent
             continue
         if not (name := _name(key, length)):
-            extras.left_out.append("scores")
+            left_out.append("scores")
             continue
         try:
-            extras.scores[name] = (as_score(value, "a score"),)
+            scores[name] = (as_score(value, "a score"),)
         except BadEvent:
-            extras.left_out.append(f"scores.{name[:_SHOWN]}")
+            left_out.append(f"scores.{name[:_SHOWN]}")
+    extras.scores, extras.left_out = scores, (*extras.left_out, *left_out)
 
 
 def _name(sent: object, length: int) -> str:

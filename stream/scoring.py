@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -57,7 +56,8 @@ class Scorer:
 
     def __init__(self, definitions: Definitions) -> None:
         self.definitions = definitions
-        self.answers = lru_cache(maxsize=None)(self._answers)
+        # An lru_cache around a method would make a cycle, and keep every piece in memory until a full collection.
+        self._scored: dict[tuple[Any, ...], list[Scored]] = {}
 
     def contributions(self, summaries: Mapping[Summary, int]) -> Tally:
         """What this many examples of each kind add to the counts."""
@@ -83,8 +83,10 @@ class Scorer:
                         tally[part, segments] += amount * n
         return tally
 
-    def _answers(self, scoring: tuple[Any, ...]) -> list[Scored]:
-        return [self._score(said, scoring[2]) for said in sorted(scoring[5:])]
+    def answers(self, scoring: tuple[Any, ...]) -> list[Scored]:
+        if (known := self._scored.get(scoring)) is None:
+            known = self._scored[scoring] = [self._score(said, scoring[2]) for said in sorted(scoring[5:])]
+        return known
 
     def _score(self, said: Said, generation: int) -> Scored:
         model, minute, correct, prediction, label, sent = said

@@ -102,7 +102,7 @@ def _with_scores(rows: Sequence[Fields], keys: list[Any], reader: Reader, origin
         if list(one.extras.scores) != names:
             return None
         samples = dict(zip(names, zip(*map(dict.values, group), strict=True), strict=True))
-        extras = Extras({}, [], samples, has_outcome=one.extras.has_outcome)
+        extras = Extras({}, (), samples, has_outcome=one.extras.has_outcome)
         time = origin.time if minute is None else minute * 60
         segments = reader.segments(dict(sent)) if sent else ()
         events.append(replace(one, time=time, segments=segments, extras=extras, weight=len(group)))

@@ -20,7 +20,7 @@ from stream.extras import Extras
 
 pack_unusable = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder(Unusable).decode
-_MARK, _NOWHERE = Extras({}, [], is_unusable=True), Origin("", 0)
+_MARK, _NOWHERE = Extras({}, is_unusable=True), Origin("", 0)
 
 
 class UnusableEvents:

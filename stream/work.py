@@ -7,6 +7,7 @@ from stream.events import Event
 from stream.example import Summary
 
 PIECE = 100_000  # counts that are worked out in memory before they are written
+PIECE_ITEMS = 20_000  # and events, examples or units, which take a kilobyte or two however few counts they change
 
 Item = TypeVar("Item")
 
@@ -34,7 +35,7 @@ def pieces(items: Iterable[Item], work_of: Callable[[Item], int]) -> Iterator[tu
     for item in items:
         some.append(item)
         work += work_of(item)
-        if work >= PIECE:
+        if work >= PIECE or len(some) >= PIECE_ITEMS:
             yield some, work
             some, work = [], 0
     if some:

@@ -1,5 +1,6 @@
 """Examples that many models answered, in many segments."""
 
+import gc
 import random
 from collections import Counter
 from itertools import combinations
@@ -8,7 +9,9 @@ import pytest
 
 from storage import counts, names
 from storage.buckets import HOUR, Span
+from storage.database import Database
 from stream import example
+from stream.scoring import Scorer
 from stream.work import TooMuch
 from tests.rig import DAY, NOON, Rig
 
@@ -93,3 +96,14 @@ def test_a_few_labels_that_would_change_too_many_counts_change_none(database):
     assert rig.counts()["m00"] == (0, 0, 3)
     rig.send(*labels, most=3 * each)
     assert rig.counts()["m00"] == (3, 0, 0)
+
+
+def test_a_piece_is_freed_without_the_collector_which_the_command_seldom_runs(tmp_path):
+    rig = Rig(Database(f"sqlite:///{tmp_path / 'betawatch.db'}"))
+    gc.collect()
+    gc.disable()
+    try:
+        rig.send(*({"model": "m", "example_id": n, "scores": {"s": n / 100}} for n in range(100)))
+        assert not [own for own in gc.get_objects() if isinstance(own, Scorer)]
+    finally:
+        gc.enable()
