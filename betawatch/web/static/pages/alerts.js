@@ -147,7 +147,7 @@ const acknowledgement = (alert) =>
     done: "Acknowledged.",
   });
 
-const crumb = (text, index) => [index > 0 && " › ", named(text)];
+const crumb = (text, index) => [index > 0 && "\u00a0›\u00a0", named(text)];
 
 // The alert's own link names the service's public address, which need not be the one that this viewer uses.
 function placeOf({ kind, experiment, model, baseline, segment, details }) {
