@@ -51,4 +51,5 @@ class Rival:
             model: sum(size for pair, size in own.items() if pair[side]) / own.total()
             for model, own in self._marks.items()
         }
-        return {model for model, rate in rates.items() if rate == max(rates.values())}
+        best = max(rates.values())
+        return {model for model, rate in rates.items() if rate == best}

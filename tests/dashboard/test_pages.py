@@ -309,10 +309,10 @@ def test_hidden_page_asks_nothing_and_an_idle_one_little(service, visit):
 
     # A headless browser has no hidden tabs.
     page.evaluate("Object.defineProperty(document, 'hidden', {value: true, configurable: true})")
-    hidden_at = page.evaluate("performance.now()")
-    page.wait_for_timeout(2400)
-    starts = page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.startTime)")
-    assert max(starts) < hidden_at
+    page.wait_for_timeout(200)
+    asked.clear()
+    page.wait_for_timeout(2200)
+    assert asked == []
     with page.expect_request("**/v1/comparisons?*"):
         page.evaluate("delete document.hidden")
 

@@ -9,7 +9,6 @@ import pytest
 
 from storage import counts, names
 from storage.buckets import HOUR, Span
-from storage.database import Database
 from stream import example
 from stream.scoring import Scorer
 from stream.work import TooMuch
@@ -98,8 +97,8 @@ def test_a_few_labels_that_would_change_too_many_counts_change_none(database):
     assert rig.counts()["m00"] == (3, 0, 0)
 
 
-def test_a_piece_is_freed_without_the_collector_which_the_command_seldom_runs(tmp_path):
-    rig = Rig(Database(f"sqlite:///{tmp_path / 'betawatch.db'}"))
+def test_a_piece_is_freed_without_the_collector_which_the_command_seldom_runs(database):
+    rig = Rig(database)
     gc.collect()
     gc.disable()
     try:

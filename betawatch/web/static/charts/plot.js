@@ -12,7 +12,7 @@ let loading = null;
 let isHeld = false;
 let turn = Promise.resolve();
 
-/** Plotly's start blocks the page for up to a second, so it lets the figures that are on their way go first. */
+/** Plotly's start blocks the page for a second or so, so it lets the figures that are on their way go first. */
 export const holdCharts = (isLoading) => (isHeld = isLoading);
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
