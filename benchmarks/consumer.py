@@ -14,7 +14,7 @@ from kafka import KafkaConsumer, TopicPartition
 from benchmarks import workloads
 from benchmarks.lab import DATABASES, accepted, cpu_seconds, heading, peak_megabytes, peer, reach, row
 from benchmarks.throughput import in_turns
-from stream.kafka.client_settings import DEFAULTS
+from stream.sources.kafka.client_settings import DEFAULTS
 
 MAPPING = '{"fields": {"model": "variant", "correct": "result.ok"}}'
 SECONDS = 420  # no round starts that would end later

@@ -23,9 +23,9 @@ from betawatch.results.reading import Query, read_result
 from betawatch.runtime import open_runtime
 from betawatch.settings import Settings
 from betawatch.stats import estimates
+from storage.aggregates.buckets import HOUR
 from storage.bins import CERTAINTY_BINS
-from storage.buckets import HOUR
-from stream.events import Origin
+from stream.events.fields import Origin
 
 CHUNKS = (1000, 5000, 20_000)
 START = 1_767_225_600

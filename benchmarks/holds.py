@@ -15,7 +15,7 @@ from betawatch.results.gate import decide_gate
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
 from storage.database import Database
-from stream.events import Origin
+from stream.events.fields import Origin
 
 START, STEP, STEPS = 1_780_000_020, 600, 12
 BIAS = "coverage", "selection", "classes"

@@ -15,7 +15,7 @@ from confluent_kafka import Producer
 
 from betawatch.runtime import open_runtime
 from betawatch.settings import Settings
-from storage import counters
+from storage.ingestion import counters
 from tests.servers import KafkaServer, PostgresServer, Service
 
 HERE = Path(__file__).parent

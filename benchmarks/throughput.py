@@ -13,8 +13,8 @@ from benchmarks import workloads
 from benchmarks.lab import DATABASES, accepted, peer, race_heading, race_row, rate_between, seconds
 from betawatch import prob_greater
 from betawatch.results.reading import Query, read_result
-from storage.tables import digest
-from stream.events import Origin
+from storage.database.tables import digest
+from stream.events.fields import Origin
 
 BATCH = 10_000
 

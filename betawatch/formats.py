@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from math import floor, log10
 
-from stream.values import shown
+from stream.events.values import shown
 
 
 def printable(text: str) -> str:

@@ -100,8 +100,8 @@ class Traffic:
 
 def _produce(kafka: str = "localhost:9092", topic: str = "model-events") -> None:
     """Send simulated events to a topic until stopped."""
-    from stream.kafka.options import KafkaOptions
-    from stream.kafka.output import Output, OutputError
+    from stream.sources.kafka.options import KafkaOptions
+    from stream.sources.kafka.output import Output, OutputError
 
     output, traffic = Output(KafkaOptions(bootstrap_servers=kafka)), Traffic(time.time())
     traffic.models = ["v1", "v2", "v4"]

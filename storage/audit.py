@@ -5,8 +5,8 @@ from collections import defaultdict
 from sqlalchemy import Table, func, select
 
 from storage.database import Connection
+from storage.database.tables import STATEFUL
 from storage.deltas import Rows, key_columns, value_columns
-from storage.tables import STATEFUL
 
 
 def stateful_rows(snapshot: Connection, table: Table, experiment: int) -> Rows:

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storage import ranges
-from storage.buckets import OVERALL, Span
+from storage.aggregates.buckets import OVERALL, Span
 from storage.database import Connection
-from storage.tables import STATEFUL, bin_buckets
+from storage.database.tables import STATEFUL, bin_buckets
 
 CERTAINTY_BINS = 20
 JUDGED_RIGHT, JUDGED_WRONG = CERTAINTY_BINS, CERTAINTY_BINS + 1  # in these two, right and wrong are the person's

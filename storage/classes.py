@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, Table, case, select
 
 from storage.database import Connection, among
+from storage.database.tables import class_days, confusions
 from storage.ranges import summed
-from storage.tables import class_days, confusions
 
 
 class ClassCounts(NamedTuple):

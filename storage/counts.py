@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import select
 
-from storage.buckets import OVERALL, Span
+from storage.aggregates.buckets import OVERALL, Span
 from storage.database import Connection, among
+from storage.database.tables import STATEFUL, class_days, confusions, model_buckets, pair_buckets, unmatched_labels
 from storage.ranges import PAIR, series, summed, totals
-from storage.tables import STATEFUL, class_days, confusions, model_buckets, pair_buckets, unmatched_labels
 
 Series = NDArray[np.int64]
 NO_ROWS: Series = np.empty((0, 4), dtype=np.int64)  # of `model_series`

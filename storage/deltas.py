@@ -6,8 +6,8 @@ from functools import cache
 
 from sqlalchemy import BigInteger, Double, Table, bindparam, case, func, select, update
 
-from storage import sheets, tables
-from storage.database import Connection, among, is_postgres
+from storage import sheets
+from storage.database import Connection, among, is_postgres, tables
 from storage.errors import Conflict
 
 COUNT_TABLES = (

@@ -7,7 +7,7 @@ import msgspec
 from sqlalchemy import Select, delete, func, insert, select
 
 from storage.database import Connection
-from storage.tables import due_examples, experiments
+from storage.database.tables import due_examples, experiments
 
 Known = str | bytes  # an example's id, or where that is not at hand, its key
 _PIECE = 2000

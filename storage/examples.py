@@ -9,7 +9,7 @@ from itertools import accumulate
 from sqlalchemy import Table, select
 
 from storage.database import Connection, is_postgres
-from storage.tables import examples
+from storage.database.tables import examples
 
 _SQLITE_KEYS = 500  # keys to a query
 _PIECE_BYTES = 2**17

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Table, and_, case, delete, func, select, tuple_, update
 
-from storage import decisions, published, tables
-from storage.buckets import DAY, HOUR, MINUTE, OVERALL
-from storage.counters import TOTAL
-from storage.database import Connection
+from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL
+from storage.database import Connection, tables
+from storage.database.tables import counters, examples, experiments, model_buckets, pair_buckets, rejects
 from storage.deltas import COUNT_TABLES, touch_experiments, value_columns
 from storage.examples import fitting
-from storage.names import Experiment
-from storage.rejects import discard_rejects
-from storage.tables import counters, examples, experiments, model_buckets, pair_buckets, rejects
+from storage.experiments import decisions
+from storage.experiments.names import Experiment
+from storage.ingestion.counters import TOTAL
+from storage.ingestion.rejects import discard_rejects
+from storage.publishing import published
 
 PIECE = 2000
 

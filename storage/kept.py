@@ -8,7 +8,7 @@ import msgspec
 from sqlalchemy import select
 
 from storage.database import Connection, among, upsert
-from storage.tables import kept_examples
+from storage.database.tables import kept_examples
 
 
 class Failure(NamedTuple):

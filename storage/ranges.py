@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import BigInteger, ColumnElement, Select, Table, bindparam, cast, func, select, union_all
 
-from storage.buckets import Span, cover
+from storage.aggregates.buckets import Span, cover
 from storage.database import Connection, among
 from storage.deltas import value_columns
 from storage.sheets import Lines, grouped, read_lines

@@ -13,12 +13,20 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Table, delete, func, insert, select, update
 
-from storage import sheets, tables
-from storage.buckets import ALL_TIME, MINUTE, OVERALL
-from storage.database import Connection, among, upsert
+from storage import sheets
+from storage.aggregates.buckets import ALL_TIME, MINUTE, OVERALL
+from storage.database import Connection, among, tables, upsert
+from storage.database.tables import (
+    BY_THRESHOLD,
+    STATEFUL,
+    experiments,
+    metric_terms,
+    model_buckets,
+    schemes,
+    sum_buckets,
+)
 from storage.deltas import COUNT_TABLES
 from storage.measures import Accuracy, Cells, Measure, Score, Served
-from storage.tables import BY_THRESHOLD, STATEFUL, experiments, metric_terms, model_buckets, schemes, sum_buckets
 
 ACCURACY, SERVED = 0, 1  # the numbers of the two measures that every experiment has
 # The scopes of a sum: outcomes that have no unit, those that have one, and the units' means.

@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Select, bindparam, select
 
-from storage import tables
-from storage.buckets import OVERALL
-from storage.database import Connection, among, is_postgres
-from storage.tables import BY_THRESHOLD, CountTable, sheets
+from storage.aggregates.buckets import OVERALL
+from storage.database import Connection, among, is_postgres, tables
+from storage.database.tables import BY_THRESHOLD, CountTable, sheets
 
 # Stored by position, so a table can only be appended.
 KINDS = tables.model_buckets, tables.pair_buckets, tables.bin_buckets, tables.sum_buckets, tables.pair_sum_buckets

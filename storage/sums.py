@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from sqlalchemy import Table
 
 from storage import ranges
-from storage.buckets import OVERALL, Span
+from storage.aggregates.buckets import OVERALL, Span
 from storage.database import Connection
+from storage.database.tables import model_buckets, pair_buckets, pair_sum_buckets, sum_buckets
 from storage.measures import STEPS, Accuracy, Cells, Measure, Served
 from storage.schemes import ALONE, IN_UNIT, UNIT_MEANS, measure_numbers
-from storage.tables import model_buckets, pair_buckets, pair_sum_buckets, sum_buckets
 
 Floats = NDArray[np.float64]
 _Key = tuple[int, ...]

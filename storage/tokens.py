@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import JSON, Column, Double, LargeBinary, Table, Text, select, update
 
 from storage.database import Connection, upsert
-from storage.tables import metadata
+from storage.database.tables import metadata
 
 tokens = Table(
     "tokens",

@@ -7,15 +7,15 @@ from itertools import chain, filterfalse
 from operator import attrgetter
 from typing import NamedTuple
 
-from storage import names
 from storage.database import Connection
-from storage.history import Era, era_of
-from storage.names import CLASS, MODEL, NO_ANSWER, OTHER, OTHER_CLASS, POOLED, SEGMENT, Name
+from storage.database.history import Era, era_of
+from storage.database.tables import digest
+from storage.experiments import names
+from storage.experiments.names import CLASS, MODEL, NO_ANSWER, OTHER, OTHER_CLASS, POOLED, SEGMENT, Name
 from storage.schemes import Scheme, read_schemes
-from storage.tables import digest
 from stream.definitions import Definitions, needs_of
-from stream.events import REMEMBERED_SEGMENTS, Event, Segments
-from stream.limits import Limits
+from stream.events.limits import Limits
+from stream.events.reader import REMEMBERED_SEGMENTS, Event, Segments
 from stream.roster import Roster, latest_times
 from stream.rules import Rules, RulesOf
 

@@ -6,13 +6,14 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from storage import due, examples, notices, tables
-from storage.database import Connection
+from storage import due, examples
+from storage.database import Connection, tables
 from storage.deltas import Deltas, add_deltas, touch_experiments
 from storage.errors import Conflict
+from storage.experiments import notices
 from stream import units, work
 from stream.catalog import Catalog
-from stream.events import Event
+from stream.events.reader import Event
 from stream.example import Summary
 from stream.kept import Failures, Touched, keep_failures
 from stream.scoring import Scorer

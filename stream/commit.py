@@ -10,16 +10,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from operator import attrgetter
 
-from storage import counters, rejects
 from storage.database import Connection, Database
 from storage.errors import Conflict, Refused
-from storage.positions import Move, move_positions
-from storage.rejects import Reject
-from stream.batch import Batch
+from storage.ingestion import counters, rejects
+from storage.ingestion.positions import Move, move_positions
+from storage.ingestion.rejects import Reject
 from stream.catalog import Catalogs, naming_of
 from stream.changes import Changes
-from stream.events import Event
-from stream.limits import Limits
+from stream.events.batch import Batch
+from stream.events.limits import Limits
+from stream.events.reader import Event
 from stream.merging import count_events
 from stream.rules import Rules, RulesOf, everywhere
 from stream.unusable import UnusableEvents

@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 import msgspec
 
-from storage import notices, schemes
-from storage.buckets import DAY, EARLIEST, MINUTE, ceiling
+from storage import schemes
+from storage.aggregates.buckets import DAY, EARLIEST, MINUTE, ceiling
 from storage.database import Connection
 from storage.deltas import touch_experiments
 from storage.errors import Conflict
+from storage.experiments import notices
 from storage.measures import Brier, Cells, Measure, Score
 from storage.schemes import ACCURACY, ALONE, SERVED, UNIT_MEANS, Cut, Definition, Scheme
-from stream.events import Event
-from stream.extras import PROBABILITY, UNIT
-from stream.limits import Limits
+from stream.events.extras import PROBABILITY, UNIT
+from stream.events.limits import Limits
+from stream.events.reader import Event
 from stream.rules import Rules
 from stream.terms import terms_of
 

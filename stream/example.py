@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from storage.buckets import LATEST
+from storage.aggregates.buckets import LATEST
 from storage.schemes import Scheme
 from stream.catalog import Catalog
-from stream.events import Event
-from stream.extras import AUDITED, FAILED, PROBABILITY, UNIT, Extras
+from stream.events.extras import AUDITED, FAILED, PROBABILITY, UNIT, Extras
+from stream.events.reader import Event
 
 MODELS_ALL_PAIRED = 20
 MODELS_IN_ROWS = 5  # with more, its counts in segments go into sheets

@@ -6,10 +6,10 @@ from operator import itemgetter
 from typing import Any
 
 from storage.database import Connection
+from storage.database.tables import digest
 from storage.kept import Entry, Failure, Lists, read_kept, write_kept
 from storage.measures import STEPS, Brier
 from storage.schemes import ACCURACY, SERVED
-from storage.tables import digest
 from stream.catalog import Catalog
 from stream.definitions import Definitions
 from stream.example import Summary

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from storage import examples, notices
+from storage import examples
 from storage.database import Connection
+from storage.database.tables import digest
 from storage.due import Known
 from storage.errors import Conflict
-from storage.tables import digest
+from storage.experiments import notices
 from stream.changes import ExperimentChanges
-from stream.events import Event
+from stream.events.reader import Event
 from stream.example import Example, Summary, merge, pack, settle, summary, unpack
 
 _SLICE = 80_000  # events

@@ -7,11 +7,11 @@ from functools import lru_cache
 
 import msgspec
 
-from storage import published
 from storage.database import Database
-from storage.history import Era
-from storage.published import Publication
-from stream.kafka.output import Output, TooLarge
+from storage.database.history import Era
+from storage.publishing import published
+from storage.publishing.published import Publication
+from stream.sources.kafka.output import Output, TooLarge
 
 log = logging.getLogger(__name__)
 

@@ -4,10 +4,10 @@ from bisect import bisect_left, insort
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from storage import activity
-from storage.buckets import DAY
+from storage.aggregates import activity
+from storage.aggregates.buckets import DAY
 from storage.database import Connection
-from stream.events import Event
+from stream.events.reader import Event
 from stream.rules import Rules
 
 Times = Mapping[tuple[str, str], float]  # by (experiment, model)

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
-from storage.buckets import DAY
+from storage.aggregates.buckets import DAY
 from storage.database import Connection
 from storage.measures import Measure
 
 
 @dataclass(frozen=True)
 class Rules:
-    """Classes are in the form that `stream.values.as_class` gives, and durations in seconds."""
+    """Classes are in the form that `stream.events.values.as_class` gives, and durations in seconds."""
 
     baseline: str | None = None
     retired: frozenset[str] = frozenset()

@@ -8,15 +8,15 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from storage import tables
+from storage.aggregates.buckets import DAY, floor
 from storage.bins import audit_bin, certainty_bin
-from storage.buckets import DAY, floor
+from storage.database import tables
+from storage.experiments.names import NO_ANSWER, OTHER_CLASS
 from storage.measures import STEPS, Brier
-from storage.names import NO_ANSWER, OTHER_CLASS
 from storage.schemes import ACCURACY, ALONE, IN_UNIT, SERVED
 from stream.definitions import Definitions
+from stream.events.extras import AUDITED, CERTAINTY, FAILED, PROBABILITY, UNIT
 from stream.example import NO_OUTCOME, Said, Summary, summary, unpack
-from stream.extras import AUDITED, CERTAINTY, FAILED, PROBABILITY, UNIT
 from stream.tally import (
     COLUMNS,
     RIGHT,

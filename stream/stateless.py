@@ -6,14 +6,14 @@ from itertools import accumulate, chain
 
 import numpy as np
 
-from storage import tables
-from storage.buckets import MINUTE
+from storage.aggregates.buckets import MINUTE
+from storage.database import tables
 from storage.measures import STEPS, Score
 from storage.schemes import ALONE
 from stream.catalog import Catalog
-from stream.events import Event
+from stream.events.extras import UNIT, Extras
+from stream.events.reader import Event
 from stream.example import NO_OUTCOME, Summary, Values, values_of
-from stream.extras import UNIT, Extras
 from stream.scoring import class_parts
 from stream.tally import RIGHT, SCORES_ONLY, UNUSABLE, WRONG, Contribution, Tally, amount_of, digits
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from storage import tables
+from storage.database import tables
 from stream import scoring, units
 from stream.definitions import Definitions
 from stream.tally import Tally

@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from storage import sheets, tables
-from storage.buckets import ALL_TIME, DAY, HOUR, MINUTE, OVERALL
+from storage import sheets
+from storage.aggregates.buckets import ALL_TIME, DAY, HOUR, MINUTE, OVERALL
+from storage.database import tables
+from storage.database.tables import BY_THRESHOLD, STATEFUL, STATELESS, CountTable
 from storage.deltas import Deltas
-from storage.tables import BY_THRESHOLD, STATEFUL, STATELESS, CountTable
 
 _LANE = 112  # bits: far more than any batch can add up to
 _MASK, _HALF = 2**_LANE - 1, 2 ** (_LANE - 1)

@@ -7,8 +7,8 @@ from itertools import combinations
 import msgspec
 from msgspec import Struct
 
-from storage import tables
-from storage.buckets import OVERALL
+from storage.aggregates.buckets import OVERALL
+from storage.database import tables
 from storage.measures import STEPS
 from storage.schemes import SERVED, UNIT_MEANS
 from stream.definitions import Definitions

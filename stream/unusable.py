@@ -10,13 +10,14 @@ from collections.abc import Iterable, Mapping, Sequence
 import msgspec
 from msgspec.structs import replace
 
-from storage import rejects
 from storage.database import Connection
-from storage.rejects import Reject
-from storage.tables import digest
+from storage.database.tables import digest
+from storage.ingestion import rejects
+from storage.ingestion.rejects import Reject
 from stream.catalog import Catalog, Naming, naming_of
-from stream.events import Event, Origin, Unusable
-from stream.extras import Extras
+from stream.events.extras import Extras
+from stream.events.fields import Origin
+from stream.events.reader import Event, Unusable
 
 pack_unusable = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder(Unusable).decode

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from stream.events import Event
+from stream.events.reader import Event
 from stream.example import Summary
 
 PIECE = 100_000  # counts that are worked out in memory before they are written

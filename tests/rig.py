@@ -9,10 +9,10 @@ from betawatch.results.gate import decide_gate
 from betawatch.results.reading import Query, read_result
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
-from storage import names
-from stream import recount, retention
-from stream.events import Origin
-from stream.verify import Verification
+from storage.experiments import names
+from stream.events.fields import Origin
+from stream.maintenance import recount, retention
+from stream.maintenance.verify import Verification
 
 NOON = 1_780_315_200  # 2026-06-01T12:00:00Z
 MINUTE, HOUR, DAY = 60, 3600, 86400

@@ -9,8 +9,8 @@ from betawatch.durations import parse_duration
 from betawatch.errors import BadInput, UnknownName
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
-from storage.alerts import acknowledge_alert, find_alerts
-from stream.values import shown
+from storage.publishing.alerts import acknowledge_alert, find_alerts
+from stream.events.values import shown
 
 _NOTE_LENGTH = 2000
 

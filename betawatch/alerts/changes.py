@@ -12,8 +12,8 @@ from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.subjects import Subject
 from betawatch.settings.alerts import KINDS
 from betawatch.settings.experiment import ExperimentOptions
-from storage.alerts import SERVICE, Alert
-from stream.values import shown
+from storage.publishing.alerts import SERVICE, Alert
+from stream.events.values import shown
 
 CHECKS: dict[str, Kind] = {name: import_module(f"betawatch.alerts.kinds.{name}").KIND for name in KINDS}
 _NEW_BASELINE = "The experiment has another baseline now."

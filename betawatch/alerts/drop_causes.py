@@ -15,7 +15,7 @@ from betawatch.experiments.tallies import read_segment_tallies, settled_until
 from betawatch.stats.arrays import Values
 from betawatch.stats.drop import STARTS, Drop, log_drop_above
 from betawatch.stats.mix import SegmentMix
-from storage.buckets import DAY, EARLIEST, HOUR, OVERALL, Span, ceiling, enclosing
+from storage.aggregates.buckets import DAY, EARLIEST, HOUR, OVERALL, Span, ceiling, enclosing
 from storage.database import Connection
 
 _WORST_SEGMENTS = 3

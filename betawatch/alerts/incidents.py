@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from betawatch.alerts.listing import AlertDocument
-from storage.alerts import SEVERITIES, Alert
-from storage.buckets import HOUR
-from storage.deliveries import Told
+from storage.aggregates.buckets import HOUR
+from storage.publishing.alerts import SEVERITIES, Alert
+from storage.publishing.deliveries import Told
 
 # Any of these may fire when a model's answers get worse. Every other alert is an incident by itself.
 _SYMPTOMS = {"worse", "recently_worse", "below_floor", "drop", "estimated_drop", "label_shift"}

@@ -17,11 +17,11 @@ from betawatch.experiments.totals import Totals
 from betawatch.settings import Settings
 from betawatch.verdicts.judge import Judgement, judge
 from betawatch.verdicts.wording import standing
-from storage import activity
-from storage.alerts import SERVICE, Alert, NoteKey, read_notes
-from storage.buckets import EARLIEST, OVERALL, Span
+from storage.aggregates import activity
+from storage.aggregates.buckets import EARLIEST, OVERALL, Span
 from storage.database import Connection
-from stream.values import shown
+from storage.publishing.alerts import SERVICE, Alert, NoteKey, read_notes
+from stream.events.values import shown
 
 Note = TypeVar("Note")
 Account = tuple[str, dict[str, Any]]  # an alert's message and details

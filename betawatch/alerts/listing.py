@@ -8,8 +8,8 @@ from betawatch.durations import iso
 from betawatch.errors import BadInput
 from betawatch.settings import Settings
 from betawatch.settings.alerts import KINDS
-from storage.alerts import SEVERITIES, Alert, count_alerts, find_alerts
 from storage.database import Connection
+from storage.publishing.alerts import SEVERITIES, Alert, count_alerts, find_alerts
 
 
 class Acknowledgement(msgspec.Struct):

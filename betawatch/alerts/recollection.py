@@ -9,13 +9,14 @@ import msgspec
 
 from betawatch.alerts.listing import AlertDocument
 from betawatch.runtime import Runtime
-from storage import alerts, deliveries, positions
-from storage.alerts import UNOWNED, Alert
-from storage.buckets import DAY, MINUTE
+from storage.aggregates.buckets import DAY, MINUTE
 from storage.database import Connection
-from storage.deliveries import Queued, Told
-from storage.history import Era, era_of
-from stream.kafka import starts
+from storage.database.history import Era, era_of
+from storage.ingestion import positions
+from storage.publishing import alerts, deliveries
+from storage.publishing.alerts import UNOWNED, Alert
+from storage.publishing.deliveries import Queued, Told
+from stream.sources.kafka import starts
 
 _REMEMBERED = 7 * DAY  # after an alert has resolved
 _OVERLAP = 5 * MINUTE  # an alert is committed some time after the look that resolved it

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from betawatch.alerts.kind import Scope
 from betawatch.settings.experiment import ExperimentOptions
-from storage.buckets import HOUR, MINUTE
-from storage.names import Experiment
+from storage.aggregates.buckets import HOUR, MINUTE
+from storage.experiments.names import Experiment
 
 SEGMENTS_A_LOOK = 32
 _PULSE = 30

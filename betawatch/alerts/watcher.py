@@ -16,11 +16,13 @@ from betawatch.experiments.layers import read_options
 from betawatch.experiments.subjects import read_segments, read_subjects
 from betawatch.formats import printable
 from betawatch.runtime import Runtime
-from storage import activity, alerts, names
-from storage.alerts import SERVICE, Alert, NoteKey
-from storage.buckets import DAY, HOUR, MINUTE, OVERALL
+from storage.aggregates import activity
+from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL
 from storage.errors import Fenced, Unavailable
-from storage.leases import Lease
+from storage.experiments import names
+from storage.publishing import alerts
+from storage.publishing.alerts import SERVICE, Alert, NoteKey
+from storage.publishing.leases import Lease
 
 log = logging.getLogger(__name__)
 

@@ -21,7 +21,7 @@ from betawatch.errors import BadInput
 from betawatch.experiments.subjects import unknown
 from betawatch.settings.loading import load_settings
 from betawatch.settings.receivers import by_name
-from storage.deliveries import backlogs
+from storage.publishing.deliveries import backlogs
 
 app = typer.Typer(help="List and acknowledge alerts, and test their receivers.")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from betawatch.errors import BadInput
 from betawatch.settings.table import Key, nested
-from stream.values import shown
+from stream.events.values import shown
 
 _PART = r"""(?:"[^"]*"|'[^']*'|[^.="']+)"""
 _KEY = re.compile(rf"{_PART}(?:\.{_PART})*")

@@ -7,12 +7,12 @@ from typer import Exit, Typer
 
 from betawatch.cli import flags
 from betawatch.cli.terminal import say
-from storage import names
-from storage.schema import REVISIONS
-from stream import retention
-from stream.recount import catch_up
-from stream.values import shown
-from stream.verify import Verification
+from storage.database.schema import REVISIONS
+from storage.experiments import names
+from stream.events.values import shown
+from stream.maintenance import retention
+from stream.maintenance.recount import catch_up
+from stream.maintenance.verify import Verification
 
 app = Typer(help="Upgrade, verify and prune the database.")
 _SHOWN = 20

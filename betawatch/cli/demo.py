@@ -18,7 +18,7 @@ from betawatch.service.logs import start_logging
 from betawatch.service.roles import Role, Service
 from betawatch.settings.loading import load_settings
 from betawatch.web.server import open_server
-from stream.events import Origin
+from stream.events.fields import Origin
 
 
 def demo(

@@ -18,9 +18,9 @@ from betawatch.experiments.subjects import find_experiment
 from betawatch.service.deciding import Proposal, change_settings, decide, read_log, read_settings
 from betawatch.settings.table import Key, dotted, leaves, written
 from storage import expiry
-from storage.history import era_of
-from stream import retention
-from stream.values import shown
+from storage.database.history import era_of
+from stream.events.values import shown
+from stream.maintenance import retention
 
 app = Typer(help="Show and change experiments: settings, promotions, rollbacks and their log.")
 Experiment = Annotated[str, Argument(metavar="EXPERIMENT")]

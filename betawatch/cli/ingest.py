@@ -12,13 +12,13 @@ from betawatch.cli.terminal import note, say
 from betawatch.cli.uploading import IntoService
 from betawatch.errors import BadInput
 from betawatch.service.checkpointing import renew
-from storage import names
-from stream.events import DEFAULT_EXPERIMENT
-from stream.files.destination import Destination, IntoDatabase
-from stream.files.load import Loader
-from stream.files.options import FileError, checked_name, plural
-from stream.files.plan import plan
-from stream.recount import adopt, catch_up
+from storage.experiments import names
+from stream.events.fields import DEFAULT_EXPERIMENT
+from stream.maintenance.recount import adopt, catch_up
+from stream.sources.files.destination import Destination, IntoDatabase
+from stream.sources.files.load import Loader
+from stream.sources.files.options import FileError, checked_name, plural
+from stream.sources.files.plan import plan
 
 
 def ingest(

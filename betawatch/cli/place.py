@@ -17,10 +17,10 @@ from betawatch.formats import listed
 from betawatch.results.overview import ExperimentEntry, Overview, read_overview
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
-from storage import names
 from storage.database import Connection
 from storage.errors import Unavailable
-from stream.events import DEFAULT_EXPERIMENT
+from storage.experiments import names
+from stream.events.fields import DEFAULT_EXPERIMENT
 
 if TYPE_CHECKING:
     from betawatch.client.transport import Transport

@@ -15,9 +15,9 @@ from typer import Argument, Option
 
 from betawatch.cli.terminal import note, printable
 from betawatch.errors import BadInput
-from stream.files.load import Progress
-from stream.files.options import ROLES, FileError, ReadOptions
-from stream.files.plan import File
+from stream.sources.files.load import Progress
+from stream.sources.files.options import ROLES, FileError, ReadOptions
+from stream.sources.files.plan import File
 
 Files = Annotated[
     list[str], Argument(metavar="FILE...", help="Tables, JSON, evaluation logs or folders of them; - is stdin.")

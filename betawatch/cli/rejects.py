@@ -9,10 +9,10 @@ from betawatch.cli import flags
 from betawatch.cli.terminal import note, print_json, say
 from betawatch.durations import iso
 from betawatch.errors import BadInput
-from storage import counters
-from storage.rejects import count_rejects, latest_rejects
-from stream.kafka.registry import RegistryAway
-from stream.replay import replay as replay_rejects
+from storage.ingestion import counters
+from storage.ingestion.rejects import count_rejects, latest_rejects
+from stream.maintenance.replay import replay as replay_rejects
+from stream.sources.kafka.registry import RegistryAway
 
 app = Typer(help="Events that were set aside, with the reasons.")
 _PREVIEW = 200

@@ -8,7 +8,7 @@ from betawatch.cli import flags
 from betawatch.cli.place import database_only
 from betawatch.cli.terminal import note, print_json, print_table, say
 from betawatch.service.tokens import Need, create_token, list_tokens, revoke_token
-from stream.values import shown
+from stream.events.values import shown
 
 app = Typer(help="Create, list and revoke tokens.")
 Name = Annotated[str, Argument(metavar="NAME", help="Whose it is. The log of decisions shows it.")]

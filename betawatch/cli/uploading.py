@@ -8,13 +8,14 @@ from betawatch.cli.place import Remote
 from betawatch.errors import Declined
 from betawatch.service.uploads import CountedPart, Ledger
 from storage.errors import Fenced, Unavailable
-from storage.rejects import Reject
-from stream.batch import Batch
+from storage.ingestion.rejects import Reject
 from stream.commit import Receipt
-from stream.events import Event, Origin
-from stream.files.destination import Listed, Part
-from stream.files.pieces import add_pieces
-from stream.limits import Limits
+from stream.events.batch import Batch
+from stream.events.fields import Origin
+from stream.events.limits import Limits
+from stream.events.reader import Event
+from stream.sources.files.destination import Listed, Part
+from stream.sources.files.pieces import add_pieces
 
 # A row's number may come from a range or from NumPy.
 _ENCODER = msgspec.msgpack.Encoder(enc_hook=lambda value: value.tolist() if hasattr(value, "tolist") else list(value))

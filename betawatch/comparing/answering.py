@@ -24,17 +24,17 @@ from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.metrics import MetricOptions
 from betawatch.verdicts.gate import GateDecision
-from storage import names
 from storage.database import Connection, Database
+from storage.experiments import names
 from stream.commit import Committer
-from stream.events import DEFAULT_EXPERIMENT
-from stream.files.destination import IntoDatabase
-from stream.files.load import Follow, Loader
-from stream.files.options import FileError
-from stream.files.plan import File, plan
-from stream.files.search import no_labels
-from stream.recount import catch_up
-from stream.values import shown
+from stream.events.fields import DEFAULT_EXPERIMENT
+from stream.events.values import shown
+from stream.maintenance.recount import catch_up
+from stream.sources.files.destination import IntoDatabase
+from stream.sources.files.load import Follow, Loader
+from stream.sources.files.options import FileError
+from stream.sources.files.plan import File, plan
+from stream.sources.files.search import no_labels
 
 
 @dataclass(repr=False)

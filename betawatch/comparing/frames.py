@@ -16,7 +16,7 @@ from betawatch.comparing.question import Question, Range
 from betawatch.errors import BadInput
 from betawatch.results.reading import Query
 from betawatch.settings.loading import load_settings
-from stream.files.options import FileError, ReadOptions
+from stream.sources.files.options import FileError, ReadOptions
 
 Names = str | Sequence[str]
 

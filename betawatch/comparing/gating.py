@@ -8,7 +8,7 @@ from betawatch.results.document import Result
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.verdicts.case import Check
 from betawatch.verdicts.gate import GateDecision, gate_of
-from stream.files.options import Caveat
+from stream.sources.files.options import Caveat
 
 
 def sides(models: Sequence[str], baseline: str | None, challenger: str | None) -> tuple[str | None, str]:

@@ -12,10 +12,10 @@ from betawatch.formats import listed
 from betawatch.results.reading import Query
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import describe
-from stream.files import words
-from stream.files.options import Caveat, ReadOptions, flag_doubt
-from stream.files.source import Source
-from stream.values import shown
+from stream.events.values import shown
+from stream.sources.files import words
+from stream.sources.files.options import Caveat, ReadOptions, flag_doubt
+from stream.sources.files.source import Source
 
 Range = tuple[float, float]
 

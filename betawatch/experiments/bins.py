@@ -11,8 +11,8 @@ from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import settled_until
 from betawatch.stats.arrays import Values
 from storage import bins
+from storage.aggregates.buckets import EARLIEST, Span
 from storage.bins import BINS, CERTAINTY_BINS, Bins
-from storage.buckets import EARLIEST, Span
 from storage.database import Connection
 
 Place = tuple[Subject, int, Span]  # the middle one is a segment

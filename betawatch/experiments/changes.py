@@ -16,14 +16,15 @@ from betawatch.experiments.subjects import read_subjects
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import describe, dotted, leaves, merged, nested, patched
-from storage import counts, decisions, names
-from storage.buckets import OVERALL
+from storage import counts
+from storage.aggregates.buckets import OVERALL
 from storage.database import Connection
-from storage.decisions import DECIDED, DEFAULTS, FILE
 from storage.deltas import touch_experiments
+from storage.experiments import decisions, names
+from storage.experiments.decisions import DECIDED, DEFAULTS, FILE
+from storage.experiments.names import Experiment
 from storage.kept import trim_kept
-from storage.names import Experiment
-from stream.values import BadEvent, as_name
+from stream.events.values import BadEvent, as_name
 
 _STORED_BYTES = 2**16
 _TEXT_LENGTH = 2000

@@ -9,8 +9,8 @@ from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Design, Tally, read_tallies, settled_until
 from betawatch.experiments.totals import Shared, Totals
 from betawatch.stats.evidence import Approximate, Evidence, Matched, Paired
-from storage import activity
-from storage.buckets import EARLIEST, OVERALL, Span
+from storage.aggregates import activity
+from storage.aggregates.buckets import EARLIEST, OVERALL, Span
 from storage.database import Connection
 
 _EARLIER_EVENTS = 500

@@ -6,8 +6,8 @@ from typing import Any, Literal
 from msgspec import Struct, field
 
 from betawatch.settings.table import dotted, leaves, written
-from storage.buckets import Span
-from stream.values import shown
+from storage.aggregates.buckets import Span
+from stream.events.values import shown
 
 Action = Literal["promote", "retire", "restore", "exclude", "include", "note"]
 

@@ -9,13 +9,13 @@ from betawatch.experiments.metrics import ACCURACY, Metric, metrics_of
 from betawatch.formats import listed
 from betawatch.settings.experiment import ExperimentOptions
 from storage import counts, sums
-from storage.buckets import OVERALL
+from storage.aggregates.buckets import OVERALL
 from storage.counts import Counts
 from storage.database import Connection
 from storage.measures import Accuracy, Cells, Measure, Score
 from storage.schemes import Counting, counted_measures
 from stream.definitions import THRESHOLD
-from stream.values import shown
+from stream.events.values import shown
 
 _OF_CLASSES = "recall", "precision", "f1", "false_positive_rate", "brier", "cost"
 _RECOUNT = "A running service does that within seconds; without one, run `betawatch db recount`."

@@ -15,10 +15,10 @@ from betawatch.experiments.tallies import Tally
 from betawatch.stats.blocks import Blocks
 from betawatch.stats.evidence import Matched
 from betawatch.stats.missing import log_challenger_lacks, log_gap_above
-from storage import names
-from storage.buckets import DAY, HOUR, MINUTE, OVERALL, Span
+from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL, Span
 from storage.classes import ClassCounts, class_counts
 from storage.database import Connection
+from storage.experiments import names
 
 
 class Coverage(NamedTuple):

@@ -14,9 +14,9 @@ from betawatch.formats import listed
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import Key, describe, dotted, leaves, merged, written
-from storage import decisions
 from storage.database import Connection
-from storage.decisions import DECIDED, DEFAULTS, FILE
+from storage.experiments import decisions
+from storage.experiments.decisions import DECIDED, DEFAULTS, FILE
 
 Table = dict[str, Any]
 

@@ -15,11 +15,12 @@ from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.stats.blocks import Blocks, block_sizes
 from betawatch.stats.evidence import Matched
 from betawatch.stats.split_drift import SplitDrift
-from storage import checkpoints, names
-from storage.buckets import DAY, EARLIEST, HOUR, LATEST, MINUTE, OVERALL, Span, ceiling, floor
+from storage.aggregates import checkpoints
+from storage.aggregates.buckets import DAY, EARLIEST, HOUR, LATEST, MINUTE, OVERALL, Span, ceiling, floor
 from storage.database import Connection, Database
-from storage.history import Era
-from storage.names import Experiment
+from storage.database.history import Era
+from storage.experiments import names
+from storage.experiments.names import Experiment
 
 _FORMAT = 2  # of a checkpoint. Those of another format are never read, and are dropped at the next renewal.
 _UNSEEN = -1  # stands for any challenger that has no events yet

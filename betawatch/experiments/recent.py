@@ -15,7 +15,7 @@ from betawatch.stats.arrays import Values
 from betawatch.stats.blocks import block_increments, increments_by_period
 from betawatch.stats.evidence import Evidence, Matched
 from betawatch.stats.verdict import RECENT_HOURS, log_recently_worse
-from storage.buckets import EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling
+from storage.aggregates.buckets import EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling
 from storage.database import Connection
 
 _FEW_HOURS = 6

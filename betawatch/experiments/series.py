@@ -10,7 +10,7 @@ from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.totals import reversed_powers
 from betawatch.stats.arrays import Floats, Values
 from storage import counts, sums
-from storage.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, cover
+from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, cover
 from storage.database import Connection
 
 # (bucket, good, bad, n, sum of squares, sum of cubes), oldest first. For accuracy, good and bad are right and wrong.

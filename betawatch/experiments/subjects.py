@@ -11,11 +11,12 @@ from betawatch.experiments.metrics import ACCURACY, Metric
 from betawatch.formats import listed
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
-from storage import activity, names
-from storage.buckets import DAY, Span, enclosing
+from storage.aggregates import activity
+from storage.aggregates.buckets import DAY, Span, enclosing
 from storage.database import Connection
-from storage.names import MODEL, SEGMENT, Experiment
-from stream.values import composed, shown
+from storage.experiments import names
+from storage.experiments.names import MODEL, SEGMENT, Experiment
+from stream.events.values import composed, shown
 
 UNSEEN_MODEL = 0  # the number of a configured baseline that has sent nothing yet
 

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.totals import Shared, Totals, shared_of
 from storage import counts, sums
-from storage.buckets import LATEST, Span, finest, floor
+from storage.aggregates.buckets import LATEST, Span, finest, floor
 from storage.counts import Counts
 from storage.database import Connection
 from storage.measures import Accuracy, Measure

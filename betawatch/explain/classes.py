@@ -12,7 +12,7 @@ import numpy as np
 
 from betawatch.explain.document import ClassFigures, Confusion, Rate
 from betawatch.stats.beta import credible_interval
-from storage.names import NO_ANSWER, OTHER_CLASS
+from storage.experiments.names import NO_ANSWER, OTHER_CLASS
 
 Matrix = Mapping[tuple[int, int], int]
 

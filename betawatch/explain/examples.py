@@ -9,18 +9,19 @@ from betawatch.durations import iso
 from betawatch.experiments.metrics import Metric
 from betawatch.experiments.subjects import Subject, find_model, find_segment, find_subject, read_segments
 from betawatch.settings import Settings
-from storage import examples, names
+from storage import examples
 from storage.database import Connection
+from storage.database.tables import digest
+from storage.experiments import names
+from storage.experiments.names import OTHER
 from storage.kept import read_kept
 from storage.measures import Cells, Score
-from storage.names import OTHER
 from storage.schemes import read_schemes
-from storage.tables import digest
 from stream.definitions import Definitions
+from stream.events.values import shown
 from stream.example import Example, summary, unpack
 from stream.kept import fails
 from stream.scoring import Scored, Scorer
-from stream.values import shown
 
 
 class FailedExample(Struct, kw_only=True):

@@ -13,7 +13,7 @@ from betawatch.explain.document import Onset
 from betawatch.stats.drop import DROP_TOLERANCE
 from betawatch.stats.scores import relative_variance
 from betawatch.stats.stretches import History
-from storage.buckets import DAY, HOUR, LATEST, MINUTE, OVERALL, Span, ceiling
+from storage.aggregates.buckets import DAY, HOUR, LATEST, MINUTE, OVERALL, Span, ceiling
 from storage.database import Connection
 
 _DAYS_BY_MINUTE, _DAYS_BY_HOUR = 2, 42

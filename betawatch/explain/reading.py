@@ -16,10 +16,11 @@ from betawatch.results.segments import read_verdicts
 from betawatch.settings import Settings
 from betawatch.stats.hypotheses import prob_same, prob_same_paired
 from betawatch.stats.scores import relative_variance
-from storage import counts, names
-from storage.buckets import OVERALL, Span
+from storage import counts
+from storage.aggregates.buckets import OVERALL, Span
 from storage.database import Connection
-from stream.values import shown
+from storage.experiments import names
+from stream.events.values import shown
 
 _MODELS = 10
 _ROWS = 10  # of each ranking

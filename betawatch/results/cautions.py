@@ -13,12 +13,13 @@ from betawatch.formats import listed, number
 from betawatch.results.document import Caution
 from betawatch.verdicts import bias
 from betawatch.verdicts.judge import Judgement
-from storage import counts, names, notices
+from storage import counts
 from storage.database import Connection
-from storage.names import NO_ANSWER, OTHER, OTHER_CLASS
-from storage.positions import Gap
+from storage.experiments import names, notices
+from storage.experiments.names import NO_ANSWER, OTHER, OTHER_CLASS
+from storage.ingestion.positions import Gap
+from stream.events.values import shown
 from stream.example import MODELS_ALL_PAIRED
-from stream.values import shown
 
 _NOTICES = {
     notices.SEGMENTS_CONFLICT: "Models gave one example different values of the segment key {}; one holds for all.",

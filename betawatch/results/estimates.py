@@ -12,7 +12,7 @@ from betawatch.results.document import Audit, CalibrationBin, Caution, Estimate,
 from betawatch.stats import estimates
 from betawatch.stats.arrays import Values, rows_of
 from storage.bins import CERTAINTY_BINS
-from stream.values import shown
+from stream.events.values import shown
 
 CAVEATS: Mapping[Method, str] = {
     "certainty": "It cannot see accuracy fall while the model stays as sure of itself.",

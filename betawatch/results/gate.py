@@ -16,10 +16,10 @@ from betawatch.settings import Settings
 from betawatch.verdicts.case import Case, Record
 from betawatch.verdicts.gate import GateDecision, run_checks
 from betawatch.verdicts.judge import Judgement, judge
-from storage.alerts import find_alerts
-from storage.buckets import EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, enclosing, floor
+from storage.aggregates.buckets import EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, enclosing, floor
 from storage.database import Connection
-from stream.values import shown
+from storage.publishing.alerts import find_alerts
+from stream.events.values import shown
 
 __all__ = ["GateDecision", "decide_gate"]
 

@@ -24,7 +24,7 @@ from betawatch.results.views import ComparisonPoint, History, ModelPoint, Point
 from betawatch.settings import Settings
 from betawatch.stats.arrays import Floats, Values
 from betawatch.verdicts.judge import intervals_over_time
-from storage.buckets import DAY, HOUR, MINUTE, OVERALL, finest
+from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL, finest
 from storage.database import Connection
 
 _WIDTHS = (

@@ -19,12 +19,13 @@ from betawatch.results.reading import ALL
 from betawatch.settings import Settings
 from betawatch.settings.alerts import KINDS
 from betawatch.verdicts.judge import Verdict
-from storage import documents, names
-from storage.alerts import SEVERITIES, firing_counts
-from storage.buckets import OVERALL, Span
+from storage.aggregates.buckets import OVERALL, Span
 from storage.database import Connection
-from storage.names import MODEL, Experiment
-from stream.values import composed, shown
+from storage.experiments import names
+from storage.experiments.names import MODEL, Experiment
+from storage.publishing import documents
+from storage.publishing.alerts import SEVERITIES, firing_counts
+from stream.events.values import composed, shown
 
 Kind = Literal["attention", "worse", "silent"]
 Order = Literal["updated", "name"]

@@ -19,10 +19,13 @@ from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions, checked_window
 from betawatch.settings.table import describe
 from betawatch.verdicts.judge import Judgement, judge
-from storage import counts, names, notices, positions, published
-from storage.buckets import DAY, EARLIEST, LATEST, OVERALL, Span, enclosing
+from storage import counts
+from storage.aggregates.buckets import DAY, EARLIEST, LATEST, OVERALL, Span, enclosing
 from storage.database import Connection
-from stream.values import as_time
+from storage.experiments import names, notices
+from storage.ingestion import positions
+from storage.publishing import published
+from stream.events.values import as_time
 
 ALL = "all"
 _GAP_WARNING = 7 * DAY

@@ -7,7 +7,7 @@ from betawatch.formats import number, percent, points, probability
 from betawatch.results.document import Comparison, MetricResult, Result
 from betawatch.results.reading import ALL
 from betawatch.verdicts.gate import GateDecision
-from stream.events import DEFAULT_EXPERIMENT
+from stream.events.fields import DEFAULT_EXPERIMENT
 
 Paragraph = list[str]
 Columns = dict[str, list[str]]  # a table; its first column is text

@@ -14,9 +14,9 @@ from betawatch.results.reading import ALL, Query, resolve
 from betawatch.results.views import SegmentComparison, SegmentEntry, Segments
 from betawatch.settings import Settings
 from betawatch.verdicts.judge import Verdict, judge
-from storage.buckets import OVERALL, Span
+from storage.aggregates.buckets import OVERALL, Span
 from storage.database import Connection
-from stream.values import shown
+from stream.events.values import shown
 
 Order = Literal["largest", "worst"]
 _PAGE_COMPARISONS = 2000

@@ -7,9 +7,9 @@ from betawatch.experiments.matching import renew_checkpoints
 from betawatch.experiments.subjects import read_subjects
 from betawatch.experiments.tallies import read_tallies
 from betawatch.runtime import Runtime
-from storage import names
-from storage.buckets import OVERALL, Span
-from storage.history import era_of
+from storage.aggregates.buckets import OVERALL, Span
+from storage.database.history import era_of
+from storage.experiments import names
 
 
 def renew(runtime: Runtime, ids: Collection[int]) -> None:

@@ -22,13 +22,13 @@ from betawatch.runtime import Runtime
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import leaves
-from storage import decisions
-from storage.buckets import MINUTE, Span, ceiling, floor
+from storage.aggregates.buckets import MINUTE, Span, ceiling, floor
 from storage.database import Connection
+from storage.database.history import era_of
 from storage.errors import Conflict
-from storage.history import era_of
-from stream.recount import catch_up
-from stream.values import as_time, composed, shown
+from storage.experiments import decisions
+from stream.events.values import as_time, composed, shown
+from stream.maintenance.recount import catch_up
 
 _ATTEMPTS = 20
 _PERIODS = 100

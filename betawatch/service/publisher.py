@@ -17,13 +17,14 @@ from betawatch.results.sentences import log_line
 from betawatch.runtime import Runtime
 from betawatch.service import checkpointing
 from betawatch.settings import Settings
-from storage import leases, names, published
-from storage.buckets import LATEST, MINUTE, OVERALL, floor
+from storage.aggregates.buckets import LATEST, MINUTE, OVERALL, floor
 from storage.database import Connection
-from storage.leases import Lease
-from storage.names import Experiment
-from storage.published import Publication, Row
-from stream.recount import PUBLISHER, catch_up
+from storage.experiments import names
+from storage.experiments.names import Experiment
+from storage.publishing import leases, published
+from storage.publishing.leases import Lease
+from storage.publishing.published import Publication, Row
+from stream.maintenance.recount import PUBLISHER, catch_up
 
 log = logging.getLogger(__name__)
 

@@ -12,11 +12,11 @@ from msgspec import Struct
 
 from betawatch.durations import iso
 from betawatch.runtime import Runtime
-from storage import rejects
 from storage.database import Connection
-from storage.rejects import Reject
-from stream.events import FIELD_NAMES
-from stream.kafka.records import came_from_kafka
+from storage.ingestion import rejects
+from storage.ingestion.rejects import Reject
+from stream.events.fields import FIELD_NAMES
+from stream.sources.kafka.records import came_from_kafka
 from stream.unusable import experiment_of
 
 log = logging.getLogger(__name__)

@@ -22,13 +22,13 @@ from betawatch.formats import printable
 from betawatch.runtime import Runtime
 from betawatch.service.publisher import Publisher
 from betawatch.settings import Settings
-from storage import names
 from storage.errors import Fenced, StorageError, Unavailable
-from stream import retention
-from stream.kafka.consumer import Consumer
-from stream.kafka.output import Output, OutputError
+from storage.experiments import names
+from stream.events.values import shown
+from stream.maintenance import retention
 from stream.outbox import send_results
-from stream.values import shown
+from stream.sources.kafka.consumer import Consumer
+from stream.sources.kafka.output import Output, OutputError
 
 log = logging.getLogger(__name__)
 

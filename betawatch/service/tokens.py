@@ -14,7 +14,7 @@ from betawatch.experiments.changes import checked_text
 from betawatch.experiments.subjects import unknown
 from betawatch.runtime import Runtime
 from storage import tokens
-from stream.values import shown
+from stream.events.values import shown
 
 PREFIX = "bw_"
 

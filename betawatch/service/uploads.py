@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from stream.files.destination import Listed
+from stream.sources.files.destination import Listed
 
 
 class Ledger(Struct):

@@ -11,9 +11,9 @@ from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.http import HttpOptions
 from betawatch.settings.receivers import ReceiverOptions
 from betawatch.settings.table import Options, merged
-from stream.kafka.options import KafkaOptions
-from stream.limits import Limits
-from stream.otlp.options import OtlpOptions
+from stream.events.limits import Limits
+from stream.sources.kafka.options import KafkaOptions
+from stream.sources.otlp.options import OtlpOptions
 
 
 class RetentionOptions(Options):

@@ -9,7 +9,7 @@ from betawatch.durations import Duration, parse_duration
 from betawatch.settings.alerts import AlertOptions
 from betawatch.settings.metrics import Costs, MetricOptions
 from betawatch.settings.table import Fraction, Options
-from stream.values import as_class, composed
+from stream.events.values import as_class, composed
 
 
 def checked_window(window: str) -> str:

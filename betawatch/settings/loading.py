@@ -13,8 +13,8 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 from betawatch.errors import BadInput
 from betawatch.settings import Settings
 from betawatch.settings.table import describe, merged
-from stream.text import decoded
-from stream.values import composed
+from stream.events.values import composed
+from stream.sources.text import decoded
 
 _PREFIX = "BETAWATCH_"
 # Kubernetes sets variables like these in every pod that can see a service whose name starts with "betawatch".

@@ -16,8 +16,8 @@ from betawatch.stats.missing import (
     log_recall_lower,
 )
 from storage.classes import ClassCounts
-from storage.names import NO_ANSWER
-from stream.values import shown
+from storage.experiments.names import NO_ANSWER
+from stream.events.values import shown
 
 _MOST_CLASSES, _RECALL_GAP, _LOG_NEGLECTED = 20, 0.2, log(20)
 _OVERDUE = 10  # predictions of a class that a challenger should have made, going by the baseline

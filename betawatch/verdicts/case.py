@@ -11,7 +11,7 @@ from betawatch.experiments.metrics import Metric
 from betawatch.experiments.recent import Turn
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.verdicts.judge import Judgement
-from stream.values import shown
+from stream.events.values import shown
 
 Answer = Literal["pass", "fail", "wait"]
 

@@ -4,7 +4,7 @@ from betawatch.experiments.metrics import ACCURACY, Metric
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.totals import Totals
 from betawatch.formats import percent
-from stream.values import shown
+from stream.events.values import shown
 
 
 def on_metric(metric: Metric) -> str:

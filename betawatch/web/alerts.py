@@ -14,7 +14,7 @@ from betawatch.web.access import Asker
 from betawatch.web.answers import Json, answers, schema_of
 from betawatch.web.bodies import Bodies
 from betawatch.web.parameters import ONLY_KNOWN, Limit, Offset
-from stream.messages import UNDECODABLE
+from stream.events.messages import UNDECODABLE
 
 _BODY_BYTES, _BODY_SECONDS = 2**16, 5.0
 

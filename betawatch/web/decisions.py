@@ -15,8 +15,8 @@ from betawatch.web.access import Asker
 from betawatch.web.answers import Json, Problem, answer, answers, schema_of
 from betawatch.web.bodies import Bodies
 from betawatch.web.parameters import ONLY_KNOWN, Experiment
-from stream.events import DEFAULT_EXPERIMENT
-from stream.messages import UNDECODABLE
+from stream.events.fields import DEFAULT_EXPERIMENT
+from stream.events.messages import UNDECODABLE
 
 T = TypeVar("T")
 _BODY_BYTES, _BODY_SECONDS = 2**16, 5.0

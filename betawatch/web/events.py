@@ -14,11 +14,11 @@ from betawatch.web.answers import Json, answer, answers
 from betawatch.web.intake import Counted, Intake, commit_once, place_of
 from betawatch.web.parameters import ONLY_KNOWN
 from betawatch.web.scopes import check_events
-from storage.tables import digest
-from stream.batch import Batch
+from storage.database.tables import digest
 from stream.commit import Committer
-from stream.events import DEFAULT_EXPERIMENT, Origin
-from stream.values import BadEvent, as_name
+from stream.events.batch import Batch
+from stream.events.fields import DEFAULT_EXPERIMENT, Origin
+from stream.events.values import BadEvent, as_name
 
 _EXAMPLE = {"model": "v1", "correct": True}
 _BODY = {

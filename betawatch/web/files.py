@@ -19,9 +19,9 @@ from betawatch.web.bodies import Bodies, turn
 from betawatch.web.parameters import ONLY_KNOWN, Experiment
 from betawatch.web.scopes import check_events
 from storage.errors import Fenced
-from stream.events import DEFAULT_EXPERIMENT
-from stream.files.destination import IntoDatabase, Part
-from stream.messages import UNDECODABLE
+from stream.events.fields import DEFAULT_EXPERIMENT
+from stream.events.messages import UNDECODABLE
+from stream.sources.files.destination import IntoDatabase, Part
 
 _BODY = {"required": True, "content": {"application/msgpack": {"schema": {"type": "string", "format": "binary"}}}}
 

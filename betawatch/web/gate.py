@@ -17,7 +17,7 @@ from betawatch.web.bodies import Bodies
 from betawatch.web.parameters import Baseline, Metric
 from betawatch.web.scopes import check_covered
 from storage.errors import StorageError
-from stream.messages import UNDECODABLE
+from stream.events.messages import UNDECODABLE
 
 _HOOK_BYTES, _HOOK_SECONDS = 2**16, 5.0
 _NO = 412

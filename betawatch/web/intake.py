@@ -14,9 +14,9 @@ from betawatch.runtime import Runtime
 from betawatch.web.answers import Refusal
 from betawatch.web.bodies import SIZES, Bodies, turn
 from storage.database import Connection
-from storage.requests import Answered, claim_request, store_answer
-from stream.batch import Batch
+from storage.ingestion.requests import Answered, claim_request, store_answer
 from stream.commit import Committer, Receipt
+from stream.events.batch import Batch
 from stream.work import TooMuch
 
 T = TypeVar("T")

@@ -18,12 +18,14 @@ from betawatch.runtime import Runtime
 from betawatch.settings import Settings
 from betawatch.web.health import problems_of_parts
 from betawatch.web.status import is_publishing
-from storage import counters, names, positions, published
-from storage.alerts import firing_counts
-from storage.buckets import DAY, OVERALL, Span
+from storage.aggregates.buckets import DAY, OVERALL, Span
 from storage.database import Connection
-from storage.deliveries import count_deliveries
 from storage.errors import StorageError
+from storage.experiments import names
+from storage.ingestion import counters, positions
+from storage.publishing import published
+from storage.publishing.alerts import firing_counts
+from storage.publishing.deliveries import count_deliveries
 
 _COMMIT_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 _MEDIA_TYPE = "text/plain; version=0.0.4"

@@ -18,11 +18,11 @@ from betawatch.web.answers import Json, Problem, Refusal, answers
 from betawatch.web.intake import Intake, commit_once, place_of
 from betawatch.web.parameters import ONLY_KNOWN
 from betawatch.web.scopes import check_events
-from stream.batch import Batch
 from stream.commit import Committer
-from stream.events import Origin
-from stream.otlp.evaluations import CONTEXT, add_evaluations
-from stream.otlp.exports import BadExport, TooLarge, read_json, read_protobuf
+from stream.events.batch import Batch
+from stream.events.fields import Origin
+from stream.sources.otlp.evaluations import CONTEXT, add_evaluations
+from stream.sources.otlp.exports import BadExport, TooLarge, read_json, read_protobuf
 
 _PATH = "/v1/logs"
 _JSON, _PROTOBUF = "application/json", "application/x-protobuf"

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Query, Request
 
 from betawatch.errors import BadInput
-from stream.values import shown
+from stream.events.values import shown
 
 Experiment = Annotated[str, Query(description="The experiment's name.")]
 Baseline = Annotated[str | None, Query(description="The model that the others are compared with.")]

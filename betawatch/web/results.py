@@ -32,7 +32,7 @@ from betawatch.web.parameters import (
     parse_prior,
 )
 from betawatch.web.scopes import check_covered
-from stream.events import DEFAULT_EXPERIMENT
+from stream.events.fields import DEFAULT_EXPERIMENT
 
 
 def routes(runtime: Runtime) -> APIRouter:

@@ -7,10 +7,10 @@ from fastapi import Request
 
 from betawatch.settings import Settings
 from betawatch.web.answers import Refusal
-from storage.rejects import Reject
-from stream import messages
-from stream.batch import Batch
-from stream.values import BadEvent, as_name, composed, shown
+from storage.ingestion.rejects import Reject
+from stream.events import messages
+from stream.events.batch import Batch
+from stream.events.values import BadEvent, as_name, composed, shown
 
 # These tell of no experiment, or leave out the others themselves. Any other route must be asked about one experiment.
 _WITHOUT_A_NAME = {

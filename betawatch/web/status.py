@@ -14,12 +14,14 @@ from betawatch.settings.receivers import by_name
 from betawatch.web.access import Asker
 from betawatch.web.answers import Json, Refusal, answers
 from betawatch.web.health import problems_of_parts
-from storage import counters, leases, names, positions, published
-from storage.alerts import SEVERITIES, firing_counts
-from storage.buckets import HOUR
+from storage.aggregates.buckets import HOUR
 from storage.database import Connection
-from storage.deliveries import backlogs
 from storage.errors import StorageError
+from storage.experiments import names
+from storage.ingestion import counters, positions
+from storage.publishing import leases, published
+from storage.publishing.alerts import SEVERITIES, firing_counts
+from storage.publishing.deliveries import backlogs
 
 _GAPS = 100
 

@@ -8,9 +8,9 @@ from betawatch.results.gate import decide_gate
 from betawatch.runtime import Runtime
 from betawatch.service.deciding import Proposal, decide
 from betawatch.settings import Settings
-from storage import leases
-from storage.deliveries import count_deliveries
-from stream.events import Origin
+from storage.publishing import leases
+from storage.publishing.deliveries import count_deliveries
+from stream.events.fields import Origin
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 START = 1_767_225_600  # 2026-01-01T00:00:00Z

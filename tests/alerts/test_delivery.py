@@ -15,7 +15,7 @@ from standardwebhooks import Webhook
 from betawatch.alerts.delivery.courier import Courier
 from betawatch.errors import BadInput
 from betawatch.settings import Settings
-from storage.deliveries import backlogs
+from storage.publishing.deliveries import backlogs
 from tests.alerts.site import HOUR, MINUTE, counts
 from tests.servers import Process, free_port, wait_until
 

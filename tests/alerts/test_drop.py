@@ -6,8 +6,9 @@ import msgspec
 import numpy as np
 import pytest
 
-from storage import alerts, names
-from stream import retention
+from storage.experiments import names
+from storage.publishing import alerts
+from stream.maintenance import retention
 from tests.alerts.site import DAY, HOUR, MINUTE, START, counts
 
 SLOW, FAST = 10, 36_000_000  # events an hour

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from stream import retention
+from stream.maintenance import retention
 from tests.alerts.site import DAY, HOUR, MINUTE, START, counts, pairs
 
 GOOD = [counts("A", 9000, 10_000), counts("B", 9300, 10_000)]

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from betawatch.alerts.acknowledging import Acknowledge, acknowledge
 from betawatch.alerts.delivery.courier import Courier
 from betawatch.cli.alerts import app
-from storage.deliveries import add_deliveries
+from storage.publishing.deliveries import add_deliveries
 from tests.alerts.site import HOUR, MINUTE, counts
 from tests.alerts.test_delivery import drain
 

@@ -7,7 +7,7 @@ import pytest
 from betawatch.alerts.delivery.courier import Courier
 from betawatch.alerts.recollection import Recollection
 from betawatch.alerts.watcher import Watcher
-from storage.positions import Move, move_positions
+from storage.ingestion.positions import Move, move_positions
 from tests.alerts.site import HOUR, MINUTE, counts
 from tests.backups import Backup
 

@@ -1,6 +1,6 @@
 """A consumer that makes no progress."""
 
-from storage.positions import Lag, write_lag
+from storage.ingestion.positions import Lag, write_lag
 from tests.alerts.site import DAY, MINUTE
 
 KAFKA = {"kafka": {"bootstrap_servers": "127.0.0.1:9092", "topics": ["events"]}}

@@ -4,8 +4,11 @@ import msgspec
 import numpy as np
 import pytest
 
-from storage import alerts, deltas, names, tables
-from storage.positions import Gap, add_gap
+from storage import deltas
+from storage.database import tables
+from storage.experiments import names
+from storage.ingestion.positions import Gap, add_gap
+from storage.publishing import alerts
 from tests.alerts.site import DAY, HOUR, MINUTE, START, counts
 
 

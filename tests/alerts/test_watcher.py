@@ -5,9 +5,10 @@ from pydantic import ValidationError
 
 from betawatch.alerts import changes, watcher
 from betawatch.settings import Settings
-from storage import expiry, names
-from storage.alerts import firing_counts
+from storage import expiry
 from storage.errors import Fenced, Unavailable
+from storage.experiments import names
+from storage.publishing.alerts import firing_counts
 from tests.alerts.site import DAY, MINUTE, Site, counts
 
 HOOK = {"notify": [{"type": "webhook", "url": "http://127.0.0.1/never-sent"}]}

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from storage import positions
 from storage.database import Database
+from storage.ingestion import positions
 from tests.dashboard.rig import QUICK, pairs, post
 
 DASHBOARD = json.loads((Path(__file__).parents[2] / "config/grafana-dashboard.json").read_text())

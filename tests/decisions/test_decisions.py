@@ -6,8 +6,9 @@ from threading import Barrier
 import pytest
 
 from betawatch.service import deciding
-from storage import expiry, names
-from stream import retention
+from storage import expiry
+from storage.experiments import names
+from stream.maintenance import retention
 from tests.web.rig import DAY, HOUR, MINUTE, NOON
 
 

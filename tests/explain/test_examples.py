@@ -5,8 +5,9 @@ import random
 import pytest
 from sqlalchemy import text
 
-from storage import expiry, names
-from stream import retention
+from storage import expiry
+from storage.experiments import names
+from stream.maintenance import retention
 from tests.decisions.team import Team
 from tests.web.rig import DAY, MINUTE, NOON, pairs, scratch_database
 

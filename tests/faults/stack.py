@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from storage.database import Database
 from storage.errors import Unavailable
-from storage.positions import read_gaps
+from storage.ingestion.positions import read_gaps
 from tests.faults.traffic import Traffic, recount
 from tests.kafka.rig import counts, offsets, published, stored, write_config
 from tests.servers import wait_until

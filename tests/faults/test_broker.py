@@ -4,7 +4,7 @@ import json
 import signal
 from operator import gt
 
-from storage.positions import read_gaps, read_positions
+from storage.ingestion.positions import read_gaps, read_positions
 from tests.faults.stack import ROUNDS, SOAK, wait_not_ready
 from tests.kafka.rig import stored
 from tests.servers import KafkaCluster, KafkaServer, wait_until

@@ -10,7 +10,7 @@ from sqlalchemy import event
 from betawatch.service.publisher import Publisher
 from storage.database import Database
 from storage.errors import Conflict, Fenced, Unavailable
-from storage.positions import Move, read_positions
+from storage.ingestion.positions import Move, read_positions
 from tests.backups import Backup
 from tests.faults.stack import SEED, SOAK
 from tests.rig import Rig

@@ -16,11 +16,11 @@ from betawatch.results.reading import Query, read_result
 from betawatch.settings import Settings
 from storage.database import Database
 from stream.commit import Committer
-from stream.files import content, load, rows
-from stream.files.destination import IntoDatabase
-from stream.files.load import Loader
-from stream.files.options import ReadOptions
-from stream.files.plan import plan
+from stream.sources.files import content, load, rows
+from stream.sources.files.destination import IntoDatabase
+from stream.sources.files.load import Loader
+from stream.sources.files.options import ReadOptions
+from stream.sources.files.plan import plan
 from tests.servers import wait_until
 
 LONG = "model,correct\na,1\na,0\n"

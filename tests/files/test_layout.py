@@ -2,9 +2,9 @@
 
 import pytest
 
-from stream.files.options import FileError, ReadOptions
-from stream.files.source import table_source
-from stream.files.table import Table, in_frames
+from stream.sources.files.options import FileError, ReadOptions
+from stream.sources.files.source import table_source
+from stream.sources.files.table import Table, in_frames
 
 
 def reading(text, *columns):

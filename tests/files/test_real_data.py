@@ -10,8 +10,9 @@ import pytest
 
 from betawatch.results.reading import Query, read_result
 from betawatch.settings import Settings
-from storage import counts, names
+from storage import counts
 from storage.database import Database
+from storage.experiments import names
 
 # What a data set needs beyond its files, and the names that betawatch gives where the truth has a placeholder.
 FLAGS = {

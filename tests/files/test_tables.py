@@ -13,9 +13,9 @@ import duckdb
 import openpyxl
 import pytest
 
-from stream.files.dates import dates_of
-from stream.files.options import FileError
-from stream.values import as_time
+from stream.events.values import as_time
+from stream.sources.files.dates import dates_of
+from stream.sources.files.options import FileError
 
 HEADER = ["model", "id", "note", "correct"]
 ROWS = [

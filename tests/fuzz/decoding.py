@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from stream.batch import Batch
-from stream.events import Origin
-from stream.kafka.options import KafkaOptions
-from stream.kafka.records import Records
-from stream.kafka.runs import Record, Run
-from stream.limits import Limits
+from stream.events.batch import Batch
+from stream.events.fields import Origin
+from stream.events.limits import Limits
+from stream.sources.kafka.options import KafkaOptions
+from stream.sources.kafka.records import Records
+from stream.sources.kafka.runs import Record, Run
 
 NOW = 1_767_268_800.0
 ORIGIN = Origin("a test", NOW)

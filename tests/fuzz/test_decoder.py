@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from storage.database import Database
-from stream.batch import Batch
 from stream.commit import Committer
-from stream.limits import Limits
+from stream.events.batch import Batch
+from stream.events.limits import Limits
 from tests.fuzz.decoding import NOW, ORIGIN, check_message, check_messages
 
 # Values are kept as JSON text, to reach spellings that no encoder would choose.

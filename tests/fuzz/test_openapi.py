@@ -8,7 +8,7 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from storage import positions
+from storage.ingestion import positions
 from tests.web.rig import HOUR, NOON, Api, counts, pairs, scratch_database
 
 CHECKS = [

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 from sqlalchemy import text
 
-from storage import counters, positions, rejects
+from storage.ingestion import counters, positions, rejects
 from stream.commit import Committer
-from stream.kafka.consumer import Consumer
-from stream.kafka.options import KafkaOptions
+from stream.sources.kafka.consumer import Consumer
+from stream.sources.kafka.options import KafkaOptions
 from tests.servers import wait_until
 
 QUICK_GROUP = {"session_timeout_ms": 3000, "heartbeat_interval_ms": 300}

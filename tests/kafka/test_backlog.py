@@ -1,4 +1,4 @@
-from stream.kafka.backlog import Backlog
+from stream.sources.kafka.backlog import Backlog
 
 
 class Records(list):

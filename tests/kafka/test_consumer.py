@@ -11,7 +11,7 @@ from confluent_kafka import ConsumerGroupTopicPartitions
 from kafka import KafkaProducer
 
 from storage.errors import Fenced, Refused, Unavailable
-from storage.positions import read_gaps, read_lag
+from storage.ingestion.positions import read_gaps, read_lag
 from stream.commit import Committer
 from tests.kafka.rig import consume, consuming, counts, offsets, outcome, set_aside, stored, tombstones
 from tests.rig import Rig

@@ -11,10 +11,10 @@ from kafka.consumer.fetcher import Fetcher
 from kafka.protocol.consumer import IsolationLevel
 from kafka.record import MemoryRecords, MemoryRecordsBuilder
 
-from stream.kafka import columns, fetches
-from stream.kafka.fetches import CorruptBatch, read_fetch
-from stream.kafka.internals import Fetch
-from stream.limits import Limits
+from stream.events.limits import Limits
+from stream.sources.kafka import columns, fetches
+from stream.sources.kafka.fetches import CorruptBatch, read_fetch
+from stream.sources.kafka.internals import Fetch
 from tests.kafka.batches import BROKER_TIME, CODECS, TRANSACTIONAL, batch, marker, of_values, record, varint
 
 PIECES = st.none() | st.binary(max_size=8) | st.sampled_from([b"x" * size for size in (57, 63, 64, 200, 8200)])

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from stream.commit import Committer
-from stream.events import FIELD_NAMES
-from stream.kafka.mapping import ABSENT, at_path, mapped, mapped_lines
-from stream.kafka.options import TopicOptions
-from stream.limits import Limits
+from stream.events.fields import FIELD_NAMES
+from stream.events.limits import Limits
+from stream.sources.kafka.mapping import ABSENT, at_path, mapped, mapped_lines
+from stream.sources.kafka.options import TopicOptions
 from tests.kafka.rig import consume, counts, set_aside
 
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 from pydantic import ValidationError
 
-from stream.kafka.options import KafkaOptions
+from stream.sources.kafka.options import KafkaOptions
 
 
 @pytest.mark.parametrize(
@@ -50,5 +50,5 @@ def test_no_secret_shows_in_a_repr_or_an_error():
 
 
 def test_the_settings_load_without_the_kafka_client():
-    code = "import sys, stream.kafka.options as o; o.KafkaOptions(client={}); print('kafka' in sys.modules)"
+    code = "import sys, stream.sources.kafka.options as o; o.KafkaOptions(client={}); print('kafka' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

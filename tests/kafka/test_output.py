@@ -7,11 +7,11 @@ from contextlib import closing
 import pytest
 from confluent_kafka.admin import ConfigResource
 
-from storage.history import era_of
-from storage.published import Publication, publish, unsent
-from stream.kafka.options import KafkaOptions
-from stream.kafka.output import Output, OutputError
+from storage.database.history import era_of
+from storage.publishing.published import Publication, publish, unsent
 from stream.outbox import send_results
+from stream.sources.kafka.options import KafkaOptions
+from stream.sources.kafka.output import Output, OutputError
 from tests.kafka.rig import stored
 from tests.servers import free_port, wait_until
 

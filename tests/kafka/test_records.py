@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stream.batch import Batch
 from stream.commit import Committer
-from stream.kafka.fetches import read_fetch
-from stream.kafka.internals import Fetch
-from stream.kafka.options import KafkaOptions
-from stream.kafka.records import Records
-from stream.limits import Limits
-from stream.replay import replay
+from stream.events.batch import Batch
+from stream.events.limits import Limits
+from stream.maintenance.replay import replay
+from stream.sources.kafka.fetches import read_fetch
+from stream.sources.kafka.internals import Fetch
+from stream.sources.kafka.options import KafkaOptions
+from stream.sources.kafka.records import Records
 from tests.kafka.batches import NOON_MS, batch, of_values, record
 from tests.kafka.rig import counts, outcome, set_aside
 

@@ -12,7 +12,7 @@ from confluent_kafka.schema_registry.avro import AvroSerializer
 from confluent_kafka.schema_registry.json_schema import JSONSerializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 
-from storage.positions import read_lag
+from storage.ingestion.positions import read_lag
 from tests.kafka.registry import MockRegistry
 from tests.kafka.rig import consume, consuming, counts, offsets, outcome, set_aside, stored
 from tests.servers import free_port, wait_until

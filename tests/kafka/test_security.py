@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 from confluent_kafka.admin import ScramCredentialInfo, ScramMechanism, UserScramCredentialUpsertion
 
-from stream.kafka.options import KafkaOptions
-from stream.kafka.output import Output
+from stream.sources.kafka.options import KafkaOptions
+from stream.sources.kafka.output import Output
 from tests.kafka.rig import consume, consuming, counts, outcome
 from tests.servers import KafkaServer, wait_until
 

@@ -5,8 +5,10 @@ import pytest
 
 from betawatch.service import publisher as publishing
 from betawatch.service.publisher import Publisher
-from storage import expiry, names, published
+from storage import expiry
 from storage.errors import Fenced
+from storage.experiments import names
+from storage.publishing import published
 from tests.rig import HOUR, NOON, Rig, pairs, summed
 
 

@@ -16,7 +16,7 @@ from betawatch.alerts.watcher import Watcher
 from betawatch.service.deciding import change_settings
 from betawatch.service.publisher import Publisher
 from storage.database import Database
-from storage.positions import Move
+from storage.ingestion.positions import Move
 from tests.rig import DAY, HOUR, NOON, Rig, pairs, summed
 from tests.servers import PostgresServer
 

@@ -6,8 +6,7 @@ import pytest
 
 from betawatch.service import publisher as publishing
 from betawatch.service.publisher import Publisher
-from storage import history
-from storage.database import Database
+from storage.database import Database, history
 from storage.errors import Fenced, Unavailable
 from stream.outbox import send_results
 from tests.backups import Backup

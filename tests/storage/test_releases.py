@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 from betawatch.alerts.listing import read_alerts
-from storage import positions, rejects
+from storage.ingestion import positions, rejects
 from tests.rig import Rig, pairs, summed
 from tests.storage.record_release import RELEASES
 

@@ -11,8 +11,8 @@ from sqlalchemy import make_url
 
 import storage
 from storage.database import Database
+from storage.database.tables import metadata
 from storage.errors import StorageError, Unavailable
-from storage.tables import metadata
 from tests.rig import Rig
 from tests.servers import free_port
 

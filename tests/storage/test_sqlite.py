@@ -7,9 +7,9 @@ import pytest
 from sqlalchemy import select
 
 from storage.database import Database, among
+from storage.database.tables import partitions
 from storage.errors import StorageError
-from storage.positions import Lag, write_lag
-from storage.tables import partitions
+from storage.ingestion.positions import Lag, write_lag
 
 
 def test_a_sqlite_without_returning_is_refused_by_version_before_a_file_is_made(monkeypatch, tmp_path):

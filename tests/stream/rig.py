@@ -2,8 +2,9 @@
 
 from dataclasses import astuple
 
-from storage import counts, names, notices, schemes, sums
-from storage.buckets import OVERALL
+from storage import counts, schemes, sums
+from storage.aggregates.buckets import OVERALL
+from storage.experiments import names, notices
 from storage.measures import Cells
 from stream.commit import Committer
 from stream.rules import Rules

@@ -7,9 +7,10 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from storage import counts, names
-from storage.buckets import OVERALL, enclosing
-from storage.tables import digest
+from storage import counts
+from storage.aggregates.buckets import OVERALL, enclosing
+from storage.database.tables import digest
+from storage.experiments import names
 from tests.rig import DAY, HOUR, NOON, Rig
 
 MODEL, CLASS, EXAMPLE = st.sampled_from("ABC"), st.sampled_from(["x", "y", None]), st.integers(0, 2)

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from stream.batch import Batch
-from stream.events import Origin
-from stream.limits import Limits
+from stream.events.batch import Batch
+from stream.events.fields import Origin
+from stream.events.limits import Limits
 from tests.rig import DAY, NOON
 
 GOOD = b'{"model": "m", "correct": true}'

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storage import counters, positions, rejects
 from storage.errors import Fenced
-from storage.positions import Move
-from stream.replay import replay
+from storage.ingestion import counters, positions, rejects
+from storage.ingestion.positions import Move
+from stream.maintenance.replay import replay
 from tests.rig import DAY, HOUR, NOON, Rig, pairs, summed, table
 
 

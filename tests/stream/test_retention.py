@@ -1,10 +1,11 @@
 import pytest
 
 from betawatch.errors import UnknownName
-from storage import expiry, names
-from storage.positions import Move
-from storage.tables import metadata
-from stream.retention import purge
+from storage import expiry
+from storage.database.tables import metadata
+from storage.experiments import names
+from storage.ingestion.positions import Move
+from stream.maintenance.retention import purge
 from tests.rig import DAY, HOUR, NOON, Rig, pairs, summed, table
 
 

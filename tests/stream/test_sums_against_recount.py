@@ -8,7 +8,7 @@ from statistics import fmean
 import pytest
 
 from storage.measures import Accuracy, Brier, Cells, Score, Served
-from stream import recount
+from stream.maintenance import recount
 from stream.rules import Rules
 from tests.rig import DAY, HOUR, NOON
 from tests.stream.rig import Ruled, recall

@@ -7,8 +7,9 @@ from itertools import combinations
 
 import pytest
 
-from storage import counts, names
-from storage.buckets import HOUR, Span
+from storage import counts
+from storage.aggregates.buckets import HOUR, Span
+from storage.experiments import names
 from stream import example
 from stream.scoring import Scorer
 from stream.work import TooMuch

@@ -12,7 +12,7 @@ import pytest
 import uvicorn
 
 from betawatch.web.connections import bounded_protocol
-from stream.batch import Batch
+from stream.events.batch import Batch
 from tests.servers import wait_until
 from tests.web.rig import Api
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from stream import retention
+from stream.maintenance import retention
 from tests.web.rig import DAY, HOUR, MIDNIGHT, MINUTE, NOON, Api, counts, pairs
 
 

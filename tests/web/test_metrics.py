@@ -9,7 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from scipy import stats
 
 from betawatch.service.deciding import Proposal, decide
-from storage import positions
+from storage.ingestion import positions
 from tests.web.rig import NOON, Api, counts, pairs
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -10,7 +10,7 @@ from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsSer
 from sqlalchemy import text
 
 from betawatch.web import otlp
-from stream.replay import replay
+from stream.maintenance.replay import replay
 from tests.web.rig import DAY, NOON, Api
 from tests.web.test_access import TOKENS, bearer
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from storage import counters
-from stream.replay import replay
+from storage.ingestion import counters
+from stream.maintenance.replay import replay
 from tests.web.rig import HOUR, Api
 
 

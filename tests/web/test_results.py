@@ -1,8 +1,8 @@
 import pytest
 from scipy import stats
 
-from storage import positions
 from storage.database import Database
+from storage.ingestion import positions
 from tests.web.rig import HOUR, NOON, Api, counts, pairs, strict
 
 NAMED = ["/v1/comparisons", "/v1/history", "/v1/segments", "/v1/explain"]

@@ -15,11 +15,11 @@ from betawatch.alerts.listing import AlertDocument, document_of
 from betawatch.alerts.recollection import Recollection
 from betawatch.runtime import Runtime
 from betawatch.settings.receivers import by_name
-from storage import alerts, deliveries, leases
-from storage.deliveries import Delivery
+from storage.database.history import Era, era_of
 from storage.errors import Fenced, StorageError, Unavailable
-from storage.history import Era, era_of
-from storage.leases import Lease
+from storage.publishing import alerts, deliveries, leases
+from storage.publishing.deliveries import Delivery
+from storage.publishing.leases import Lease
 
 log = logging.getLogger(__name__)
 

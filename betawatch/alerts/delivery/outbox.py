@@ -9,11 +9,11 @@ from betawatch.alerts.incidents import is_symptom
 from betawatch.alerts.listing import document_of
 from betawatch.settings import Settings
 from betawatch.settings.receivers import ReceiverOptions, by_name
-from storage import deliveries
-from storage.alerts import Alert
-from storage.buckets import DAY, HOUR
+from storage.aggregates.buckets import DAY, HOUR
 from storage.database import Connection
-from storage.tables import digest
+from storage.database.tables import digest
+from storage.publishing import deliveries
+from storage.publishing.alerts import Alert
 
 log = logging.getLogger(__name__)
 

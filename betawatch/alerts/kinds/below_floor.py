@@ -11,7 +11,7 @@ from betawatch.experiments.subjects import Subject
 from betawatch.experiments.totals import Totals
 from betawatch.stats.evidence import log_rate_above
 from betawatch.verdicts.wording import on_metric, standing
-from stream.values import shown
+from stream.events.values import shown
 
 
 def check(look: Look, firing: Firing) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from betawatch.formats import probability
 from betawatch.results.posteriors import independent_case
 from betawatch.stats.independent import prob_greater
 from betawatch.verdicts.judge import Judgement
-from stream.values import shown
+from stream.events.values import shown
 
 
 def check(look: Look, firing: Firing) -> Iterator[Finding]:

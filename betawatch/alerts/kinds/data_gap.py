@@ -6,9 +6,9 @@ from functools import partial
 
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target
 from betawatch.durations import iso
-from storage.alerts import SERVICE, NoteKey
-from storage.buckets import HOUR
-from storage.positions import Gap, read_gaps
+from storage.aggregates.buckets import HOUR
+from storage.ingestion.positions import Gap, read_gaps
+from storage.publishing.alerts import SERVICE, NoteKey
 
 _KEY = NoteKey(SERVICE, "data_gap")
 

@@ -21,9 +21,9 @@ from betawatch.formats import percent
 from betawatch.settings.alerts import AlertOptions
 from betawatch.stats.drop import Drop, DropState, Reference, assess_drop
 from betawatch.verdicts.wording import named, standing
-from storage.alerts import NoteKey
-from storage.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, floor
-from stream.values import shown
+from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, floor
+from storage.publishing.alerts import NoteKey
+from stream.events.values import shown
 
 _NO_HOURS = NO_ROWS[:, :3]
 

@@ -15,8 +15,8 @@ from betawatch.results.estimates import CAVEATS
 from betawatch.stats import estimates
 from betawatch.stats.arrays import Values
 from betawatch.stats.drop import ENOUGH_EVENTS, allowance_after
-from storage.buckets import DAY, EARLIEST, HOUR, LATEST, OVERALL, Span
-from stream.values import shown
+from storage.aggregates.buckets import DAY, EARLIEST, HOUR, LATEST, OVERALL, Span
+from stream.events.values import shown
 
 _REFERENCE = 28 * DAY
 

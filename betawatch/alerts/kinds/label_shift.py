@@ -14,11 +14,12 @@ from betawatch.formats import percent
 from betawatch.settings.alerts import AlertOptions
 from betawatch.stats.drop import ENOUGH_EVENTS, REFERENCE_DAYS, first_regular
 from betawatch.stats.mix import SHIFT_THRESHOLD, Shift, label_shift
-from storage import counts, names
-from storage.alerts import NoteKey
-from storage.buckets import DAY, EARLIEST, LATEST, OVERALL, Span, ceiling, floor
+from storage import counts
+from storage.aggregates.buckets import DAY, EARLIEST, LATEST, OVERALL, Span, ceiling, floor
 from storage.counts import NO_ROWS, Series
-from stream.values import shown
+from storage.experiments import names
+from storage.publishing.alerts import NoteKey
+from stream.events.values import shown
 
 _COLUMNS = {"predictions": 2, "labels": 3}
 

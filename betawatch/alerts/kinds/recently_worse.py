@@ -8,7 +8,7 @@ from betawatch.durations import iso
 from betawatch.experiments.recent import Turn, read_turn
 from betawatch.verdicts.judge import Judgement
 from betawatch.verdicts.wording import on_metric
-from stream.values import shown
+from stream.events.values import shown
 
 
 def check(look: Look, firing: Firing) -> Iterator[Finding]:

@@ -5,9 +5,9 @@ from functools import partial
 
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target
 from betawatch.formats import percent
-from storage.buckets import HOUR, MINUTE
-from storage.counters import ACCEPTED, REJECT_BYTES, REJECTED, REJECTS_UNSTORED, read_counters
-from storage.rejects import latest_rejects
+from storage.aggregates.buckets import HOUR, MINUTE
+from storage.ingestion.counters import ACCEPTED, REJECT_BYTES, REJECTED, REJECTS_UNSTORED, read_counters
+from storage.ingestion.rejects import latest_rejects
 
 _MANY, _FULL = Target(about="share"), Target(about="store")
 _WINDOW = 15 * MINUTE

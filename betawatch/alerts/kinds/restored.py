@@ -5,9 +5,9 @@ from functools import partial
 
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target
 from betawatch.durations import iso
-from storage.alerts import SERVICE, NoteKey
-from storage.buckets import HOUR
-from storage.history import Loss, last_loss
+from storage.aggregates.buckets import HOUR
+from storage.database.history import Loss, last_loss
+from storage.publishing.alerts import SERVICE, NoteKey
 
 _KEY = NoteKey(SERVICE, "restored")
 

@@ -16,11 +16,11 @@ from betawatch.durations import format_duration, iso
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import read_tallies
-from storage import activity
-from storage.alerts import NoteKey
-from storage.buckets import DAY, HOUR, MINUTE, OVERALL, Span
+from storage.aggregates import activity
+from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL, Span
 from storage.counts import Counts
-from stream.values import shown
+from storage.publishing.alerts import NoteKey
+from stream.events.values import shown
 
 _LEAST_PATIENCE = 30 * MINUTE
 # Random arrivals outlast 4 times the longest of 20 or more earlier pauses with a chance below 0.001, ever.

@@ -12,11 +12,11 @@ from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import read_tallies
 from betawatch.formats import percent
 from betawatch.stats.mix import SPLIT_THRESHOLD, log_split_mismatch
-from storage import activity
-from storage.alerts import NoteKey
-from storage.buckets import DAY, EARLIEST, MINUTE, OVERALL, Span, ceiling
+from storage.aggregates import activity
+from storage.aggregates.buckets import DAY, EARLIEST, MINUTE, OVERALL, Span, ceiling
 from storage.measures import Served
-from stream.values import shown
+from storage.publishing.alerts import NoteKey
+from stream.events.values import shown
 
 _LOG_THRESHOLD = log(SPLIT_THRESHOLD)
 _MATTERS = 0.01  # of a model's declared share; no router is exact over a billion events

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target
-from storage.alerts import SERVICE, NoteKey
-from storage.buckets import MINUTE
-from storage.positions import Lag, read_lag
+from storage.aggregates.buckets import MINUTE
+from storage.ingestion.positions import Lag, read_lag
+from storage.publishing.alerts import SERVICE, NoteKey
 
 _KEY = NoteKey(SERVICE, "stalled")
 _PATIENCE = 5 * MINUTE

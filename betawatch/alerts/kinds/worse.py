@@ -6,7 +6,7 @@ from functools import partial
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target, compared
 from betawatch.verdicts.judge import Judgement
 from betawatch.verdicts.wording import on_metric
-from stream.values import shown
+from stream.events.values import shown
 
 
 def check(look: Look, firing: Firing) -> Iterator[Finding]:

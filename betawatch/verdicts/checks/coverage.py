@@ -6,7 +6,7 @@ from betawatch.formats import percent
 from betawatch.verdicts.bias import uneven_coverage
 from betawatch.verdicts.case import Case, Check, Record
 from betawatch.verdicts.judge import shows
-from stream.values import shown
+from stream.events.values import shown
 
 
 def check(case: Case) -> Iterator[Check]:

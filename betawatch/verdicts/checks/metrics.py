@@ -11,7 +11,7 @@ from betawatch.verdicts.case import Case, Check, Record
 from betawatch.verdicts.checks.coverage import most_hidden
 from betawatch.verdicts.judge import outcomes_until, shows
 from betawatch.verdicts.wording import on_metric, standing
-from stream.values import shown
+from stream.events.values import shown
 
 MAIN = "verdict"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from betawatch.verdicts.case import Case, Check
 from betawatch.verdicts.wording import standing
-from stream.values import shown
+from stream.events.values import shown
 
 
 def check(case: Case) -> Iterator[Check]:

@@ -9,7 +9,7 @@ from betawatch.alerts.listing import AlertDocument
 from betawatch.errors import BadInput
 from betawatch.settings import Settings
 from betawatch.settings.receivers import ReceiverOptions
-from stream.kafka.output import Output, OutputError
+from stream.sources.kafka.output import Output, OutputError
 
 
 class Topic(Receiver):

@@ -1,0 +1,1 @@
+"""The store of integer cells, by statistic, segment and time."""

@@ -1,0 +1,1 @@
+"""Experiments: their names, metric definitions, notices and decisions."""

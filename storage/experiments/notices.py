@@ -1,0 +1,60 @@
+"""What went amiss while events were counted, for the warnings on a result."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from sqlalchemy import delete, insert, select, update
+
+from storage.database import Connection, among
+from storage.database.tables import digest, notices
+
+SEGMENTS_CONFLICT = "segments_conflict"  # two models gave one example different values of this key
+FIELD_UNUSABLE = "field_unusable"  # the value of this field, or of "scores.NAME", was left out
+TOO_MANY_METRICS = "too_many_metrics"  # this score's name was left out
+METRIC_UNDECLARED = "metric_undeclared"  # counts for this metric went into accuracy too, as no setting names it
+POSITIVE_UNKNOWN = "positive_unknown"  # a probability met a label other than 0 and 1, and `positive` is not set
+
+OTHERS = "..."  # the subject of all notices of a code, past its first few subjects
+_SUBJECTS = 10
+_READ = select(*notices.c["experiment_id", "code", "subject", "n"]).where(among(notices.c.experiment_id, "ids"))
+
+
+class Notice(NamedTuple):
+    code: str
+    subject: str
+    n: int
+
+
+def read_notices(snapshot: Connection, ids: Collection[int]) -> dict[int, list[Notice]]:
+    """By experiment, in order of code and subject. A missing key gives an empty list."""
+    found: dict[int, list[Notice]] = defaultdict(list)
+    for experiment, *notice in sorted(snapshot.execute(_READ, {"ids": list(ids)})):
+        found[experiment].append(Notice(*notice))
+    return found
+
+
+def add_notices(transaction: Connection, experiment: int, amounts: Mapping[tuple[str, str], int], now: float) -> None:
+    """Add to the counts by (code, subject). The caller holds the lock on the experiment."""
+    if not amounts:
+        return
+    stored: dict[str, set[str]] = defaultdict(set)
+    for notice in read_notices(transaction, [experiment])[experiment]:
+        stored[notice.code].add(notice.subject)
+    known = {(code, subject) for code, subjects in stored.items() for subject in subjects}
+    bounded: dict[tuple[str, str], int] = defaultdict(int)
+    for (code, subject), n in amounts.items():
+        if len(stored[code]) < _SUBJECTS:
+            stored[code].add(subject)
+        bounded[code, subject if subject in stored[code] else OTHERS] += n
+    for (code, subject), n in bounded.items():
+        key = {"experiment_id": experiment, "code": code, "subject_hash": digest(subject)}
+        if (code, subject) in known:
+            transaction.execute(update(notices).filter_by(**key).values(n=notices.c.n + n, updated=now))
+        else:
+            transaction.execute(insert(notices).values(**key, subject=subject, n=n, updated=now))
+
+
+def clear_notices(transaction: Connection, experiment: int, code: str, subjects: Collection[str]) -> None:
+    own = delete(notices).filter_by(experiment_id=experiment, code=code)
+    transaction.execute(own.where(notices.c.subject.in_(subjects)))

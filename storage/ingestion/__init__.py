@@ -1,0 +1,1 @@
+"""What makes ingestion exact: positions, idempotency keys, rejects and counters."""

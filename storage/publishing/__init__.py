@@ -1,0 +1,1 @@
+"""What goes out: results, alerts, their deliveries, and the lease of their publisher."""

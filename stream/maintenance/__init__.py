@@ -1,0 +1,1 @@
+"""Work that no new event causes: recounts, replays, expiry and verification."""

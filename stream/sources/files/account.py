@@ -1,0 +1,94 @@
+"""What counting skipped and merged, over all the files of one command."""
+
+import math
+from array import array
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from storage.ingestion.rejects import Reject
+from stream.events.reader import Event
+from stream.events.values import shown
+from stream.sources.files.audit import TOLERATED, UNSCORED
+from stream.sources.files.options import Caveat, Doubt, Readings, ReadOptions, flags, plural
+from stream.sources.files.records import parse_record
+
+_IDS_WATCHED = 2**22
+
+
+@dataclass
+class Account:
+    options: ReadOptions
+    id_column: str = "example_id"
+    used: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)  # under "" where the row's model is unknown
+    _examples: dict[str, str] = field(default_factory=dict)
+    _seen: "array[int]" = field(default_factory=lambda: array("q"))  # each answer's id, time and mark, as hashes
+
+    def add(self, events: Sequence[Event], rejects: Sequence[Reject]) -> None:
+        for event in events:
+            self.used[event.model] += event.weight * (event.successes + event.failures or 1)
+            if event.example_id and event.model and len(self._seen) < 3 * _IDS_WATCHED:
+                scores = event.extras.scores if event.extras else {}
+                is_pending = event.correct is None and event.label is None and not scores
+                answer = event.experiment, event.model, event.example_id, is_pending, *scores
+                mark = event.prediction if event.correct is None else event.correct
+                self._seen.extend((hash(answer), hash(event.time), hash((mark, *scores.values()))))
+        for reject, times in Counter(own._replace(context=None) for own in rejects).items():
+            model = ""
+            with suppress(ValueError):
+                model = str(parse_record(reject.payload).get("model") or "")
+            self.skipped[model] += times
+            self._examples.setdefault(model, f"such as {reject.origin}: {reject.reason}")
+
+    def caveats(self) -> Iterator[Caveat]:
+        for model, skipped in self.skipped.items():
+            whose = f" of {shown(model)}, beside {self.used[model]:,} used" if model else ""
+            message = f"Skipped {plural(skipped, 'row')}{whose}, {self._examples[model]}"
+            # The gate's own check of coverage weighs the rows whose model is known.
+            yield Caveat("rows_skipped", message, 0 if model or self.options.unscored else skipped)
+        ids, repeats = self._repeats()
+        if merged := int(repeats["len"].sum()) - repeats.height:
+            # Where most ids repeat, even rows with timestamps are more likely tries than corrections.
+            doubtful = repeats.filter("disagree" if repeats.height > ids / 2 else "untimed").height
+            message = f"Merged {plural(merged, 'duplicate')}: a model counts once for each id, with its latest row. "
+            message += f"If those rows are separate tries, add {self._as_tries()}"
+            yield Caveat("rows_merged", message, 0 if self.options.latest else doubtful)
+
+    def check(self, *, are_events: bool, files: int) -> None:
+        """Raises `Doubt` where what was skipped or merged is too much for a warning."""
+        ids, repeats = self._repeats()
+        # A log of events is sent with corrections in it, so a few there are no sign of anything else.
+        if (clashes := repeats.filter("untimed").height) > max(
+            TOLERATED * ids, 4 * are_events
+        ) and not self.options.latest:
+            readings: Readings = {"each file is a model of its own": [("model", "")]} if files > 1 else {}
+            readings |= {"they are tries at one example": self._as_tries(), "they are corrections": "--latest"}
+            raise Doubt(f"a model's rows disagree for {plural(clashes, 'id')}, and only the last would count", readings)
+        if self.options.unscored:
+            return
+        if (nameless := self.skipped[""]) >= max(5, self.used.total() / 4):
+            problem = f"{nameless:,} rows cannot be read, beside {self.used.total():,} that can, {self._examples['']}"
+            raise Doubt(problem, {"they do not matter": "--unscored skip"})
+        totals = {model: self.used[model] + self.skipped[model] for model in [*self.used, *self.skipped] if model}
+        for model, total in totals.items():
+            skipped, others = self.skipped[model], sum(totals.values()) - total
+            elsewhere = self.skipped.total() - nameless - skipped
+            share, gap = (skipped + elsewhere) / (total + others), skipped / total - elsewhere / max(1, others)
+            noise = math.sqrt(share * (1 - share) * (1 / total + 1 / others)) if others else 1
+            if skipped >= 3 and gap > max(0.02, (2 + math.log(len(totals) / 2) / 2) * noise):
+                problem = f"{skipped:,} of the {total:,} rows of {shown(model)} cannot be scored, against {elsewhere:,}"
+                raise Doubt(f"{problem} of the other {others:,}, {self._examples[model]}", UNSCORED)
+
+    def _as_tries(self) -> str:
+        return flags([("unit_id", self.id_column), ("example_id", "")])
+
+    def _repeats(self) -> tuple[int, pl.DataFrame]:
+        """The number of answers, and those that have several rows."""
+        seen = pl.DataFrame({name: self._seen[i::3] for i, name in enumerate(("id", "time", "mark"))})
+        untimed = pl.struct("time", "mark").n_unique() > pl.n_unique("time")
+        repeated = seen.filter(pl.col("id").is_duplicated()).group_by("id")
+        return seen["id"].n_unique(), repeated.agg(pl.len(), disagree=pl.n_unique("mark") > 1, untimed=untimed)

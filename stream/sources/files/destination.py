@@ -1,0 +1,87 @@
+"""Where a file's rows are counted. A service does for a remote command just what the command does for itself."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Protocol
+
+import msgspec
+from msgspec import Meta, Struct
+
+from storage.database.tables import digest
+from storage.ingestion.positions import Move, read_positions
+from stream.commit import Committer, Receipt
+from stream.events.batch import Batch
+from stream.events.fields import Origin
+from stream.events.limits import Limits
+from stream.events.reader import Event
+from stream.sources.files.ledger import Entry
+from stream.sources.files.pieces import Piece, add_pieces
+
+Step = Annotated[int, Meta(ge=0, le=2**53)]
+
+
+class Listed(Struct):
+    """A file in the ledger."""
+
+    step: Step  # rises by one with each commit, even one that only finishes a line
+    entry: Entry
+
+
+class Part(Struct):
+    """Some rows of a file, and its place in the ledger once they are counted."""
+
+    model: str
+    key: Annotated[str, Meta(pattern=r"^[0-9]{1,9}\Z")]
+    after: Step | None  # the step that it follows; None for a file that is not in the ledger yet
+    entry: Entry
+    place: str  # what comes before a row's number, such as "results.csv line"
+    arrival: Annotated[float, Meta(ge=0, le=1e11)]  # the time of rows that have none
+    pieces: list[Piece]
+
+
+class Destination(Protocol):
+    @property
+    def limits(self) -> Limits: ...
+
+    def clock(self) -> float: ...
+
+    def ledger(self, experiment: str, model: str) -> dict[str, Listed]:
+        """The files that were counted for this experiment and model, by key."""
+
+    def count(self, experiment: str, part: Part) -> tuple[Receipt, Sequence[Event]]:
+        """Commit the rows together with the ledger. Raises `Fenced` if someone else has moved it."""
+
+
+@dataclass(frozen=True)
+class IntoDatabase:
+    committer: Committer
+    check: Callable[[Batch], None] = lambda batch: None  # may raise, and then nothing is counted
+    is_kept: bool = True
+
+    @property
+    def limits(self) -> Limits:
+        return self.committer.limits
+
+    def clock(self) -> float:
+        return self.committer.clock()
+
+    def ledger(self, experiment: str, model: str) -> dict[str, Listed]:
+        with self.committer.database.read() as snapshot:
+            positions = read_positions(snapshot, scope_of(experiment, model))
+        return {key: Listed(step, msgspec.convert(entry, Entry)) for key, (step, entry) in positions.items()}
+
+    def count(self, experiment: str, part: Part) -> tuple[Receipt, Sequence[Event]]:
+        filled: list[Batch] = []
+
+        def fill(batch: Batch) -> None:
+            filled[:] = [batch]
+            add_pieces(batch, part.pieces, Origin(part.place, part.arrival, experiment), is_kept=self.is_kept)
+            self.check(batch)
+
+        scope, entry = scope_of(experiment, part.model), msgspec.to_builtins(part.entry)
+        move = Move(scope, part.key, part.after, (part.after or 0) + 1, entry, experiment)
+        return self.committer.commit(fill, moves=[move]), filled[0].events
+
+
+def scope_of(experiment: str, model: str) -> str:
+    return "file:" + digest(ascii([experiment, model])).hex()

@@ -1,0 +1,100 @@
+"""What the logs of evaluation tools have in common: examples with named scores."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from stream.sources.files.cells import score_cell
+from stream.sources.files.options import Caveat, ReadOptions
+from stream.sources.files.pieces import Unusable
+from stream.sources.files.source import Source, table_source
+from stream.sources.files.table import Numbered, Table, as_text, in_frames
+from stream.sources.files.words import is_cost
+
+
+@dataclass
+class Answer:
+    number: int
+    example: str
+    scores: dict[str, str]
+    unit: str = ""  # what its tries share
+    segments: dict[str, str] = field(default_factory=dict)
+    model: str = ""
+    failed: bool = False  # it ended in an error, before it was scored
+
+
+@dataclass
+class Log:
+    format: str
+    unit: str
+    answers: Sequence[Answer]
+    fingerprint: Callable[[], Iterator[bytes]]
+    reading: str
+    verdict: str | None = None  # the score that says right or wrong; by default the only one, if it is all 0 and 1
+    model: str = ""
+    task: str | None = None
+    unusable: Sequence[Unusable] = ()
+    caveats: list[Caveat] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.values: dict[str, set[object]] = {}
+        for name, cell in {pair for answer in self.answers for pair in answer.scores.items()}:
+            self.values.setdefault(name, set()).add(score_cell(cell))
+        self.names = list(dict.fromkeys(name for answer in self.answers for name in answer.scores))
+        if len(self.names) == 1 and not any(
+            type(own) is float and own not in (0, 1) for own in self.values[self.names[0]]
+        ):
+            self.verdict = self.verdict or self.names[0]
+
+    def source(self, options: ReadOptions, *, has_verdict: bool) -> Source:
+        """Accuracy would leave out the logs that have no verdict, so beside one of those every verdict is a score."""
+        fractions = {name for name, own in self.values.items() if all(type(v) is not float or 0 <= v <= 1 for v in own)}
+        fractions -= {name for name in self.names if is_cost(name)}
+        scores = {"correct" if has_verdict and name == self.verdict else f"scores.{name}": name for name in self.names}
+        has_tries = max(Counter((own.model, own.unit) for own in self.answers if own.unit).values(), default=1) > 1
+        named = {"example_id": "example", "unit_id": "unit"} if has_tries else {"example_id": "example"}
+        named |= {"model": "model"} if self.answers[0].model else {}
+        is_wrong = options.unscored != "skip"
+        keys = list(self.answers[0].segments)
+        header = [*named, *scores, *(f"segments.{key}" for key in keys)]
+
+        def row(own: Answer) -> list[str]:
+            if own.failed and not is_wrong:  # a tool may have written a failing score beside the error
+                marks = [""] * len(scores)
+            else:
+                marks = [own.scores.get(name) or "0" * (own.failed and name in fractions) for name in scores.values()]
+            return [*(getattr(own, name) for name in named.values()), *marks, *(own.segments[key] for key in keys)]
+
+        rows: list[Numbered] = [*((own.number, row(own)) for own in self.answers), *self.unusable]
+        rows.sort(key=lambda own: own[0])
+        table = Table(self.format, self.unit, header, lambda: in_frames(rows, len(header)), self.fingerprint)
+        source = table_source(table, ReadOptions(unscored=options.unscored, latest=options.latest))
+        source.reading, source.model, source.task = self.reading + ", tries as units" * has_tries, self.model, self.task
+        source.verdict = self.verdict if has_verdict else None
+        source.caveats += self.caveats
+        for model, failed in Counter(
+            own.model or self.model for own in self.answers if own.failed and is_wrong
+        ).items():
+            whose = f" from {model}" * (model != self.model)
+            message = f"{failed:,} of its answers{whose} ended in an error, and count as wrong"
+            message += "; --unscored wrong confirms that, and --unscored skip leaves them out" * (not options.unscored)
+            source.caveats.append(Caveat("errors_wrong", message, 0 if options.unscored else failed, model))
+        return source
+
+
+def lines_of(answers: Sequence[Answer]) -> Callable[[], Iterator[bytes]]:
+    return lambda: (msgspec.json.encode(answer) + b"\n" for answer in answers)
+
+
+def part(value: Any, *path: str) -> dict[str, Any]:
+    """The object at a path in parsed JSON, or an empty one."""
+    for name in path:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def texts(values: dict[str, Any]) -> dict[str, str]:
+    return {name: as_text(value) for name, value in values.items() if value is not None}

@@ -1,0 +1,529 @@
+"""Finding which column is what: by names, then by the words in them and the first rows, and else by asking. No I/O."""
+
+import shlex
+from collections.abc import Iterable, Sequence
+
+from stream.events.values import shown
+from stream.sources.files import words
+from stream.sources.files.cells import number_cell, outcome_cell
+from stream.sources.files.dates import look_like_dates
+from stream.sources.files.layout import Layout, find_columns
+from stream.sources.files.options import ROLES, Doubt, FileError, Readings, ReadOptions, flags, listed
+from stream.sources.files.sample import Column, columns_of
+from stream.sources.files.table import Row
+from stream.sources.files.words import USUAL, key
+
+_JOINED = ("model", "example_id", "unit_id", "criterion", "successes", "failures", "ignore")
+
+
+class NoOutcome(Doubt):
+    """Nothing in the table looks like a result."""
+
+
+def find_layout(header: Row, sample: Sequence[Row], options: ReadOptions) -> Layout:
+    """
+    >>> find_layout(["id", "v1", "v2"], [["a", "1", "0"]], ReadOptions()).describe(["id", "v1", "v2"])
+    "outcomes of 'v1', 'v2', example_id=id"
+    """
+    try:
+        return _Search(header, sample, options).run()
+    except Doubt as doubt:
+        doubt.args = (f"{doubt}\nIts columns are {listed(filter(None, header), 30)}.",)
+        raise
+
+
+class _Search:
+    def __init__(self, header: Row, sample: Sequence[Row], options: ReadOptions) -> None:
+        self.header, self.columns, self.layout = header, columns_of(header, sample), Layout()
+        self.given = {role: self._named(options.named(role)) for role in ROLES}
+        self.given["correct"] += self.given["wrong"]
+        self.layout.is_inverted = bool(self.given["wrong"])
+        self.judged = {*options.metrics, *options.guardrails}
+        self.closed = {role for role in ROLES if self.given[role] or "" in options.named(role)}
+        self.taken = {own for some in self.given.values() for own in some}
+        for own in self.columns:
+            kind, dot, name = own.name.partition(".")
+            if dot and kind in ("segments", "scores") and own not in self.taken:
+                getattr(self.layout, kind)[name] = own.index
+        for name in (*options.segment_by, *options.segment_if_found):
+            for own in self._named([name]):
+                self.layout.segments[name] = own.index
+
+    def run(self) -> Layout:
+        layout = self.layout
+        for role in ("experiment", "event_id", "model", "unit_id", "criterion", "weight", "certainty", "ignore"):
+            self._assign(role, self._usual(role))
+        plain, *others = (self._among(group) for group in USUAL["timestamp"])
+        dated = ([own for own in group if look_like_dates(own.name, own.cells)] for group in others)
+        self._assign(
+            "timestamp",
+            self._usual("timestamp") if plain or "timestamp" in self.closed else next(filter(None, dated), []),
+        )
+        if not self._find_counts() or (layout.has("failures") and self._among({"correct", "prediction"})):
+            self._assign("example_id", self._usual("example_id"))
+            self._find_answers()
+        for i in layout.used:
+            if self.header.count(self.header[i]) > 1:
+                raise FileError(f"it has several columns called {shown(self.header[i])}; give each its own name")
+        if layout.has("weight") and layout.has("example_id"):
+            raise Doubt(
+                "a row with an id counts once, so it has no weight", {"the id pairs nothing": [("example_id", "")]}
+            )
+        return layout
+
+    def _find_counts(self) -> bool:
+        """Rows that sum up many answers: the number right, beside the number wrong or the total."""
+        whole = [own for own in self._rest() if own.is_whole]
+        found = {
+            role: self._usual(role)
+            or [own for own in whole if meaning.within(own.name) and _is_tally(own.name, meaning)]
+            for role, meaning in (("successes", words.RIGHT), ("failures", words.WRONG), ("total", words.TOTALS))
+        }
+        right = [own for own in self.given["correct"] if own.is_whole] or found["successes"]
+        if len(cells := self._among({"tp", "tn"}) + self._among({"fp", "fn"})) == 4 and not right:
+            self.layout.roles |= {
+                "successes": [own.index for own in cells[:2]],
+                "failures": [own.index for own in cells[2:]],
+            }
+            return True
+        is_named = bool(self._usual("successes") or self.given["total"])
+        total = [own for own in found["total"] if own not in right] or [
+            own for own in whole if key(own.name) == "count"
+        ]
+        if not right or not (total or found["failures"]) or not (is_named or max(right[0].numbers, default=2) > 1):
+            return False
+        # The total also holds what was neither right nor wrong, such as a timeout.
+        is_wrong = self._usual("failures") and not self.given["total"]
+        role, rest = ("total", total) if total and not is_wrong else ("failures", found["failures"])
+        if not is_named and (ids := self._usual("example_id")) and not self.layout.has("unit_id"):
+            pair = [("successes", right[0].name), (role, rest[0].name), ("unit_id", ids[0].name)]
+            raise Doubt(f"{shown(right[0].name)} holds counts for each id", {"every try counts": pair})
+        self._assign("successes", right)
+        self._assign(role, rest)
+        return True
+
+    def _find_answers(self) -> None:
+        layout, given = self.layout, self.given
+        layout.scores |= {own.name: own.index for own in given["score"]}
+        outcomes, predictions, labels = self._outcomes(), self._usual("prediction"), self._usual("label")
+        judged = {own.name: own.index for own in self._rest() if own.name in self.judged and own not in outcomes}
+        self.taken |= {self.columns[i] for i in judged.values()}
+        layout.scores |= {} if predictions else judged
+        if not (outcomes or layout.scores or given["probability"]):
+            predictions, labels = self._classes(predictions, labels)
+            if len(predictions) == len(labels) == 1 and not given["prediction"] and "correct" not in self.closed:
+                outcomes = self._verdict_beside(predictions[0], labels[0])
+        elif outcomes and predictions and labels and not given["correct"] and not self._among(USUAL["correct"][0]):
+            outcomes = self._beside_classes(outcomes, predictions[0], labels[0])
+        if len(outcomes) == 1 and outcomes == self._outcomes() and not layout.has("model") and not given["correct"]:
+            alike = [own for own in self._free() if key(outcomes[0].name) in key(own.name) and own.is_binary]
+            outcomes = [own for own in alike if not own.says(words.ASPECTS, words.MISTAKES)] or outcomes  # `score_new`
+        if outcomes:
+            self._take_outcomes(
+                outcomes, are_models=bool(given["correct"]) or not set(outcomes) <= set(self._outcomes())
+            )
+            # Classes are kept for the confusion table. Free text would only flood it.
+            said = predictions[0] if len(predictions) == len(labels) == 1 else None
+            if said and "correct" in layout.roles and len(said.values) <= 50 and not said.is_fractional:
+                layout.roles |= {"prediction": [said.index], "label": [labels[0].index]}
+        elif predictions or given["probability"]:
+            self._take_predictions(predictions, labels)
+        elif not layout.scores:
+            self._find_by_values(labels)
+        layout.scores |= judged
+        if "correct" in layout.roles:
+            self._check_status(self.columns[layout.roles["correct"][0]])
+            self._assign("error", [own for own in self._usual("error") if not own.is_binary and not own.numbers])
+
+    def _outcomes(self) -> list[Column]:
+        if self.closed & {"correct", "prediction", "probability"}:
+            return self.given["correct"]
+        plain, others = (self._among(group) for group in USUAL["correct"])
+        # Beside a prediction, a column called `correct` may hold the correct answer.
+        said = self._usual("prediction")
+        plain = [own for own in plain if own.is_binary or not (said and said[0].predicts(own))]
+        others = [own for own in others if own.is_binary]
+        if len({tuple(map(outcome_cell, own.cells)) for own in others}) == 1:  # a `score` that repeats `passed`
+            others = [own for own in others if not own.says(words.SCORES)] or others
+        return plain or others
+
+    def _check_status(self, outcome: Column) -> None:
+        """A `status` that the predictions and labels beside it contradict may say only that the model answered."""
+        if self.given["correct"] or not outcome.means(words.STATUSES) or not (pairs := self._pairs()):
+            return
+        marks = ([a == b if b else None for a, b in zip(x.classes, y.classes, strict=True)] for x, y in pairs)
+        for cell, *row in zip(outcome.cells, *marks, strict=True):
+            if cell and set(row) != {None} and outcome_cell(cell) != (False not in row):
+                readings = _compared(pairs) | {f"{shown(outcome.name)} decides": [("correct", outcome.name)]}
+                raise Doubt(f"{shown(outcome.name)} may say only that an answer came", readings)
+
+    def _pairs(self) -> list[tuple[Column, Column]]:
+        """Predictions with their labels. Where there are several labels, each goes with those named like it."""
+        free = self._free()
+        labels = [own for own in free if _is_label(own.name)]
+        said = [own for own in free if own.says(words.PREDICTIONS, words.ANSWERS) and own not in labels]
+        pairs = [(own, label) for own in said for label in labels if own.predicts(label)]
+        named = [(a, b) for a, b in pairs if (words.words(a.name) & words.words(b.name)) - words.LABELS]
+        return named or pairs
+
+    def _take_outcomes(self, found: list[Column], *, are_models: bool) -> None:
+        """A column with many numbers other than 0 and 1 holds grades. A `score` needs only one."""
+        graded = [
+            own for own in found
+            if own.numbers and (not own.is_binary or (own.says(words.SCORES) and not set(own.numbers) <= {0, 1}))
+        ]  # fmt: skip
+        if len(found) > 1 and are_models:
+            self._widen("score" if graded else "correct", found)
+        elif len(found) == len(graded) == 1:
+            model = self.layout.roles.get("model")
+            if len(found[0].cells) <= (len(self.columns[model[0]].values) if model else 1):
+                counts = [("successes", found[0].name), ("total", "NAME")]
+                raise Doubt(
+                    f"{shown(found[0].name)} holds one figure a model, which is no evidence",
+                    {"it is the number right": counts},
+                )
+            self.layout.scores[found[0].name] = found[0].index
+        else:
+            self._assign("correct", found)
+
+    def _beside_classes(self, outcomes: list[Column], said: Column, label: Column) -> list[Column]:
+        """A `score` of 0 and 1 beside predictions and labels may be a grade, or the model's own confidence."""
+        if _agrees(outcomes[0], said, label):
+            return outcomes if len(outcomes[0].values) > 1 else []
+        readings: Readings = {f"{shown(own.name)} decides": [("correct", own.name)] for own in outcomes[:3]}
+        readings["only the very same answer is right"] = [("prediction", said.name), ("label", label.name)]
+        raise Doubt(f"{_names(outcomes)} disagrees with comparing {_names([said])} to {_names([label])}", readings)
+
+    def _verdict_beside(self, said: Column, label: Column) -> list[Column]:
+        """A judge may accept what is not the label letter for letter. `top5_correct` asks another question."""
+        found = [own for own in self._free() if own.values and own.is_binary and own.says(words.VERDICTS)]
+        found = [own for own in found if own not in (said, label) and not own.says(words.FEATURES)]
+        if not found or any(_agrees(own, said, label) for own in found):
+            return []
+        is_text = sum(" " in cell for cell in said.filled) > len(said.filled) / 2 and len(said.values) > 5
+        if is_text and len({tuple(own.cells) for own in found}) == 1:
+            return found[:1]
+        return self._beside_classes(found, said, label)
+
+    def _classes(self, said: list[Column], labels: list[Column]) -> tuple[list[Column], list[Column]]:
+        """Predictions and their label, where the words in a name and the values agree."""
+        free = [own for own in self._free() if own.values]
+        worded = [own for own in free if own.says(words.PREDICTIONS) and own not in labels]
+        if not (said or worded or self.closed & {"prediction", "label"}) and (pair := _answer_and_key(labels, free)):
+            return pair[:1], pair[1:]
+        every = said if "prediction" in self.closed else [own for own in self.columns if own in said or own in worded]
+        if not every and self.layout.has("model"):
+            every = [own for own in free if own.says(words.ANSWERS) and not _is_label(own.name)]
+        fitting = [own for own in free if own not in every and any(_fits(one, own) for one in every)]
+        if "label" not in self.closed and (len(labels) != 1 or labels[0] in every):
+            linked = (own for own in fitting if any(words.words(own.name) < words.words(one.name) for one in every))
+            labels = (
+                [own for own in labels if own not in every]
+                or [own for own in fitting if _is_label(own.name)]
+                or list(linked)
+            )
+            if not every and not labels:
+                labels = [
+                    own
+                    for own in free
+                    if _is_label(own.name) and any(one is not own and one.predicts(own) for one in free)
+                ]
+        if len(labels) > 1 and len({tuple(_marks(every, own)) for own in labels}) == 1 and _marks(every, labels[0]):
+            labels = labels[:1]  # the same classes, as names and as numbers
+        if every and not labels and "label" not in self.closed:
+            self.layout.labels = [own.name for own in fitting[:5]] or ["NAME"]
+            if not self.layout.has("example_id"):
+                raise no_labels("its predictions have neither labels nor ids", self.layout.labels)
+        if len(labels) != 1 or "prediction" in self.closed:
+            return said or (every if not labels else []), labels
+        classes = [own for own in every if own.predicts(labels[0]) and not (own not in said and own.is_fractional)]
+        if self.layout.has("model") and set(said) & set(classes):
+            return said, labels
+        return classes or said or [own for own in every if _fits(own, labels[0])], labels
+
+    def _take_predictions(self, found: list[Column], labels: list[Column]) -> None:
+        layout, is_given = self.layout, bool(self.given["prediction"])
+        self._assign("label", labels)
+        label = labels[0] if labels else None
+        is_open = label is None or len(label.values) <= 2
+        role = "probability" if not found or (is_open and any(own.is_probability for own in found)) else "prediction"
+        found = found or self.given["probability"]
+        if label and role == "prediction" and not is_given:
+            self._check_classes(found, label)
+        if len(found) > 1 and (is_given or not layout.has("model")):
+            self._widen(role, found)
+        elif (
+            label
+            and not layout.has("model")
+            and role == "prediction"
+            and not is_given
+            and not self._usual("prediction")
+        ):
+            self._widen(role, found)  # a column with a name of its own, such as `lr_pred`, names its model
+        else:
+            self._assign(role, found)
+        if role == "prediction" and len(found) == 1:
+            self._find_probability(found[0])
+
+    def _check_classes(self, found: list[Column], label: Column) -> None:
+        exact = [*_each("prediction", found), ("label", label.name)]
+        for own in found:
+            is_graded = own.numbers and label.numbers and len(own.values) > 5 * len(label.values) > 0
+            is_measured = own.numbers and label.numbers and label.says(words.MEASURES) and len(label.values) > 2
+            if is_measured or ((own.is_fractional or is_graded) and own.agreement(label) < 0.2):
+                readings: Readings = {"only the very same number is right": exact}
+                readings["another column grades the answers"] = [("score", "NAME")]
+                raise Doubt(f"{shown(own.name)} holds quantities, not classes", readings)
+            if len(label.filled) >= 10 and own.values and not set(own.classes) & set(label.classes) - {""}:
+                said, true = (listed(sorted(one.values), 3) for one in (own, label))
+                readings = {"every answer is wrong": exact, "another column has the verdict": [("correct", "NAME")]}
+                for name in sorted(label.values) if own.is_binary and len(label.values) == 2 else ():
+                    readings[f"1 stands for {shown(name)}"] = (
+                        f"{flags([('probability', own.name)])} --positive {shlex.quote(name)}"
+                    )
+                raise Doubt(f"{shown(own.name)} ({said}) never holds a value of {shown(label.name)} ({true})", readings)
+        others = [own for own in self._free() if own not in found and not own.says(words.OUTCOMES, words.LABELS)]
+        others = [own for own in others if own.predicts(label) and 0.6 < own.agreement(label) < 1]
+        others = [own for own in others if own.beats_chance(label) and all(own.classes != one.classes for one in found)]
+        if others and not self.layout.has("model") and not self._usual("prediction"):
+            self._ask_which(found + others, found)
+
+    def _ask_which(self, every: list[Column], some: list[Column]) -> None:
+        readings: Readings = {f"{_names(own)} are the models": _each("prediction", own) for own in (every, some) if own}
+        raise Doubt(f"{_names([own for own in every if own not in some])} may or may not be a model", readings)
+
+    def _find_probability(self, said: Column) -> None:
+        """A probability is that of class 1 if it parts the predictions, and the certainty if it is called so."""
+        found = [own for own in self._rest() if own.says(words.PROBABILITIES) and own.is_probability]
+        for own in [] if self.closed & {"probability", "certainty"} else found:
+            numbers = [(one, number_cell(cell)) for one, cell in zip(said.classes, own.cells, strict=True) if cell]
+            low, high = ([number for one, number in numbers if one == name] for name in "01")
+            if low and high and len(low + high) == len(numbers) and max(low) <= min(high):
+                return self._assign("probability", [own])
+        self._assign("probability", self.given["probability"])
+        if not self.closed & {"probability", "certainty"}:
+            self._assign("certainty", [own for own in found if key(own.name) == "certainty"])
+        return None
+
+    def _find_by_values(self, labels: list[Column]) -> None:
+        """No column has a usual name for outcomes or predictions."""
+        is_long, free = self.layout.has("model"), [own for own in self._free() if own not in labels and own.values]
+        binary = [own for own in free if own.is_binary]
+        worded = [own for own in binary if own.says(words.OUTCOMES, words.MISTAKES) or key(own.name) == "status"]
+        worded = [own for own in worded if not own.means(words.MISTAKES)] or worded * (len(binary) == 1)
+        if not worded and labels[1:] and len(tasks := _compared(self._pairs())) > 1:
+            raise Doubt(f"any of {_names(labels)} could be the label column", tasks)
+        if not worded and not is_long:
+            self._assign("label", labels)
+        label = labels[0] if labels else None
+        classes = set(filter(None, label.classes)) if label else set()
+        predicting = [own for own in free if label and not is_long and own.predicts(label)]
+        chances = [own for own in free if len(classes) == 2 and own.is_probability and own.says(words.PROBABILITIES)]
+        grades = [own for own in free if own.numbers and not own.is_binary and own.says(words.SCORES)]
+        if worded:
+            self._take_verdicts(worded, binary)
+        elif label and predicting and (len(classes) <= 2 or set(predicting) - set(binary)):
+            self._take_unnamed(predicting, label)
+        elif chances and _are_of_class_one(chances) and not (is_long and chances[1:]):
+            self._take_predictions(chances, labels)
+        elif len(binary) > 1 and not is_long and (len(classes) == 2 or (predicting and len(binary[0].cells) < 20)):
+            readings: Readings = {"outcomes": _each("correct", binary), "predictions": _each("prediction", binary)}
+            raise Doubt(f"{_names(binary)} may hold outcomes or predictions", readings)
+        elif len(binary) > 1 and not is_long and self._are_models(binary):
+            self.layout.roles.pop("label", None)
+            self._widen("correct", binary)
+        elif grades and not binary and not label and (not grades[1:] or (not is_long and self._are_models(grades))):
+            self._take_outcomes(grades, are_models=True)
+        elif is_long or not label or not self.layout.has("example_id") or chances:
+            raise self._no_outcome(binary, chances)
+
+    def _take_verdicts(self, worded: list[Column], binary: list[Column]) -> None:
+        """Columns such as `judge_passed`, or `old_ok` and `new_ok`, among the other columns of yes and no."""
+        known = (
+            words.SETUPS,
+            words.GROUPS,
+            words.ASPECTS,
+            words.SUBSETS,
+            words.LABELS,
+            words.PREDICTIONS,
+            words.MISTAKES,
+        )
+        others = [own for own in binary if own not in worded and not own.says(*known)]
+        is_long, is_alike = self.layout.has("model"), set.intersection(*(words.words(own.name) for own in worded))
+        if any(own.says(words.MISTAKES) for own in worded):
+            raise self._no_outcome(worded, [])
+        if len(worded) == 1 and (is_long or not others):
+            return self._assign("correct", worded)
+        if is_long or not worded[1:] or not is_alike or not self._are_models(worded):
+            raise self._no_outcome(worded + others, [])
+        return self._widen("correct", worded)
+
+    def _take_unnamed(self, found: list[Column], label: Column) -> None:
+        """Columns that only their values show to be predictions. A feature can share the label's values too."""
+        named = [own for own in found if own.says(words.MODEL_NAMES, words.ARMS) or len(own.name) < 3]
+        features = words.SUBSETS, words.MEASURES, words.FEATURES, words.MISTAKES
+        likely = [own for own in found if own in named or (own.beats_chance(label) and not own.says(*features))]
+        self._check_classes(found, label)
+        if likely != found:
+            self._ask_which(found, likely)
+        self._widen("prediction", found)
+
+    def _are_models(self, found: list[Column]) -> bool:
+        """Whether their names set them apart as models might be, rather than as criteria, flags or tasks."""
+        common = set.intersection(*(words.words(own.name) for own in found))
+        tasks = set().union(*(words.words(own.name) for own in self.columns if own.says(words.LABELS)))
+        others = words.ASPECTS | words.SUBSETS | words.MISTAKES | words.CONVERSIONS | tasks
+        own_words = [words.words(own.name) - common for own in found]
+        flags = [own for own in found if own.means(words.SETUPS, words.GROUPS)]  # `treatment`, with no `control`
+        is_flag = len(flags) == 1 and sum(own.says(words.MODEL_NAMES) for own in found if own not in flags) == 0
+        is_other = any(own & others and not own & words.MODEL_NAMES for own in own_words)
+        return not (is_flag or is_other or common & {"top", "rank", "hit"})
+
+    def _no_outcome(self, binary: list[Column], chances: list[Column]) -> Doubt:
+        is_long, free = self.layout.has("model"), self._free()
+        numeric = [own for own in free if own.numbers and not own.is_binary and not own.says(words.MEASURES)]
+        role = {own: "wrong" if own.says(words.MISTAKES) else "correct" for own in binary}
+        readings: Readings = {f"{shown(own.name)} says so": [(role[own], own.name)] for own in binary[:5]}
+        if len(binary) == 2 and not is_long:
+            arm, outcome = sorted(binary, key=lambda own: own.says(words.OUTCOMES))
+            readings[f"{shown(arm.name)} says which arm a row is in"] = [
+                ("model", arm.name),
+                (role[outcome], outcome.name),
+            ]
+        for found in filter(None, (binary, [] if chances else numeric)):
+            if found[1:]:
+                models = _each(role.get(found[0], "correct"), found)
+                readings[f"{_names(found)} are models"] = [*models, *[("model", "")] * is_long]
+            readings[f"each answer is scored on {_names(found)}"] = _each("score", found)
+        for found in [*([own] for own in chances[:5]), *[chances] * (len(chances) > 1 and not is_long)]:
+            readings[f"the positive class's probability is in {_names(found)}"] = _each("probability", found)
+        readings = self._possible_predictions() | readings
+        readings["two columns are to be compared"] = [("prediction", "NAME"), ("label", "NAME")]
+        return (Doubt if binary else NoOutcome)("no column is known to say which answers are right", readings)
+
+    def _possible_predictions(self) -> Readings:
+        """Pairs named alike, or else the columns that hold only the label's classes: all, and those sharing a word."""
+        if (pairs := self._pairs()) or len(labels := self._usual("label")) != 1 or self.layout.has("model"):
+            return _compared(pairs)
+        found = [own for own in self._free() if own not in labels and not own.says(words.OUTCOMES, words.MISTAKES)]
+        found = [own for own in found if own.values and set(own.classes) <= {*labels[0].classes, ""}]
+        every = sorted({word for own in found for word in words.words(own.name)})
+        alike = ([own for own in found if word in words.words(own.name)] for word in every)
+        return {
+            f"{_names(some)} should equal {_names(labels)}": [*_each("prediction", some), *_each("label", labels)]
+            for some in filter(None, [*[some for some in alike if some[1:]][:3], found])
+        }
+
+    def _usual(self, role: str) -> list[Column]:
+        return (
+            self.given[role] if role in self.closed else next(filter(None, map(self._among, USUAL.get(role, ()))), [])
+        )
+
+    def _rest(self) -> list[Column]:
+        return [own for own in self.columns if own not in self.taken]
+
+    def _among(self, names: set[str]) -> list[Column]:
+        return [own for own in self._rest() if key(own.name) in names]
+
+    def _free(self) -> list[Column]:
+        rest = (own for own in self._rest() if own.index not in self.layout.segments.values())
+        return [own for own in rest if words.may_be_model(own.name) and not own.counts_rows]
+
+    def _named(self, names: Sequence[str]) -> list[Column]:
+        return [
+            self.columns[i] for i in dict.fromkeys(i for name in names if name for i in find_columns(self.header, name))
+        ]
+
+    def _assign(self, role: str, found: list[Column]) -> None:
+        if len({own.name for own in found}) > 1 and not (role in _JOINED and self.given[role]):
+            readings: Readings = {f"it is {shown(own.name)}": [(role, own.name)] for own in found}
+            if role in _JOINED or (role == "correct" and not self.given[role]):
+                readings["it takes them all"] = _each(role if role in _JOINED else "score", found)
+            raise Doubt(f"any of {_names(found)} could be the {role} column", readings)
+        if found:
+            self.layout.roles[role] = [own.index for own in found]
+            self.taken |= set(found)
+
+    def _widen(self, role: str, found: list[Column]) -> None:
+        if self.layout.has("model"):
+            raise Doubt(
+                f"it has a model column, so it takes one {role} column",
+                {f"{_names(found)} are the models": [("model", "")]},
+            )
+        self.layout.wide, self.layout.models = role, {own.name: own.index for own in found}
+        self.taken |= set(found)
+
+
+def no_labels(problem: str, names: Iterable[str]) -> Doubt:
+    return Doubt(problem, {f"{shown(name)} is the truth": [("label", name)] for name in names})
+
+
+def _compared(pairs: Sequence[tuple[Column, Column]]) -> Readings:
+    readings: Readings = {}
+    for label in dict.fromkeys(label for _, label in pairs):
+        said = [own for own, its in pairs if its is label]
+        readings[f"{_names(said)} should equal {shown(label.name)}"] = [
+            *_each("prediction", said),
+            ("label", label.name),
+        ]
+    return readings
+
+
+def _answer_and_key(labels: list[Column], free: list[Column]) -> list[Column]:
+    """Beside what was expected, `answer` is the model's, unless another column may hold its answer or a verdict."""
+    pair = sorted(labels, key=lambda own: not own.says(words.ANSWERS))
+    if len(pair) != 2 or key(pair[0].name) != "answer" or not pair[0].predicts(pair[1]):
+        return []
+    others = (own for own in free if own not in pair)
+    is_open = any(own.is_binary or own.says(words.ANSWERS, words.SCORES) or own.predicts(pair[1]) for own in others)
+    return [] if is_open or key(pair[1].name) not in ("expected", "groundtruth", "truth") else pair
+
+
+def _agrees(outcome: Column, said: Column, label: Column) -> bool:
+    scored = zip(outcome.cells, said.classes, label.classes, strict=True)
+    return all(outcome_cell(cell) == (own == true) for cell, own, true in scored if cell and true)
+
+
+def _are_of_class_one(found: list[Column]) -> bool:
+    """Not `prob_0`, nor one column for each class, nor a confidence in whatever the model answered."""
+    sums = (sum(row) for row in zip(*(own.numbers for own in found), strict=False))
+    is_other = any(own.says(words.Words("0 neg negative no not confidence conf certainty")) for own in found)
+    return not is_other and not all(abs(total - 1) < 0.02 for total in sums)
+
+
+def _is_tally(name: str, meaning: words.Words) -> bool:
+    """`num_correct` and `total_questions` count answers; `total_tokens` and `n_wrong` are no total."""
+    return words.words(name) <= meaning | words.TOTALS | {
+        "num",
+        "number",
+        "count",
+        "no",
+        "of",
+        "answers",
+        "predictions",
+    }
+
+
+def _is_label(name: str) -> bool:
+    is_key = "correct" in words.words(name) and len(words.words(name) - {"is"}) > 1  # as in `correct_option`
+    is_other = words.PREDICTIONS.within(name) or words.TALLIES.within(name)
+    return not is_other and (words.LABELS.within(name) or is_key or key(name) == "correct")
+
+
+def _fits(said: Column, label: Column) -> bool:
+    if said.is_fractional:
+        return len(label.values) == 2 if said.is_probability else bool(label.numbers) and _is_label(label.name)
+    return said.predicts(label)
+
+
+def _marks(predictions: list[Column], label: Column) -> list[bool]:
+    said = [own for own in predictions if own.predicts(label)]
+    return [a == b for a, b in zip(said[0].classes, label.classes, strict=True)] if len(said) == 1 else []
+
+
+def _each(role: str, found: Sequence[Column]) -> list[tuple[str, str]]:
+    return [(role, own.name) for own in found]
+
+
+def _names(found: Sequence[Column]) -> str:
+    return listed((own.name for own in found), 5)
