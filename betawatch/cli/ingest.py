@@ -53,7 +53,8 @@ def ingest(
     ):
         try:
             loader = Loader(into, checked_name(experiment, "--experiment", into.limits), options, again)
-            caveats = loader.load_all(plan(files, options, model or (), scratch, into.limits), reading.follow)
+            planned = plan(files, options, model or (), scratch, into.limits, may_grow=True)
+            caveats = loader.load_all(planned, reading.follow)
         except FileError as error:
             raise BadInput(str(error)) from None
     for caveat in caveats:

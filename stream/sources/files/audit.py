@@ -259,10 +259,11 @@ class Audit:
         """What a column that parts the rows of one id may be, by its name."""
         name, ids = shown(own.name), self._given("example_id")
         joined = [*ids, ("example_id", own.name)]
+        units = self._given("unit_id") or [("unit_id", one) for _, one in ids]
         meanings: list[tuple[bool, str, Columns]] = [
             (own.says(words.SETUPS) or own.means(words.GROUPS), f"{name} tells models apart", self._as_model(own)),
             (own.says(words.CRITERIA), f"{name} names what was judged", [("criterion", own.name)]),
-            (own.means(words.REPEATS), f"{name} numbers the tries", [*joined, *(("unit_id", one) for _, one in ids)]),
+            (own.means(words.REPEATS), f"{name} numbers the tries", [*joined, *units]),
             (own.says(words.SUBSETS) and own.name.lower() != "source", f"ids start again in each {name}", joined),
         ]
         return {meaning: columns for fits, meaning, columns in meanings if fits or every}

@@ -4,7 +4,7 @@ import math
 import re
 from unicodedata import normalize
 
-_MISSING = {"NA", "N/A", "n/a", "#N/A", "#NV", "<NA>", "NaN", "nan", "NaT", "null", "NULL", "\\N"}
+MISSING = {"NA", "N/A", "n/a", "#N/A", "#NV", "<NA>", "NaN", "nan", "NaT", "null", "NULL", "\\N"}
 # Spreadsheets write booleans in the language of their menus.
 _BOOLEANS = {
     **dict.fromkeys(("WAHR", "VRAI", "VERDADERO", "VERDADEIRO", "VERO", "WAAR"), "true"),
@@ -35,7 +35,7 @@ def name_cell(text: str) -> str:
 def optional_cell(text: str) -> str:
     """Empty where pandas, R, SQL or a spreadsheet says that there is no value."""
     name = name_cell(text)
-    return "" if name in _MISSING else name
+    return "" if name in MISSING else name
 
 
 def id_cell(text: str) -> str:

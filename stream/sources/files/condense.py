@@ -29,14 +29,14 @@ def condensed(table: Table, layout: Layout, telling: Collection[int], kept: Coll
         for name in exact
         if name not in ids
     ]
-    for share in _shares(table, columns, ids):
+    for share in _shares(table, columns, ids, layout.example()):
         if share.height <= FEW_ROWS:
             yield share.with_columns(pl.lit(1).alias(WEIGHT))
             continue
         faults = [pl.col(FAULT)] if share[FAULT].null_count() < share.height else []
         # Hashed once more, so that the sum over an example's rows tells its kind.
         hashed = reduce(xor, (own.hash(seed) for seed, own in enumerate([*kind, *faults]))).hash()
-        rows = share.select(kind=hashed, example=_example(ids) if ids else NUMBER, first=pl.int_range(pl.len()))
+        rows = share.select(kind=hashed, example=layout.example(), first=pl.int_range(pl.len()))
         examples = rows.lazy().group_by("example").agg(pl.sum("kind"), pl.min("first")) if ids else rows.lazy()
         kinds = examples.group_by("kind").agg(pl.min("first"), pl.len().alias(WEIGHT)).collect(engine="streaming")
         kinds = kinds.select(WEIGHT, example=rows["example"][kinds["first"]])
@@ -44,7 +44,7 @@ def condensed(table: Table, layout: Layout, telling: Collection[int], kept: Coll
         yield chosen.join(kinds, "example", maintain_order="left")
 
 
-def _shares(table: Table, columns: list[pl.Expr], ids: list[str]) -> Iterator[pl.DataFrame]:
+def _shares(table: Table, columns: list[pl.Expr], ids: list[str], example: pl.Expr) -> Iterator[pl.DataFrame]:
     """Parts of the table that fit in memory, each with all the rows of its examples."""
 
     def frames() -> Iterator[pl.DataFrame]:
@@ -62,20 +62,10 @@ def _shares(table: Table, columns: list[pl.Expr], ids: list[str]) -> Iterator[pl
     elif size:
         count, first = (
             1 + size // HELD_BYTES,
-            next(own for own in frames() if own.height).select(_example(ids)).item(0, 0),
+            next(own for own in frames() if own.height).select(example).item(0, 0),
         )
         for share in range(first, first + count):  # the first row stays first, as its model is the default baseline
-            yield pl.concat(frame.filter(_example(ids) % count == share % count) for frame in frames())
-
-
-def _example(ids: list[str]) -> pl.Expr:
-    """A row without an id is an example by itself."""
-    is_named = pl.any_horizontal(pl.col(ids) != "")
-    return (
-        pl.when(is_named)
-        .then(pl.struct(ids).hash() if ids[1:] else pl.col(ids).hash())
-        .otherwise(pl.col(NUMBER).hash(1))
-    )
+            yield pl.concat(frame.filter(example % count == share % count) for frame in frames())
 
 
 def _plain(ids: pl.Series) -> pl.Series:

@@ -87,7 +87,7 @@ def _are_events(table: Table, options: ReadOptions) -> bool:
     )
     meanings = (words.SETUPS, words.GROUPS, words.CRITERIA, words.WEIGHTS, words.REPEATS, words.UNITS)
     usual = set().union(*lacking)
-    if any(words.key(own.name) in usual or any(one.make(own.name) for one in meanings) for own in others):
+    if any(words.key(own.name) in usual or words.is_user(own.name) or own.means(*meanings) for own in others):
         return False
     if "model" not in columns:  # the other fields beside a label may be the predictions of several models
         return (

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 
+import polars as pl
+
 from stream.sources.files.options import ROLES, listed
-from stream.sources.files.table import Row
+from stream.sources.files.table import NUMBER, Row
 from stream.sources.files.words import is_unnamed, key
 
 
@@ -36,6 +38,14 @@ class Layout:
     def used(self) -> set[int]:
         own = (i for role, some in self.roles.items() if role != "ignore" for i in some)
         return {*own, *self.segments.values(), *self.scores.values(), *self.models.values()}
+
+    def example(self, seed: int = 1) -> pl.Expr:
+        """A hash of each row's id. A row without one is an example by itself, unlike any under another `seed`."""
+        alone, ids = pl.col(NUMBER).hash(seed), list(map(str, self.roles.get("example_id", ())))
+        if not ids:
+            return alone
+        named = pl.struct(ids).hash() if ids[1:] else pl.col(ids).hash()
+        return pl.when(pl.any_horizontal(pl.col(ids) != "")).then(named).otherwise(alone)
 
     def unused(self, header: Row) -> list[int]:
         taken = self.used | set(self.roles.get("ignore", ()))

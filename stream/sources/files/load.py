@@ -162,7 +162,8 @@ class Loader:
             if not rivals or any(is_same_file(entry, found) for entry in rivals):
                 break
         name, reading = _storable(file.name), _storable(source.reading)
-        new = Entry(name, found.size, found.hash, found.rows, 0, reading, _storable(repr(self.options)), source.task)
+        flags = _storable(repr({name: value for name, value in vars(self.options).items() if value}))
+        new = Entry(name, found.size, found.hash, found.rows, 0, reading, flags, source.task)
         key, entry = find_entry(entries, found, new, again=again)
         step = ledger[key].step if key in ledger else None
         return _Claim(model, scope_of(self.experiment, model), key, entry, step, found, entries)

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from stream.events.limits import Limits
@@ -69,15 +69,13 @@ class ReadOptions:
         except LookupError:
             raise FileError(f"--encoding takes a name such as cp1251 or shift_jis, not {self.encoding!r}") from None
 
-    def __repr__(self) -> str:
-        """Ledgers hold this text, so a field after the first seven shows only when it is set."""
-        pairs = [(own.name, getattr(self, own.name)) for own in fields(self)]
-        return f"ReadOptions({', '.join(f'{k}={v!r}' for i, (k, v) in enumerate(pairs) if i < 7 or v)})"
-
     @property
     def scorers(self) -> tuple[str, ...]:
         """Those of a log that count; all, if none is named."""
         return self.metrics and (*self.metrics, *self.guardrails)
+
+    def adding(self, columns: Columns) -> "ReadOptions":
+        return replace(self, columns=(*self.columns, *columns))
 
     def named(self, role: str) -> list[str]:
         return [name for own, name in self.columns if own == role]

@@ -17,6 +17,7 @@ from stream.sources.files.logs import Log
 from stream.sources.files.options import Doubt, FileError, ReadOptions, checked_name, listed
 from stream.sources.files.source import Source, table_source
 from stream.sources.files.table import Table
+from stream.sources.files.users import user_columns
 
 _EXTENSION = re.compile(r"\.(csv|tsv|json|jsonl|ndjson|parquet|pq|xlsx|xlsm|eval)(\.gz)?$", re.IGNORECASE)
 _INDEXES = {"logs.json", "listing.json", "eval-set.json"}  # Inspect writes these beside its logs
@@ -30,9 +31,18 @@ class File:
 
 
 def plan(
-    arguments: Sequence[str], options: ReadOptions, models: Sequence[str], scratch: Path, limits: Limits
+    arguments: Sequence[str],
+    options: ReadOptions,
+    models: Sequence[str],
+    scratch: Path,
+    limits: Limits,
+    *,
+    may_grow: bool = False,
 ) -> list[File]:
-    """`models` has one name for all the arguments, or one for each, or none. `scratch` must outlive the files."""
+    """`models` has one name for all the arguments, or one for each, or none. `scratch` must outlive the files.
+
+    `may_grow` says that later files may be counted together with these.
+    """
     if len(models) not in (0, 1, len(arguments)):
         raise FileError(f"--model is given {len(models)} times for {len(arguments)} files; give it once, or for each")
     models = [checked_name(model, "--model", limits) for model in models]
@@ -48,14 +58,20 @@ def plan(
         opened.append((name, content, _with_partitions(found, content.path) if isinstance(found, Table) else found))
     has_verdicts = all(found.verdict for _, _, found in opened if isinstance(found, Log))
     _check_named_columns([found for _, _, found in opened], options)
-    files = []
+    files, tables, is_alone = [], [], len(given) == 1 and not models
     for name, content, found in opened:
         with about(name):
             if isinstance(found, Table):
-                found = table_source(found, options, is_alone=len(given) == 1 and not models)
-            elif isinstance(found, Log):
-                found = found.source(options, has_verdict=has_verdicts)
-        files.append(File(shown_name(name), content, found))
+                files.append(File(shown_name(name), content, table_source(found, options, is_alone=is_alone)))
+                tables += [] if options.named("unit_id") else [(found, files[-1])]
+            else:
+                source = found.source(options, has_verdict=has_verdicts) if isinstance(found, Log) else found
+                files.append(File(shown_name(name), content, source))
+    users = user_columns([(table, file.source.layout) for table, file in tables], may_grow=may_grow)
+    for (table, file), user in zip(tables, users, strict=True):
+        with about(file.name):
+            if user:
+                file.source = table_source(table, options.adding([("unit_id", user)]), is_alone=is_alone)
     _name_models(files, [model for _, model in given])
     _check_labels(files, options)
     return files

@@ -1,7 +1,7 @@
 """A file whose reading has been settled."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -62,7 +62,7 @@ def table_source(table: Table, options: ReadOptions, *, is_alone: bool = False) 
     except Doubt as doubt:
         if isinstance(doubt.sure, str) or set(doubt.sure) <= set(options.columns):
             raise
-        source = table_source(table, replace(options, columns=(*options.columns, *doubt.sure)), is_alone=is_alone)
+        source = table_source(table, options.adding(doubt.sure), is_alone=is_alone)
         source.caveats.append(
             Caveat("columns_assumed", f"by the names of its columns, it was read as with {flags(doubt.sure)}")
         )

@@ -105,6 +105,10 @@ _BOOKKEEPING = re.compile(
     r"|category|group|segment|(is|has)[_ ](?!.*(correct|right)).*|(.*[_ ])?id|(segments|scores)\..*",
     re.IGNORECASE,
 )
+_USER = re.compile(
+    r"(.*\.)?(user|session|conversation)"
+    r"|.*(user|session|conversation|conv|visitor|customer|patient)\.?(pseudo)?(id|uuid|guid|key|hash)"
+)
 
 
 def key(name: str) -> str:
@@ -125,6 +129,14 @@ def is_cost(name: str) -> bool:
     (True, False, False)
     """
     return _COSTS.within(name) and not words(name) & {*VERDICTS, "no", "not", "non", "free", "within", "under", "per"}
+
+
+def is_user(name: str) -> bool:
+    """
+    >>> [is_user(name) for name in ("userId", "Session ID", "meta.conversation.id", "user_agent")]
+    [True, True, True, False]
+    """
+    return bool(_USER.fullmatch(key(name)))
 
 
 def is_unnamed(name: str) -> bool:
