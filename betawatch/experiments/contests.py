@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from betawatch.experiments.matching import Wanted, read_matches
+from betawatch.experiments.matching import Match, Wanted, read_matches
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Design, Tally, read_tallies, settled_until
 from betawatch.experiments.totals import Shared, Totals
@@ -25,7 +25,7 @@ class Contest:
     design: Design
     evidence: Evidence
     tests: int  # how many comparisons share the error rate
-    split_moved: bool = False
+    match: Match = Match()  # noqa: RUF009 (frozen). Empty in a paired design.
     variance: float | None = None  # of one outcome, as expected before this contest began
 
     @property
@@ -54,9 +54,30 @@ class Contest:
         return self.design == "paired" and self.subject.metric.ratio is not None
 
     @property
+    def split_moved(self) -> bool:
+        return self.match.split.moved
+
+    @property
+    def merits(self) -> tuple[float, float]:
+        """The baseline's and the challenger's mean merit in the evidence or, while that is empty, in all outcomes."""
+        if not self.evidence.weight():
+            return self.baseline.mean, self.challenger.mean
+        if self.design == "independent":
+            baseline, challenger = self.match.blocks.samples
+            return baseline.mean, challenger.mean
+        first, second = map(self.subject.metric.merit if self.is_of_ratios else float, self.pair.means)
+        return first, second
+
+    @property
+    def values(self) -> tuple[float, float]:
+        """`merits` in the metric's own units. The estimate is the second less the first, once there is evidence."""
+        baseline, challenger = map(self.subject.metric.value, self.merits)
+        return baseline, challenger
+
+    @property
     def slope(self) -> float:
         """From the evidence's differences to those of the metric's values. It is negative where less is better."""
-        return 1.0 if self.is_of_ratios else self.subject.metric.slope(self.baseline.mean, self.challenger.mean)
+        return 1.0 if self.is_of_ratios else self.subject.metric.slope(*self.merits)
 
     @property
     def margin(self) -> float:
@@ -125,11 +146,11 @@ def read_contests(
             # A retired model's verdict must not grow easier for having been taken out of the running.
             tests = max(1, len(ready) if model in subject.retired else live)
             if (design := tally.design(model)) == "paired":
-                evidence, moved = paired_evidence(counted.pair(model), is_binary=counted.is_binary(model)), False
+                evidence, match = paired_evidence(counted.pair(model), is_binary=counted.is_binary(model)), Match()
             else:
-                evidence, moved = matches[i][model].blocks.matched, matches[i][model].split.moved
+                evidence, match = matches[i][model].blocks.matched, matches[i][model]
             tests *= 1 if tally.segment == OVERALL else segment_tests
-            own[model] = Contest(counted, model, design, evidence, tests, moved, _read_variance(snapshot, tally, model))
+            own[model] = Contest(counted, model, design, evidence, tests, match, _read_variance(snapshot, tally, model))
         contests.append(own)
     return contests
 

@@ -22,7 +22,7 @@ from storage.database.history import Era
 from storage.experiments import names
 from storage.experiments.names import Experiment
 
-_FORMAT = 2  # of a checkpoint. Those of another format are never read, and are dropped at the next renewal.
+_FORMAT = 3  # of a checkpoint. Those of another format are never read, and are dropped at the next renewal.
 _UNSEEN = -1  # stands for any challenger that has no events yet
 
 

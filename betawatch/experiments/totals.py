@@ -59,6 +59,11 @@ class Shared(NamedTuple):
         return round(self.n) if self.covered is None else self.covered
 
     @property
+    def means(self) -> tuple[float, float]:
+        """The baseline's and the challenger's. There must be shared examples."""
+        return self.baseline_good / self.n, (self.baseline_good + self.difference) / self.n
+
+    @property
     def table(self) -> PairCounts:
         """It means something only where every merit is 0 or 1."""
         only_a, only_b = round((self.squares - self.difference) / 2), round((self.squares + self.difference) / 2)
@@ -90,5 +95,5 @@ def shared_of(metric: Metric, parts: Sequence[Shared]) -> Shared:
     covered = round(sizes @ z[1])
     if metric.is_f1:
         x, z = 2 * x, z + x
-    found = ratio_difference(sizes, (x[0], x[1]), (z[0], z[1]), half=metric.is_f1)
-    return Shared(found.h, 0.0, found.s, found.v, found.c, covered)
+    ratio, found = ratio_difference(sizes, (x[0], x[1]), (z[0], z[1]), half=metric.is_f1)
+    return Shared(found.h, found.h * ratio, found.s, found.v, found.c, covered)

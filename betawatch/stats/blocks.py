@@ -13,18 +13,34 @@ If the last bucket has 10 events of each model, that bucket alone is the block, 
 same traffic: within the hour, with both models, and at most twice as many of each. Otherwise, if the block spans more
 than an hour and one model's events all came before the other's, it adds nothing. Where a block ends and what it weighs
 depend on the traffic and never on the outcomes, which the guarantee needs.
+
+With the same weights h, each model has a mean of its own, and the two differ by s / h. It is as sure as a plain mean of
+sum(h)^2 / sum(h^2 / n) outcomes, which for one block is n.
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from betawatch.stats.arrays import Values
+from betawatch.stats.arrays import Floats, Values
 from betawatch.stats.evidence import Matched
 
 BLOCK_EVENTS = 10
 _HOUR = 3600
+
+
+class Sample(NamedTuple):
+    """One model's outcomes: how many they are worth, and the sums of x and x^2 over so many."""
+
+    n: float = 0.0
+    good: float = 0.0
+    squares: float = 0.0
+
+    @property
+    def mean(self) -> float:
+        return self.good / self.n if self.n else 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +56,28 @@ class Blocks:
     open_sums: tuple[float, ...] = (0.0,) * 8
     # The starts of the open block's first and last buckets that hold the baseline, then the challenger; 0 for none.
     open_times: tuple[int, ...] = (0,) * 4
+    # Over the closed blocks: h mean(x), h mean(x^2) and h^2 / n of the baseline, then of the challenger.
+    weighted: tuple[float, ...] = (0.0,) * 6
 
     @property
     def matched(self) -> Matched:
         """The evidence of the closed blocks."""
         return Matched(*self.closed)
+
+    @property
+    def samples(self) -> tuple[Sample, Sample]:
+        """The baseline's and the challenger's outcomes in the closed blocks, weighted as the evidence weighs them.
+
+        >>> [round(own.mean, 4) for own in Blocks().extend([0, 60], [[90, 810, 8, 92], [90, 210, 81, 219]], 60).samples]
+        [0.25, 0.2225]
+        """
+        if not (h := self.closed[1]):
+            return Sample(), Sample()
+        baseline, challenger = (
+            Sample(h * h / spread, h * good / spread, h * squares / spread)
+            for good, squares, spread in (self.weighted[:3], self.weighted[3:])
+        )
+        return baseline, challenger
 
     def extend(self, times: ArrayLike, counts: ArrayLike, width: int) -> "Blocks":
         """Add later buckets. Any split of the buckets into calls gives the same result, to the last bit.
@@ -53,10 +86,11 @@ class Blocks:
         `counts` is the baseline's n and sums of x, x^2 and x^3, then the challenger's; or, for right-or-wrong, baseline
         right, baseline wrong, challenger right, challenger wrong.
         """
-        closed, _, still_open = _cut(self, times, counts, width)
+        closed, rows, _, still_open = _cut(self, times, counts, width)
+        weighted = [closed.h * part / rows[:, k] for k in (0, 4) for part in (rows[:, k + 1], rows[:, k + 2], closed.h)]
         # cumsum adds in order, where sum would group the terms by how many there are.
-        sums = np.cumsum(np.column_stack([self.closed, closed.parts()]), axis=1)[:, -1]
-        return replace(still_open, closed=tuple(sums.tolist()))
+        sums = np.cumsum(np.column_stack([self.closed + self.weighted, [*closed.parts(), *weighted]]), axis=1)[:, -1]
+        return replace(still_open, closed=tuple(sums[:4].tolist()), weighted=tuple(sums[4:].tolist()))
 
 
 def block_increments(times: ArrayLike, counts: ArrayLike, width: int) -> Matched:
@@ -70,7 +104,7 @@ def block_increments(times: ArrayLike, counts: ArrayLike, width: int) -> Matched
 
 def increments_by_period(times: ArrayLike, counts: ArrayLike, width: int, starts: Values) -> Matched:
     """What the blocks that close in each period add. The periods begin at `starts`, and hold all the `times`."""
-    closed, ends, _ = _cut(Blocks(), times, counts, width)
+    closed, _, ends, _ = _cut(Blocks(), times, counts, width)
     periods = starts.searchsorted(ends, "right") - 1
     return Matched(*(np.bincount(periods, part, starts.size) for part in closed.parts()))
 
@@ -86,8 +120,8 @@ def block_sizes(baseline: Values, challenger: Values) -> tuple[Values, Values]:
     return np.diff(seen[0][edges]), np.diff(seen[1][edges])
 
 
-def _cut(before: Blocks, times: ArrayLike, counts: ArrayLike, width: int) -> tuple[Matched, Values, Blocks]:
-    """The blocks that these buckets close, the time of the last bucket of each, and the block that is left open."""
+def _cut(before: Blocks, times: ArrayLike, counts: ArrayLike, width: int) -> tuple[Matched, Floats, Values, Blocks]:
+    """Of each block that these buckets close: what it adds, its sums, and its last bucket. Then the open block."""
     starts, new = np.asarray(times, dtype=np.int64), _as_sums(counts)
     if starts.shape != (len(new),) or (starts[1:] < starts[:-1]).any():
         raise ValueError("times must be ascending, one for each row of counts")
@@ -112,8 +146,9 @@ def _cut(before: Blocks, times: ArrayLike, counts: ArrayLike, width: int) -> tup
     alone = (last >= BLOCK_EVENTS).all(axis=1) & ~alike
     used = overlap | ~long
     capped = np.where(alone, width > _HOUR, long)
-    closed = _increments(np.where(alone[:, None], closing, sums[:-1])[used], capped[used])
-    return closed, ends[used], Blocks(open_sums=tuple(sums[-1].tolist()), open_times=open_times)
+    closed = np.where(alone[:, None], closing, sums[:-1])[used]
+    still_open = Blocks(open_sums=tuple(sums[-1].tolist()), open_times=open_times)
+    return _increments(closed, capped[used]), closed, ends[used], still_open
 
 
 def _as_sums(counts: ArrayLike) -> Values:

@@ -63,8 +63,8 @@ def difference_loss(alpha: Values, beta: Values) -> Values:
 
 def ratio_difference(
     cells: Values, above: tuple[Values, Values], below: tuple[Values, Values], half: bool
-) -> Approximate:
-    """Evidence on the difference of two ratios over shared examples, by the delta method. It is asymptotic.
+) -> tuple[float, Approximate]:
+    """The baseline's ratio over shared examples, and evidence on the difference by the delta method. It is asymptotic.
 
     With c examples in each cell, and each model's numerator x and denominator z there:
 
@@ -73,9 +73,9 @@ def ratio_difference(
     """
     sizes = [float(cells @ z) for z in below]
     if not min(sizes):
-        return Approximate(0.0, 0.0, 0.0, 0.0)
+        return 0.0, Approximate(0.0, 0.0, 0.0, 0.0)
     ratios = [float(cells @ x) / size for x, size in zip(above, sizes, strict=True)]
     a, b = ((x - ratio * z) / size for x, z, ratio, size in zip(above, below, ratios, sizes, strict=True))
     h, delta = min(sizes) / (1 + half), ratios[1] - ratios[0]
     v = h * h * float(cells @ (b - a) ** 2) + h * delta * delta
-    return Approximate(h * delta, h, v, -v)
+    return ratios[0], Approximate(h * delta, h, v, -v)
