@@ -100,7 +100,11 @@ def reached(url: str | None, config: Path | None, db: str | None, *, create: boo
         raise BadInput("a service answers from its own settings, so leave out --config, or name a database with --db")
     from betawatch.client.transport import Transport
 
-    with closing(Transport(url, os.environ.get("BETAWATCH_TOKEN"), timeout=_PATIENCE)) as transport:
+    try:
+        transport = Transport(url, os.environ.get("BETAWATCH_TOKEN"), timeout=_PATIENCE)
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    with closing(transport):
         yield Remote(transport)
 
 

@@ -1,1 +1,9 @@
-"""Talking to a running service. It is imported into model servers, so it loads no database, Kafka or statistics."""
+"""Talking to a running service.
+
+This folder is also installed alone, as `betawatch_client`. So its imports are relative, and it needs only httpx and
+msgspec.
+"""
+
+from .client import Client
+
+__all__ = ["Client"]

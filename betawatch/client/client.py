@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import msgspec
 
-from betawatch.client.sender import Flushed, Sender
-from betawatch.client.transport import Transport, Unavailable
-from betawatch.errors import BadInput
+from .gate import GateDecision
+from .sender import Flushed, Sender
+from .transport import Transport, Unavailable
 
 if TYPE_CHECKING:
     from betawatch.results.document import Result
-    from betawatch.results.gate import GateDecision
 
 T = TypeVar("T")
 
@@ -40,10 +39,10 @@ class Client:
         request, a flush or the end of the process may wait.
         """
         if not (url := url or os.environ.get("BETAWATCH_URL")):
-            raise BadInput("give the service's url, or set BETAWATCH_URL")
+            raise ValueError("give the service's url, or set BETAWATCH_URL")
         for name, value in {"buffer_bytes": buffer_bytes, "interval": interval, "timeout": timeout}.items():
             if not 0 < value <= (float("inf") if name == "buffer_bytes" else 86400):
-                raise BadInput(f"{name} must be above 0{'' if name == 'buffer_bytes' else ', and at most a day'}")
+                raise ValueError(f"{name} must be above 0{'' if name == 'buffer_bytes' else ', and at most a day'}")
         self._token = os.environ.get("BETAWATCH_TOKEN") if token is None else token
         with closing(Transport(url, self._token)) as checked:
             self._url = checked.url
@@ -80,13 +79,11 @@ class Client:
 
         return self._ask("/v1/comparisons", Result, experiment=experiment, **parameters)
 
-    def gate(self, experiment: str, challenger: str, **parameters: str) -> "GateDecision":
+    def gate(self, experiment: str, challenger: str, **parameters: str) -> GateDecision:
         """May the challenger be promoted? It takes the parameters of `GET /v1/gate`, and waits if the service is away.
 
         Raises `ValueError` if the service refuses the token.
         """
-        from betawatch.results.gate import GateDecision
-
         try:
             return self._ask("/v1/gate", GateDecision, experiment=experiment, challenger=challenger, **parameters)
         except Unavailable as away:

@@ -12,20 +12,16 @@ from typing import Any
 
 import msgspec
 
-from betawatch.client.transport import Refused, Transport, Unavailable
+from .transport import THREAD, Refused, Transport, Unavailable
 
 log = logging.getLogger("betawatch.client")
 
-_THREAD = "betawatch client"
 _BATCH_BYTES = 1_000_000  # nginx refuses a body over 1 MiB unless told otherwise
 _KEPT_REJECTS = 1000
 _LONGEST_BACKOFF, _LONGEST_RETRY_AFTER = 2.0, 30.0
 _GIVE_UP_AFTER = 23 * 3600  # the service forgets a key after 24 hours, and would then count a retry again
 _IDLE_SECONDS = _WARN_EVERY = 60.0
 _JITTER = random.SystemRandom()  # the shared generator may be seeded by the host, for its own draws
-
-# httpx logs every request at INFO, which would be a line a second in the host's log.
-logging.getLogger("httpx").addFilter(lambda record: record.threadName != _THREAD)
 
 
 class Reject(msgspec.Struct):
@@ -124,7 +120,7 @@ class Sender:
         # Unlike atexit, this also runs when a child of multiprocessing ends.
         self._at_exit = Finalize(None, self.close, exitpriority=0)
         try:
-            threading.Thread(target=self._run, name=_THREAD, daemon=True).start()
+            threading.Thread(target=self._run, name=THREAD, daemon=True).start()
         except RuntimeError as error:
             self._at_exit.cancel()
             self._running, self._outage = False, f"the sending thread did not start: {error}"

@@ -1,5 +1,6 @@
 """One request to a running service, and what its answer means."""
 
+import logging
 import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -7,10 +8,13 @@ from typing import Any, TypeVar
 import httpx
 import msgspec
 
-from betawatch.errors import BadInput
-
 T = TypeVar("T")
+THREAD = "betawatch client"  # the name of every thread that the client starts
+_ANSWERS = {304, 422}  # nothing has changed since that ETag; none of the events was usable
 _PASSING = {408, 425, 429}
+
+# httpx logs every request at INFO, which would be a line a second in the host's log.
+logging.getLogger("httpx").addFilter(lambda record: record.threadName != THREAD)
 
 
 class Unavailable(ConnectionError):
@@ -21,7 +25,7 @@ class Unavailable(ConnectionError):
         self.retry_after = retry_after
 
 
-class Refused(BadInput):
+class Refused(ValueError):
     """The service will not do this, however often it is asked. The message is its reason."""
 
     def __init__(self, reason: str, status: int = 400) -> None:
@@ -37,16 +41,16 @@ class Transport:
     """Safe across threads. Its connections must not cross a fork, so a child makes its own."""
 
     def __init__(self, url: str, token: str | None = None, *, timeout: float = 30.0) -> None:
-        """Raises `BadInput`, which quotes neither the address nor the token, since either may hold a secret."""
+        """Raises `ValueError`, which quotes neither the address nor the token, since either may hold a secret."""
         try:
             base = httpx.URL(url.strip())
         except httpx.InvalidURL:
             base = httpx.URL()
         if base.scheme not in {"http", "https"} or not base.host or base.userinfo or base.query or base.fragment:
-            raise BadInput("write the service's address such as http://localhost:8420, with no password or query")
+            raise ValueError("write the service's address such as http://localhost:8420, with no password or query")
         token = (token or "").strip()
         if not re.fullmatch(r"[!-~]*", token):
-            raise BadInput("a token is ASCII characters, without spaces")
+            raise ValueError("a token is ASCII characters, without spaces")
         self.url = str(base).rstrip("/")
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._http = httpx.Client(base_url=base, headers=headers, timeout=timeout)
@@ -61,10 +65,19 @@ class Transport:
         body: object = None,
         headers: Mapping[str, str] | None = None,
     ) -> T:
-        """The answer, decoded as that type. Raises `Refused` or `Unavailable`, and never tries twice.
+        """The answer, decoded as that type. Raises `Refused` or `Unavailable`, and never tries twice."""
+        return self.decode(self.send(method, path, params=params, body=body, headers=headers), answer)
 
-        A parameter that is None is left out. A body that is not bytes is sent as JSON.
-        """
+    def send(
+        self,
+        method: str,
+        path: str,
+        *,
+        params: Mapping[str, Any] | None = None,
+        body: object = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> httpx.Response:
+        """A parameter that is None is left out. A body that is not bytes is sent as JSON."""
         try:
             response = self._http.request(
                 method,
@@ -75,9 +88,11 @@ class Transport:
             )
         except httpx.HTTPError as error:
             raise Unavailable(f"{self.url} did not answer: {str(error) or type(error).__name__}") from None
-        # 422 is the usual answer to events, when none of them was usable.
-        if not (response.is_success or response.status_code == 422):
+        if not (response.is_success or response.status_code in _ANSWERS):
             raise self._failure(response)
+        return response
+
+    def decode(self, response: httpx.Response, answer: type[T]) -> T:
         try:
             return msgspec.json.decode(response.content, type=answer)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):

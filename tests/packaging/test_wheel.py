@@ -27,8 +27,10 @@ def test_the_wheel_installs_migrates_and_counts_outside_the_checkout(tmp_path):
     # The dependencies are borrowed. Python reads no .pth file in a folder added this way, so the checkout stays hidden.
     (packages,) = tmp_path.glob("env/lib/*/site-packages")
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    found = run(python, "-c", "import betawatch, storage, stream; print(betawatch, storage, stream)")
-    assert found.count(str(packages)) == 3
+    found = run(
+        python, "-c", "import betawatch as a, betawatch_client as b, storage, stream; print(a, b, storage, stream)"
+    )
+    assert found.count(str(packages)) == 4
 
     events = [{"model": model, "correct": index < right} for model, right in [("a", 3), ("b", 4)] for index in range(5)]
     (tmp_path / "events.jsonl").write_text("\n".join(map(json.dumps, events)))
