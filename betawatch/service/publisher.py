@@ -1,9 +1,12 @@
 """The publisher: results of the experiments that changed, to SQL, the log and the outbox for Kafka."""
 
 import logging
+import math
 import secrets
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from hashlib import blake2b
 
 import msgspec
@@ -16,9 +19,11 @@ from betawatch.results.reading import ALL, View, read_results, span_of
 from betawatch.results.sentences import log_line
 from betawatch.runtime import Runtime
 from betawatch.service import checkpointing
+from betawatch.service.turns import Turns
 from betawatch.settings import Settings
 from storage.aggregates.buckets import LATEST, MINUTE, OVERALL, floor
 from storage.database import Connection
+from storage.errors import Fenced, StorageError
 from storage.experiments import names
 from storage.experiments.names import Experiment
 from storage.publishing import leases, published
@@ -28,7 +33,7 @@ from stream.maintenance.recount import PUBLISHER, catch_up
 
 log = logging.getLogger(__name__)
 
-_GROUP = 250  # experiments to a snapshot and transaction
+_STUCK = 300.0  # seconds without a finished step, after which another publisher may as well try
 _RENEWALS = 50  # experiments whose checkpoints one round may renew
 _RENEWAL_AGE = 60
 
@@ -41,31 +46,30 @@ class Publisher:
         self._holder = secrets.token_hex(8)
         self.lease: Lease | None = None
         self._recorded: Settings | None = None
+        self._turns = Turns()
+        self._stepped = time.monotonic()
         self._published: dict[int, tuple[int, int]] = {}  # by experiment: at which version, and until when that holds
         self._renewed: dict[int, tuple[float, int]] = {}  # by experiment: when, and at which version
         self._said: dict[tuple[str, str], int] = {}  # the revision, by experiment and window
 
-    def tick(self) -> int:
-        """One round. Returns the number of new results. Raises `Fenced` if another publisher took over meanwhile."""
-        runtime, settings, previous = self._runtime, self._runtime.settings, self.lease
-        with runtime.database.write() as transaction:
-            term = max(3 * settings.interval, 3.0)
-            lease = leases.acquire(transaction, PUBLISHER, self._holder, term, runtime.clock())
-            if lease and lease != previous:
-                self._begin_term(transaction)
-            if lease and (lease != previous or settings is not self._recorded):
-                record_file(transaction, settings, runtime.clock())
-        self.lease, self._recorded = lease, settings
-        if lease is None:
+    def tick(self, budget: float = math.inf) -> int:
+        """One round. Returns the number of new results. Raises `Fenced` if another publisher took over meanwhile.
+
+        What has not had its turn after `budget` seconds is left for the next round.
+        """
+        started = time.monotonic()
+        if (lease := self._acquire()) is None:
             return 0
-        self._catch_up(time.monotonic() + term / 6)
-        with runtime.database.read() as snapshot:
-            lease.era.confirm(snapshot)
-            experiments = names.all_experiments(snapshot)
-        now = runtime.clock()
-        due = [one for one in experiments if self._is_due(one, now)]
-        count = sum(self._publish_apart(lease, due[start : start + _GROUP]) for start in range(0, len(due), _GROUP))
-        self._renew_checkpoints(experiments, now)
+        with self._renewing(lease):
+            self._catch_up(started + lease.seconds / 6)
+            with self._runtime.database.read() as snapshot:
+                lease.era.confirm(snapshot)
+                experiments = names.all_experiments(snapshot)
+                new = [one.id for one in experiments if one.id not in self._turns]
+                models = names.read_names(snapshot, new, names.MODEL)
+            self._turns.admit({one: len(models[one]) for one in new}, time.monotonic())
+            count = self._publish_due(lease, experiments, budget)
+            self._renew_checkpoints(experiments, time.monotonic() + budget / 5)
         return count
 
     def resign(self) -> None:
@@ -74,6 +78,38 @@ class Publisher:
             self.lease = None
             with self._runtime.database.write() as transaction:
                 lease.release(transaction)
+
+    def _acquire(self) -> Lease | None:
+        runtime, settings, previous = self._runtime, self._runtime.settings, self.lease
+        with runtime.database.write() as transaction:
+            term = max(3 * settings.interval, 3.0)
+            lease = leases.acquire(transaction, PUBLISHER, self._holder, term, runtime.clock())
+            if lease and lease != previous:
+                self._begin_term(transaction)
+            if lease and (lease != previous or settings is not self._recorded):
+                record_file(transaction, settings, runtime.clock())
+        self.lease, self._recorded, self._stepped = lease, settings, time.monotonic()
+        return lease
+
+    @contextmanager
+    def _renewing(self, lease: Lease) -> Iterator[None]:
+        """Keep the lease from another thread, since a single step may outlast it."""
+        ended = threading.Event()
+
+        def renew() -> None:
+            while not ended.wait(lease.seconds / 4):
+                if time.monotonic() - self._stepped < _STUCK:
+                    # The round meets the same error at its next write, and reports it.
+                    with suppress(Fenced, StorageError), self._runtime.database.write() as transaction:
+                        lease.hold(transaction, self._runtime.clock())
+
+        thread = threading.Thread(target=renew, name="lease", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            thread.join()
 
     def _begin_term(self, transaction: Connection) -> None:
         # The output topic may be new, the last publisher may have died while sending, or the database gone back.
@@ -103,6 +139,18 @@ class Publisher:
         """A change of counts or of settings raises the version."""
         version, holds_until = self._published.get(experiment.id, (None, 0))
         return version != experiment.version or now >= holds_until
+
+    def _publish_due(self, lease: Lease, experiments: Sequence[Experiment], budget: float) -> int:
+        now, started, count = self._runtime.clock(), time.monotonic(), 0
+        due = {one.id: one for one in experiments if self._is_due(one, now)}
+        for group in self._turns.groups(list(due), started, budget):
+            began = time.monotonic()
+            count += self._publish_apart(lease, [due[one] for one in group])
+            self._stepped = time.monotonic()
+            self._turns.took(group, self._stepped - began, self._stepped)
+            if self._stepped - started >= budget:
+                break
+        return count
 
     def _publish_apart(self, lease: Lease, experiments: Sequence[Experiment]) -> int:
         """Publish a group, such that a fault in one experiment's figures does not silence the others."""
@@ -140,12 +188,15 @@ class Publisher:
                 log.info("%s", log_line(result))
         return len(publications)
 
-    def _renew_checkpoints(self, experiments: Sequence[Experiment], now: float) -> None:
-        last = {one.id: self._renewed.get(one.id, (float("-inf"), -1)) for one in experiments}
+    def _renew_checkpoints(self, experiments: Sequence[Experiment], deadline: float) -> None:
+        now = self._runtime.clock()
+        last = {one.id: self._renewed.get(one.id, (-math.inf, -1)) for one in experiments}
         due = [one for one in experiments if last[one.id][0] <= now - _RENEWAL_AGE and last[one.id][1] != one.version]
-        if due := sorted(due, key=lambda one: last[one.id][0])[:_RENEWALS]:
-            self._renewed = last | {one.id: (now, one.version) for one in due}
-            checkpointing.renew(self._runtime, [one.id for one in due])
+        for experiment in sorted(due, key=lambda one: last[one.id][0])[:_RENEWALS]:
+            self._renewed[experiment.id] = now, experiment.version
+            checkpointing.renew(self._runtime, [experiment.id])
+            if time.monotonic() > deadline:
+                return
 
 
 def _holds_until(subject: Subject, now: float) -> int:

@@ -32,6 +32,7 @@ from stream.sources.kafka.output import Output, OutputError
 
 log = logging.getLogger(__name__)
 
+_PUBLISHING = "publisher", "watcher", "output"  # the jobs without which results or alerts do not go out
 _PRUNE_EVERY = 600.0
 _SHUTDOWN_SECONDS = 25.0  # Kubernetes kills after 30
 
@@ -62,7 +63,8 @@ class Service:
         self._problems: dict[str, str | None] = {}
         self._failed = False
         self._publisher = Publisher(runtime)
-        self._news = threading.Event()
+        self._news, self._first_round = threading.Event(), threading.Event()
+        self._watching = threading.Lock()
         settings = runtime.settings
         if http:
             self.add("http", lambda: http(self.stop))
@@ -76,10 +78,11 @@ class Service:
         elif set(roles) == {Role.CONSUMER}:
             raise BadInput("the consumer role needs brokers; give --kafka HOST:PORT or set kafka.bootstrap_servers")
         if Role.PUBLISHER in roles:
-            runtime.checks["publisher"] = lambda: self._problems.get("publisher") or self._problems.get("output")
+            runtime.checks["publisher"] = lambda: next(filter(None, map(self._problems.get, _PUBLISHING)), None)
             if settings.notify and Role.API not in roles and not settings.http.public_url:
                 log.warning("links in alerts lead to this process, which serves no page; set http.public_url")
             self.add("publisher", self._publish)
+            self.add("watcher", self._watch)
             self.add("courier", self._deliver)
             self.add("retention", self._prune)
             if settings.kafka.bootstrap_servers:
@@ -135,6 +138,7 @@ class Service:
         self.stop.set()
         self._relieved.set()
         self._news.set()
+        self._first_round.set()
         deadline = time.monotonic() + _SHUTDOWN_SECONDS
         for thread in threads:
             while thread.is_alive() and time.monotonic() < deadline and len(signals) < 2:
@@ -168,22 +172,35 @@ class Service:
             log.log(logging.WARNING if problem else logging.INFO, "%s: %s", name, problem or "working again")
         self._problems[name] = problem
 
-    def _publish(self) -> None:
-        publisher, watcher = self._publisher, Watcher(self._runtime, recollection=self._recollection)
-
-        def one_round() -> None:
-            publisher.tick()
-            self._news.set()
-            if publisher.lease:
-                watcher.tick(publisher.lease)
-            else:
-                self._recollection.refresh()  # the next failover may hand this process the lease
-
+    def _every_interval(self, name: str, work: Callable[[], object]) -> None:
         due = time.monotonic()
         while not self.stop.wait(max(0.0, due - time.monotonic())):
             due = time.monotonic() + self._runtime.settings.interval
-            self._attempt("publisher", one_round)
-        self._attempt("publisher", publisher.resign)
+            self._attempt(name, work)
+
+    def _publish(self) -> None:
+        def one_round() -> None:
+            self._publisher.tick(budget=self._runtime.settings.interval)
+            self._news.set()
+            self._first_round.set()
+
+        self._every_interval("publisher", one_round)
+        with self._watching:  # a look that is under way would extend the lease again
+            self._attempt("publisher", self._publisher.resign)
+
+    def _watch(self) -> None:
+        # Apart from the publisher, so that a slow look delays no result, and a slow result no alert.
+        watcher = Watcher(self._runtime, recollection=self._recollection)
+
+        def one_round() -> None:
+            with self._watching:
+                if lease := self._publisher.lease:
+                    watcher.tick(lease)
+                else:
+                    self._recollection.refresh()  # the next failover may hand this process the lease
+
+        self._first_round.wait()
+        self._every_interval("watcher", one_round)
 
     def _deliver(self) -> None:
         while True:

@@ -1,15 +1,18 @@
 import json
 import logging
 
+import numpy as np
 import pytest
 
 from betawatch.service import publisher as publishing
 from betawatch.service.publisher import Publisher
+from betawatch.service.turns import Turns
 from storage import expiry
 from storage.errors import Fenced
 from storage.experiments import names
-from storage.publishing import published
+from storage.publishing import leases, published
 from tests.rig import HOUR, NOON, Rig, pairs, summed
+from tests.servers.process import wait_until
 
 
 @pytest.fixture
@@ -92,6 +95,52 @@ def test_one_publisher_works_at_a_time_and_a_deposed_one_cannot_write(rig, monke
     with pytest.raises(Fenced):
         old.tick()
     assert outbox(rig)["default", "all"]["models"]["A"]["successes"] == 3
+
+
+def test_a_step_that_outlasts_the_lease_keeps_it(rig, monkeypatch):
+    rig.runtime.settings = rig.runtime.settings.model_copy(update={"interval": 0.05})
+    slow, other, real = Publisher(rig.runtime), Publisher(rig.runtime), publishing.read_results
+
+    def is_renewed():
+        with rig.database.read() as snapshot:
+            return leases.expiry(snapshot, "publisher") > rig.now
+
+    def take_an_hour(*arguments):
+        rig.now += HOUR
+        wait_until(is_renewed)
+        assert (other.tick(), other.lease) == (0, None)
+        return real(*arguments)
+
+    rig.send(summed("A", 1, 1))
+    monkeypatch.setattr(publishing, "read_results", take_an_hour)
+    assert slow.tick() == 1
+
+
+def test_a_round_that_is_out_of_time_has_done_the_small_experiment_and_the_next_goes_on(rig, monkeypatch):
+    monkeypatch.setattr("betawatch.service.turns._GROUP_SECONDS", 0)
+    publisher = Publisher(rig.runtime)
+    rig.send(*(summed(f"v{n}", 1, 2, experiment="large") for n in range(20)), summed("A", 1, 1, experiment="small"))
+    assert (publisher.tick(budget=0), list(outbox(rig))) == (1, [("small", "all")])
+    assert (publisher.tick(budget=0), list(outbox(rig))) == (1, [("large", "all")])
+
+
+@pytest.mark.parametrize(("costs", "stalest"), [([0.4] * 250, 130), ([20.0], 85)])
+def test_a_small_experiment_stays_fresh_beside_large_ones_and_none_is_left_out(costs, stalest):
+    costs, turns, now, published_at = [0.005, *costs], Turns(), 0.0, {}
+    turns.admit({0: 2} | dict.fromkeys(range(1, len(costs)), 300), now)
+    while now < 1000:
+        end = now + 5
+        for group in turns.groups(range(len(costs)), now, budget=5):
+            now += (seconds := sum(costs[one] for one in group))
+            turns.took(group, seconds, now)
+            for one in group:
+                published_at.setdefault(one, [0.0]).append(now)
+            if now >= end:
+                break
+        now = max(now, end)
+    waits = [np.diff([*published_at[one], now]) for one in range(len(costs))]
+    assert np.median(waits[0]) < 6
+    assert max(own.max() for own in waits) < stalest + max(costs)
 
 
 def test_sending_an_outdated_revision_has_the_latest_sent_again(rig):
