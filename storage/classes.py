@@ -1,14 +1,15 @@
-"""Each model's predictions and labels by class, over all time."""
+"""Each model's predictions and labels by class."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, Table, case, select
 
+from storage.aggregates.buckets import OVERALL, Span
 from storage.database import Connection, among
-from storage.database.tables import class_days, confusions
-from storage.ranges import summed
+from storage.database.tables import class_buckets, class_days, confusions
+from storage.ranges import summed, totals
 
 
 class ClassCounts(NamedTuple):
@@ -33,7 +34,7 @@ _SCORED = _by_class(
 
 
 def class_counts(snapshot: Connection, ids: Collection[int]) -> dict[int, dict[int, dict[int, ClassCounts]]]:
-    """By experiment, model and class. A missing experiment gives an empty dict."""
+    """Over all time, by experiment, model and class. A missing experiment gives an empty dict."""
     found: dict[int, dict[int, dict[int, ClassCounts]]] = defaultdict(dict)
     if seen := snapshot.execute(_SEEN, {"ids": list(ids)}).all() if ids else []:
         scored = {tuple(row[:3]): row[3:] for row in snapshot.execute(_SCORED, {"ids": list(ids)})}
@@ -41,3 +42,8 @@ def class_counts(snapshot: Connection, ids: Collection[int]) -> dict[int, dict[i
             counts = ClassCounts(*own, *scored.get((experiment, model, number), (0, 0)))
             found[experiment].setdefault(model, {})[number] = counts
     return found
+
+
+def class_counts_within(snapshot: Connection, ids: Collection[int], span: Span) -> Sequence[Any]:
+    """Rows of (experiment, segment, model, class, *the fields of `ClassCounts`)."""
+    return totals(snapshot, class_buckets, ("model", "class_number"), ids, [OVERALL], span)

@@ -4,8 +4,9 @@ Most functions take many experiments at once, because the publisher reads a thou
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,15 @@ from sqlalchemy import select
 
 from storage.aggregates.buckets import OVERALL, Span
 from storage.database import Connection, among
-from storage.database.tables import STATEFUL, class_days, confusions, model_buckets, pair_buckets, unmatched_labels
+from storage.database.tables import (
+    STATEFUL,
+    agreement_buckets,
+    class_days,
+    confusions,
+    model_buckets,
+    pair_buckets,
+    unmatched_labels,
+)
 from storage.ranges import PAIR, series, summed, totals
 
 Series = NDArray[np.int64]
@@ -98,6 +107,11 @@ def pair_counts(
     for experiment, segment, a, b, *cells in totals(snapshot, pair_buckets, PAIR, ids, segments, span or Span()):
         found[experiment, segment][a, b] = PairCounts(*cells)
     return found
+
+
+def agreement_counts(snapshot: Connection, ids: Collection[int], span: Span) -> Sequence[Any]:
+    """Rows of (experiment, segment, the lower model, the higher, *the values of `agreement_buckets`)."""
+    return totals(snapshot, agreement_buckets, PAIR, ids, [OVERALL], span)
 
 
 def model_series(

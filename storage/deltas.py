@@ -19,6 +19,9 @@ COUNT_TABLES = (
     tables.bin_buckets,
     tables.sum_buckets,
     tables.pair_sum_buckets,
+    tables.agreement_buckets,
+    tables.class_buckets,
+    tables.excess_buckets,
 )
 
 Rows = dict[tuple[int, ...], list[int]]

@@ -12,6 +12,7 @@ from storage.deltas import COUNT_TABLES, touch_experiments, value_columns
 from storage.examples import fitting
 from storage.experiments import decisions
 from storage.experiments.names import Experiment
+from storage.experiments.notices import USERS_REPEAT
 from storage.ingestion.counters import TOTAL
 from storage.ingestion.rejects import discard_rejects
 from storage.publishing import published
@@ -34,8 +35,8 @@ class FineBuckets(NamedTuple):
     resolution: int
 
 
-LASTING = model_buckets, tables.sum_buckets  # verdicts rest on their overall buckets
-PASSING = pair_buckets, tables.pair_sum_buckets, tables.bin_buckets
+LASTING = model_buckets, tables.sum_buckets, tables.excess_buckets  # verdicts rest on their overall buckets
+PASSING = pair_buckets, tables.pair_sum_buckets, tables.bin_buckets, tables.agreement_buckets, tables.class_buckets
 FINE_BUCKETS = (
     *(FineBuckets(table, MINUTE) for table in PASSING),
     *(FineBuckets(table, HOUR) for table in (*PASSING, *LASTING, tables.sheets)),
@@ -114,7 +115,9 @@ def drop_rejects(transaction: Connection, cutoff: float, now: float) -> int:
 
 
 def drop_notices(transaction: Connection, cutoff: float) -> int:
-    return _drop(transaction, tables.notices, tables.notices.c.updated <= cutoff)
+    # Outcomes that were counted without their unit stay in the counts, so their notice stays too.
+    column = tables.notices.c
+    return _drop(transaction, tables.notices, (column.updated <= cutoff) & (column.code != USERS_REPEAT))
 
 
 def drop_bookkeeping(transaction: Connection, now: float) -> int:

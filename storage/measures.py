@@ -5,6 +5,9 @@ from msgspec import Struct
 # x is counted in whole steps, so that adding and taking back are exact. Thousandths are exact, and so are the grades
 # of any scale with up to eleven.
 STEPS = 63_000
+EXCESS_BITS = 28  # in each of the two digits of an excess
+MOST_EXCESS = 2.0 ** (2 * EXCESS_BITS)  # steps, which is over 1e12 times the range
+ROUNDING = 1e-9 * STEPS  # a value that is no further past its range than this is inside it
 
 
 class _Measure(Struct, frozen=True, tag=True, cache_hash=True):
@@ -51,7 +54,20 @@ class Score(_Measure, frozen=True):
         return round((min(max(value, low), high) - low) / (high - low) * STEPS)
 
     def clips(self, value: float) -> bool:
+        """Whether it is outside the range at all, if only by rounding."""
         return not self.is_bounded and not self.low <= value <= self.high
+
+    def excess(self, value: float) -> int:
+        """The steps by which it lies above the range, or if negative, below it.
+
+        >>> [Score("safe").excess(value) / STEPS for value in (3, -0.5, 0.7, 1.0000000000000002)]
+        [2.0, -0.5, 0.0, 0.0]
+        """
+        if not self.clips(value):
+            return 0
+        past = max(self.low - value, value - self.high) / (self.high - self.low) * STEPS
+        steps = round(min(max(past, 1), MOST_EXCESS)) if past > ROUNDING else 0
+        return steps if value > self.high else -steps
 
 
 class Cells(_Measure, frozen=True):
@@ -79,3 +95,30 @@ class Brier(_Measure, frozen=True):
 
 
 Measure = Accuracy | Served | Score | Cells | Brier
+
+
+class Source(Struct, frozen=True, omit_defaults=True):
+    """The forms in which a score has come. It is stored by its fields' names.
+
+    >>> (Source(passing=(0.1, 0.1)) | Source(passing=(0.3, 0.4))).passing
+    (0.1, 0.4)
+    """
+
+    has_values: bool = False
+    has_labels: bool = False  # a pass or a fail without a value
+    has_counts: bool = False  # passes and fails in a counts event
+    passing: tuple[float, float] | None = None  # the least and the greatest value that came with a pass
+    failing: tuple[float, float] | None = None
+
+    def __or__(self, other: "Source") -> "Source":
+        return Source(
+            self.has_values or other.has_values,
+            self.has_labels or other.has_labels,
+            self.has_counts or other.has_counts,
+            _hull(self.passing, other.passing),
+            _hull(self.failing, other.failing),
+        )
+
+
+def _hull(a: tuple[float, float] | None, b: tuple[float, float] | None) -> tuple[float, float] | None:
+    return (min(a[0], b[0]), max(a[1], b[1])) if a and b else a or b

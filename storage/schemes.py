@@ -26,7 +26,7 @@ from storage.database.tables import (
     sum_buckets,
 )
 from storage.deltas import COUNT_TABLES
-from storage.measures import Accuracy, Cells, Measure, Score, Served
+from storage.measures import Accuracy, Cells, Measure, Score, Served, Source
 
 ACCURACY, SERVED = 0, 1  # the numbers of the two measures that every experiment has
 # The scopes of a sum: outcomes that have no unit, those that have one, and the units' means.
@@ -40,6 +40,7 @@ class Definition(Struct, omit_defaults=True):
     since: int = 0  # the generation from which states count in it
     complete_from: int | None = None
     unwanted_from: float | None = None
+    source: Source = Source()
 
 
 class Cut(Struct):
@@ -68,6 +69,7 @@ class Scheme(Struct, omit_defaults=True):
     accuracy_from: int | None = None
     has_units: bool = False
     ignored_until: int | None = None  # up to here it was counted by a release that ignored scores and probabilities
+    detailed_since: int = 0  # the generation from which states count in the agreement, class and excess buckets
 
     def numbers(self) -> dict[Measure, int]:
         own = {definition.measure: number for number, definition in self.definitions.items()}
@@ -78,6 +80,7 @@ class Scheme(Struct, omit_defaults=True):
 class Counted:
     complete_from: int | None = None  # outcomes before this minute may be missing from its sums
     recounting: bool = False  # stored examples are still being counted into it, so its sums support no verdict
+    source: Source = field(default_factory=Source)
 
 
 @dataclass(frozen=True)
@@ -110,7 +113,7 @@ def _counting(document: bytes, recounted: int) -> Counting:
     measures: dict[Measure, Counted] = {Accuracy(): accuracy, Served(): accuracy}
     for own in scheme.definitions.values():
         is_moving = own.since > recounted or (is_rescoring and not isinstance(own.measure, Score))
-        measures[own.measure] = Counted(own.complete_from, is_moving)
+        measures[own.measure] = Counted(own.complete_from, is_moving, own.source)
     return Counting(measures, scheme.has_units, scheme.cuts[-1] if scheme.cuts else None)
 
 
@@ -187,7 +190,7 @@ def drop_by_threshold(transaction: Connection, experiment: int, models: Collecti
 
 
 def drop_measures(transaction: Connection, experiment: int, numbers: Collection[int]) -> None:
-    for table in (sum_buckets, tables.pair_sum_buckets, tables.sheets):
+    for table in (sum_buckets, tables.pair_sum_buckets, tables.excess_buckets, tables.sheets):
         transaction.execute(delete(table).filter_by(experiment_id=experiment).where(table.c.measure.in_(numbers)))
 
 

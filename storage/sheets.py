@@ -18,7 +18,10 @@ from storage.database import Connection, among, is_postgres, tables
 from storage.database.tables import BY_THRESHOLD, CountTable, sheets
 
 # Stored by position, so a table can only be appended.
-KINDS = tables.model_buckets, tables.pair_buckets, tables.bin_buckets, tables.sum_buckets, tables.pair_sum_buckets
+KINDS = (
+    tables.model_buckets, tables.pair_buckets, tables.bin_buckets, tables.sum_buckets, tables.pair_sum_buckets,
+    tables.excess_buckets,
+)  # fmt: skip
 # A line for each model or pair: the rest of its key, then its values. They are in order, and none is all zeros.
 Lines = NDArray[np.int64]
 _AT_ONCE = 1000  # sheets

@@ -4,8 +4,8 @@ Per unit, each unit's mean is one score, and so is each outcome that has no unit
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +15,8 @@ from sqlalchemy import Table
 from storage import ranges
 from storage.aggregates.buckets import OVERALL, Span
 from storage.database import Connection
-from storage.database.tables import model_buckets, pair_buckets, pair_sum_buckets, sum_buckets
-from storage.measures import STEPS, Accuracy, Cells, Measure, Served
+from storage.database.tables import excess_buckets, model_buckets, pair_buckets, pair_sum_buckets, sum_buckets
+from storage.measures import EXCESS_BITS, STEPS, Accuracy, Cells, Measure, Served
 from storage.schemes import ALONE, IN_UNIT, UNIT_MEANS, measure_numbers
 
 Floats = NDArray[np.float64]
@@ -34,6 +34,8 @@ class Sums:
     cubes: float = 0.0
     clipped: int = 0  # outcomes whose value lay outside the measure's range
     units: int = 0  # how many of the n are units
+    below: float = 0.0  # how far the clipped outcomes lay below x = 0, in all; 0 per unit
+    above: float = 0.0  # and above x = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +72,15 @@ def model_sums(
     for (experiment, segment, model), row in _totals(snapshot, ids, segments, span, measure, per_unit, _MODELS):
         n, total, squares, cubes, clipped, units = row
         found[experiment, segment][model] = Sums(round(n), total, squares, cubes, round(clipped), round(units))
+    clipping = {key[0] for key, models in found.items() if any(own.clipped for own in models.values())}
+    for number, some in _by_number(measure_numbers(snapshot, clipping), measure) if clipping and not per_unit else ():
+        only = {"measure": [number], "scope": [ALONE, IN_UNIT]}
+        rows = ranges.totals(snapshot, excess_buckets, _MODELS.keys, some, segments, span or Span(), **only)
+        for experiment, segment, model, *digits in rows:
+            below, above = ((low + (high << EXCESS_BITS)) / STEPS for low, high in (digits[:2], digits[2:]))
+            if below or above:
+                models = found[experiment, segment]
+                models[model] = replace(models[model], below=below, above=above)
     return found
 
 
@@ -195,11 +206,7 @@ def _sources(
         return lambda stored: shape.cells(stored) @ weights
 
     def stored(own: Measure, scopes: list[int], figures: Callable[[Floats], Floats]) -> Iterator[_Source]:
-        by_number = defaultdict(list)
-        for experiment, known in numbers.items():
-            if own in known:
-                by_number[known[own]].append(experiment)
-        for number, some in by_number.items():
+        for number, some in _by_number(numbers, own):
             yield _Source(shape.sums, some, {"measure": [number], "scope": scopes}, figures)
 
     is_built_in = isinstance(measure, Accuracy | Served)
@@ -225,6 +232,15 @@ def _sources(
             yield from stored(measure, [IN_UNIT], lambda sums: shape.figures(sums) * [0, 0, 0, 0, 1, 0])
     if per_unit:
         yield from stored(measure, [UNIT_MEANS], _as_units if shape is _MODELS else shape.figures)
+
+
+def _by_number(numbers: Mapping[int, Mapping[Measure, int]], measure: Measure) -> Iterable[tuple[int, list[int]]]:
+    """The experiments that count the measure, by the number that they give it."""
+    found = defaultdict(list)
+    for experiment, known in numbers.items():
+        if measure in known:
+            found[known[measure]].append(experiment)
+    return found.items()
 
 
 def _as_units(stored: Floats) -> Floats:

@@ -43,6 +43,7 @@ class ExperimentChanges:
         self.units: dict[bytes, units.Shares] = {}
         self.due: dict[float, list[due.Known]] = defaultdict(list)
         self.notices: Counter[tuple[str, str]] = Counter()
+        self.latest: dict[tuple[str, str], float] = {}  # for some notices, the time of their latest event
         self.failures = Failures(catalog)
         self._allowance, self._scorer = allowance, Scorer(catalog.definitions)
         self._alone: list[tuple[list[Event], int]] = []
@@ -139,7 +140,7 @@ class Changes:
         self._write_counts(transaction)
         for experiment, own in self._experiments.items():
             due.add_due(transaction, experiment, own.due)
-            notices.add_notices(transaction, experiment, own.notices, self._now)
+            notices.add_notices(transaction, experiment, own.notices, own.latest, self._now)
         keep_failures(transaction, [own.failures for own in self._experiments.values()])
 
     def _write_counts(self, transaction: Connection) -> None:

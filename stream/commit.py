@@ -54,6 +54,7 @@ class Committer:
         self.rules_of = rules_of or everywhere(Rules())
         self._on_commit = on_commit
         self._catalogs = Catalogs(self.limits, self.rules_of)
+        self._units: dict[str, str] = {}  # each experiment's `unit` when last seen, which spares reading a batch twice
         self._turn = threading.Lock()
 
     def commit(
@@ -74,7 +75,7 @@ class Committer:
         change over `most` counts. Memory is bounded without it, but time is not.
         """
         now = self.clock()
-        batch = Batch(self.limits, now)
+        batch = Batch(self.limits, now, units=self._units)
         fill(batch)
 
         def attempt(transaction: Connection) -> Receipt:
@@ -82,6 +83,7 @@ class Committer:
             move_positions(transaction, moves, now)
             freed, withdrawn = rejects.remove_rejects(transaction, replaying)
             before(transaction)
+            self._follow_units(transaction, batch, fill)
             unusable = UnusableEvents([reject for _, reject in batch.rejects], withdrawn)
             over_limit, new_models = self._catalogs.resolve(transaction, batch.events, now, unusable.namings)
             if over_limit:
@@ -120,6 +122,12 @@ class Committer:
             else:
                 self._on_commit(time.perf_counter() - started)
                 return receipt
+
+    def _follow_units(self, transaction: Connection, batch: Batch, fill: Callable[[Batch], None]) -> None:
+        if experiments := {event.experiment for event in batch.events if event.user_field}:
+            units = {name: rules.unit or "" for name, rules in self.rules_of(transaction, experiments).items()}
+            self._units = {name: own for name, own in (self._units | units).items() if own and name in self._catalogs}
+            batch.use_units(units, fill)
 
     def _count(self, transaction: Connection, events: Sequence[Event], now: float, most: float = math.inf) -> None:
         by_experiment: dict[str, list[Event]] = defaultdict(list)

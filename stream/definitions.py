@@ -14,7 +14,7 @@ from storage.database import Connection
 from storage.deltas import touch_experiments
 from storage.errors import Conflict
 from storage.experiments import notices
-from storage.measures import Brier, Cells, Measure, Score
+from storage.measures import Brier, Cells, Measure, Score, Source
 from storage.schemes import ACCURACY, ALONE, SERVED, UNIT_MEANS, Cut, Definition, Scheme
 from stream.events.extras import PROBABILITY, UNIT
 from stream.events.limits import Limits
@@ -27,13 +27,14 @@ THRESHOLD = 0.5
 # A definition that the settings have left is counted for this long, so that a mistaken change can be undone whole.
 UNWANTED_FOR = 7 * DAY
 _AS_IS = Score("")
+_VALUES, _COUNTS = Source(has_values=True), Source(has_counts=True)
 
 
 @dataclass
 class Needs:
     """What a batch's events need of their experiment's scheme."""
 
-    scores: dict[str, None] = field(default_factory=dict)  # in order of first appearance
+    scores: dict[str, Source] = field(default_factory=dict)  # in order of first appearance
     metrics: dict[str, None] = field(default_factory=dict)
     units: bool = False
     cut: bool = False
@@ -44,7 +45,10 @@ def needs_of(events: Iterable[Event]) -> dict[str, Needs]:
     for event in events:
         if extras := event.extras:
             needs = found[event.experiment]
-            needs.scores |= dict.fromkeys(extras.scores)
+            for name in extras.scores:
+                source = extras.sources.get(name, _VALUES)
+                if (old := needs.scores.setdefault(name, source)) != source:
+                    needs.scores[name] = old | source
             needs.units |= UNIT in extras.values
             needs.cut |= PROBABILITY in extras.values
             if extras.metric and extras.metric != "accuracy":
@@ -88,6 +92,7 @@ class Definitions:
             and (bool(scheme.cuts) or not needs.cut)
             and all(measure in self.numbers for measure in _wanted(rules))
             and (len(self.scores) >= limits.metrics or all(name in self.scores for name in self._names(rules, needs)))
+            and all(own.source | source == own.source for own, source in self._sources(rules, needs))
         )
 
     def note_model(self) -> None:
@@ -104,6 +109,8 @@ class Definitions:
         for name in self._names(rules, needs):
             if name not in self.scores and len(self.scores) < limits.metrics:
                 self._define(Score(name), token_of, limits, now)
+        for own, source in self._sources(rules, needs):
+            own.source |= source
         scheme.has_units |= needs.units
         if needs.cut and not scheme.cuts:
             scheme.cuts = [_cut(0, rules.positive or scheme.positive, rules.threshold, token_of)]
@@ -193,6 +200,12 @@ class Definitions:
     def _names(self, rules: Rules, needs: Needs) -> Iterator[str]:
         yield from needs.scores
         yield from (name for name in needs.metrics if self.named(name, rules) is None)
+
+    def _sources(self, rules: Rules, needs: Needs) -> Iterator[tuple[Definition, Source]]:
+        """The forms in which the events bring scores, each with the definition under which they are stored."""
+        found = [(self.scores.get(name), source) for name, source in needs.scores.items()]
+        found += [(self.named(name, rules) or self.scores.get(name), _COUNTS) for name in needs.metrics]
+        return ((self.scheme.definitions[number], source) for number, source in found if number)
 
     def _next_generation(self) -> int:
         self.scheme.generation = self._generation + 1

@@ -139,6 +139,14 @@ def _merge_unusable(example: Example, event: Event, model: int, catalog: Catalog
         unusable[model] = min(place, unusable.get(model, place))
 
 
+def label_delay(example: Example) -> float | None:
+    """How long after a prediction that waited for it the example's label was given, if it was."""
+    for answer in example.answers.values():
+        if example.label_time is not None and answer.correct is None and NEVER < answer.time <= example.label_time:
+            return example.label_time - answer.time
+    return None
+
+
 def settle(example: Example, scheme: Scheme, now: float) -> float | None:
     """Bring the example under the scheme in force. Gives the time at which it must be settled again, if any."""
     example.generation, example.default_label = scheme.generation, None

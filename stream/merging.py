@@ -1,5 +1,6 @@
 """Counting one experiment's events: merging them into the stored examples, beside other writers who do the same."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
@@ -10,8 +11,9 @@ from storage.due import Known
 from storage.errors import Conflict
 from storage.experiments import notices
 from stream.changes import ExperimentChanges
+from stream.events.extras import UNIT
 from stream.events.reader import Event
-from stream.example import Example, Summary, merge, pack, settle, summary, unpack
+from stream.example import Example, Summary, label_delay, merge, pack, settle, summary, unpack
 
 _SLICE = 80_000  # events
 _KINDS = 4000  # of example, that are held before they are handed on
@@ -21,6 +23,7 @@ def count_events(transaction: Connection, events: list[Event], changes: Experime
     for some in _slices(events):
         changes.add_events(_merge_examples(transaction, some, changes))
     _note_left_out(events, changes)
+    _note_missing_units(events, changes)
 
 
 def settle_examples(transaction: Connection, known: Collection[Known], changes: ExperimentChanges) -> None:
@@ -87,10 +90,14 @@ def _merge_examples(transaction: Connection, events: Sequence[Event], changes: E
     changed: dict[Summary, int] = defaultdict(int)
     conflicts: set[tuple[str, int]] = set()
     touched: dict[Summary, list[tuple[str, float]]] = defaultdict(list)
+    delays = [0] * len(notices.DELAY_BOUNDS)
     must_settle = scheme.generation > 0
 
     def merged(example: Example, own: list[Event], n: int) -> bytes:
+        had_label = example.label is not None
         merge(example, own, catalog, conflicts)
+        if example.label is not None and not had_label and (delay := label_delay(example)) is not None:
+            delays[bisect_left(notices.DELAY_BOUNDS, delay, hi=len(delays) - 1)] += n
         if must_settle and (due := settle(example, scheme, now)):
             changes.due[due].append(own[0].example_id)
         after = summary(example)
@@ -134,7 +141,20 @@ def _merge_examples(transaction: Connection, events: Sequence[Event], changes: E
     changes.add_examples(changed, touched)
     keys = {number: key for key, number in catalog.keys.items()} if conflicts else {}
     changes.notices.update((notices.SEGMENTS_CONFLICT, keys[key]) for _, key in conflicts)
+    for bound, n in zip(notices.DELAY_BOUNDS, delays, strict=True):
+        if n:
+            changes.notices[notices.LABEL_DELAYS, str(bound)] += n
     return alone
+
+
+def _note_missing_units(events: Sequence[Event], changes: ExperimentChanges) -> None:
+    for event in [event for event in events if event.user_field and event.model]:
+        if (extras := event.extras) and (UNIT in extras.values or not (extras.has_outcome or extras.scores)):
+            continue
+        if outcomes := (event.successes + event.failures) * event.weight:
+            key = notices.USERS_REPEAT, event.user_field
+            changes.notices[key] += outcomes
+            changes.latest[key] = max(event.time, changes.latest.get(key, event.time))
 
 
 def _note_left_out(events: Sequence[Event], changes: ExperimentChanges) -> None:

@@ -23,6 +23,7 @@ class Rules:
     positive: str | None = None
     threshold: float | Mapping[str, float] | None = None  # for all models, or by model; None where it is not set
     costs: tuple[float, float] | None = None  # of a false positive and of a false negative
+    unit: str | None = None  # the field that stands for `unit_id`
     keep_examples: int = 100
 
 

@@ -26,6 +26,8 @@ from stream.tally import (
     WRONG,
     Contribution,
     Tally,
+    amount_of,
+    excess_digits,
     pair_amount,
     score_amount,
 )
@@ -33,6 +35,8 @@ from stream.work import example_pieces
 
 _UNMATCHED = Contribution(tables.unmatched_labels, None, ())
 _CLIPPED = COLUMNS[7]
+_UNSEGMENTED = frozenset({tables.agreement_buckets, tables.class_buckets})
+_DETAILS = _UNSEGMENTED | {tables.excess_buckets}
 
 
 class Scored(Struct, gc=False):
@@ -44,7 +48,7 @@ class Scored(Struct, gc=False):
     prediction: int | None
     label: int | None
     steps: dict[int, int]  # by measure: its x. Accuracy is here only within a unit.
-    clipped: list[int]  # measures
+    clipped: dict[int, int]  # by measure whose range the value lies outside: its excess
     cut: int = 0  # the number of the threshold that made its prediction, if one did
     certainty: float | None = None
     audited: bool | None = None
@@ -67,18 +71,21 @@ class Scorer:
                 by_scoring[scoring][segments] += n
         tally: Tally = defaultdict(int)
         for scoring, counts in by_scoring.items():
-            has_label, baseline, _, unusable, is_wide, *_ = scoring
+            has_label, baseline, generation, unusable, is_wide, *_ = scoring
             answers, total = self.answers(scoring), sum(counts.values())
             if has_label and not answers:
                 tally[_UNMATCHED, ()] += total
             for model, (minute, segments) in unusable:
                 tally[Contribution(tables.model_buckets, minute, (model,)), segments] += UNUSABLE * total
+            is_detailed = generation >= self.definitions.scheme.detailed_since
             for part, amount in self._parts(answers, baseline):
-                if is_wide:
-                    part = replace(part, is_wide=True)
-                if part.minute is None:
+                if not is_detailed and part.table in _DETAILS:
+                    continue
+                if part.minute is None or part.table in _UNSEGMENTED:
                     tally[part, ()] += amount * total
                 else:
+                    if is_wide:
+                        part = replace(part, is_wide=True)
                     for segments, n in counts.items():
                         tally[part, segments] += amount * n
         return tally
@@ -90,7 +97,7 @@ class Scorer:
 
     def _score(self, said: Said, generation: int) -> Scored:
         model, minute, correct, prediction, label, sent = said
-        own, values = Scored(model, minute, SCORES_ONLY, prediction, label, {}, []), dict(sent)
+        own, values = Scored(model, minute, SCORES_ONLY, prediction, label, {}, {}), dict(sent)
         if NO_OUTCOME not in values:
             flags = (
                 self._from_probability(own, values[PROBABILITY], correct, generation) if PROBABILITY in values else None
@@ -109,8 +116,11 @@ class Scorer:
             for number, since, measure in self.definitions.readers.get(key, ()):
                 if since <= generation:
                     own.steps[number] = measure.steps(value)
-                    if measure.clips(value):
-                        own.clipped.append(number)
+                    # A state from before excesses were counted must take back the rounding errors that it added.
+                    if measure.clips(value) and (
+                        (excess := measure.excess(value)) or generation < self.definitions.scheme.detailed_since
+                    ):
+                        own.clipped[number] = excess
         if UNIT in values:
             own.steps[SERVED] = STEPS
             if own.outcome in (RIGHT, WRONG):
@@ -171,11 +181,20 @@ class Scorer:
             for number, x in own.steps.items():
                 part = Contribution(tables.sum_buckets, minute, who, (number, scope), cut and number in cut_shapes)
                 yield part, score_amount(x) + _CLIPPED if number in own.clipped else score_amount(x)
+            for number, excess in own.clipped.items():
+                yield (
+                    Contribution(tables.excess_buckets, minute, who, (number, scope)),
+                    amount_of(excess_digits(excess)),
+                )
         for a, b in combinations(answers, 2):
             if baseline and baseline not in (a.model, b.model):
                 continue
             pair, minute, cut = (a.model, b.model), max(a.minute, b.minute), bool(a.cut or b.cut)
-            if a.outcome <= WRONG and b.outcome <= WRONG:
+            is_labelled = a.outcome <= WRONG and b.outcome <= WRONG
+            if a.prediction is not None and b.prediction is not None:
+                cell = COLUMNS[2 * (a.prediction != b.prediction) + (not is_labelled)]
+                yield Contribution(tables.agreement_buckets, minute, pair, (), cut), cell
+            if is_labelled:
                 cell = COLUMNS[2 * (a.outcome == WRONG) + (b.outcome == WRONG)]
                 yield Contribution(tables.pair_buckets, minute, pair, (), cut), cell
             scope = IN_UNIT if SERVED in a.steps else ALONE
@@ -192,8 +211,13 @@ def class_parts(
 ) -> Iterator[tuple[Contribution, int]]:
     day, prediction = floor(minute, DAY), OTHER_CLASS if prediction < 0 else prediction
     yield Contribution(tables.class_days, None, (model, day, prediction), (), by_threshold), COLUMNS[0]
-    if label is not None:
+    predicted = Contribution(tables.class_buckets, minute, (model, prediction), (), by_threshold)
+    if label is None:
+        yield predicted, COLUMNS[0]
+    else:
         label = OTHER_CLASS if label < 0 else label
+        yield predicted, COLUMNS[0] + COLUMNS[2] + COLUMNS[3] * (label == prediction)
+        yield Contribution(tables.class_buckets, minute, (model, label), (), by_threshold), COLUMNS[1]
         yield Contribution(tables.class_days, None, (model, day, label), (), by_threshold), COLUMNS[1]
         yield Contribution(tables.confusions, None, (model, label, prediction), (), by_threshold), COLUMNS[0]
 

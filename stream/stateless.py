@@ -3,19 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
+from typing import Any
 
 import numpy as np
 
 from storage.aggregates.buckets import MINUTE
 from storage.database import tables
-from storage.measures import STEPS, Score
+from storage.database.tables import CountTable
+from storage.measures import MOST_EXCESS, ROUNDING, STEPS, Score
 from storage.schemes import ALONE
 from stream.catalog import Catalog
 from stream.events.extras import UNIT, Extras
 from stream.events.reader import Event
 from stream.example import NO_OUTCOME, Summary, Values, values_of
 from stream.scoring import class_parts
-from stream.tally import RIGHT, SCORES_ONLY, UNUSABLE, WRONG, Contribution, Tally, amount_of, digits
+from stream.tally import RIGHT, SCORES_ONLY, UNUSABLE, WRONG, Contribution, Tally, amount_of, digits, excess_digits
 
 _Place = tuple[int, int, tuple[int, ...]]  # model, minute, segments
 
@@ -58,23 +60,33 @@ def stateless(events: Iterable[Event], catalog: Catalog) -> tuple[Tally, dict[Su
             tally[part, ()] += amount * n
     for name, by_place in samples.items():
         for number, _, measure in catalog.definitions.readers.get(catalog.definitions.scores.get(name, 0), ()):
-            for (model, minute, segments), amount in zip(by_place, _sums(measure, by_place.values()), strict=True):
-                tally[Contribution(tables.sum_buckets, minute, (model,), (number, ALONE)), segments] += amount
+            for table, amounts in _sums(measure, by_place.values()):
+                for (model, minute, segments), amount in zip(by_place, amounts, strict=True):
+                    tally[Contribution(table, minute, (model,), (number, ALONE)), segments] += amount
     return tally, others
 
 
-def _sums(measure: Score, groups: Iterable[Sequence[float]]) -> Iterator[int]:
-    """Each group's amount. This is `Score.steps` and `Score.clips` for many values at once."""
+def _sums(measure: Score, groups: Iterable[Sequence[float]]) -> Iterator[tuple[CountTable, Iterator[int]]]:
+    """By table, each group's amount. This is `Score.steps` and `Score.excess` for many values at once."""
     groups = list(groups)
     values, (low, high) = np.fromiter(chain.from_iterable(groups), float), measure.bounds
-    inside = (low <= values) & (values <= high)
-    if measure.is_bounded:
-        x, clipped = STEPS * inside.astype(np.int64), np.zeros_like(inside)
-    else:
-        x, clipped = np.rint((values.clip(low, high) - low) / (high - low) * STEPS).astype(np.int64), ~inside
     starts = list(accumulate(map(len, groups[:-1]), initial=0))
-    columns = [np.add.reduceat(column, starts, dtype=np.int64).tolist() for column in (*digits(x), clipped)]
-    return map(amount_of, zip(*columns, strict=True))
+
+    def amounts(*columns: Any) -> Iterator[int]:
+        sums = [np.add.reduceat(column, starts, dtype=np.int64).tolist() for column in columns]
+        return map(amount_of, zip(*sums, strict=True))
+
+    if measure.is_bounded:
+        yield tables.sum_buckets, amounts(*digits(STEPS * ((low <= values) & (values <= high)).astype(np.int64)))
+        return
+    inside = values.clip(low, high)
+    with np.errstate(over="ignore"):
+        past = abs(values - inside) / (high - low) * STEPS
+    x, clipped = np.rint((inside - low) / (high - low) * STEPS).astype(np.int64), past > ROUNDING
+    yield tables.sum_buckets, amounts(*digits(x), clipped)
+    if clipped.any():
+        steps = np.rint(past.clip(1, MOST_EXCESS)).astype(np.int64) * clipped
+        yield tables.excess_buckets, amounts(*excess_digits(np.where(values > high, steps, -steps)))
 
 
 def _as_examples(event: Event, extras: Extras, place: _Place, catalog: Catalog) -> Iterator[tuple[Summary, int]]:

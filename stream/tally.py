@@ -18,6 +18,7 @@ from storage.aggregates.buckets import ALL_TIME, DAY, HOUR, MINUTE, OVERALL
 from storage.database import tables
 from storage.database.tables import BY_THRESHOLD, STATEFUL, STATELESS, CountTable
 from storage.deltas import Deltas
+from storage.measures import EXCESS_BITS
 
 _LANE = 112  # bits: far more than any batch can add up to
 _MASK, _HALF = 2**_LANE - 1, 2 ** (_LANE - 1)
@@ -56,6 +57,12 @@ def digits(x: Any) -> tuple[Any, ...]:
 def score_amount(x: int) -> int:
     """What one score adds to a model's sums."""
     return amount_of(digits(x))
+
+
+def excess_digits(excess: Any) -> tuple[Any, ...]:
+    """The values of `excess_buckets` for a signed number of steps, or an array of them."""
+    below, above, mask = -excess * (excess < 0), excess * (excess > 0), 2**EXCESS_BITS - 1
+    return below & mask, below >> EXCESS_BITS, above & mask, above >> EXCESS_BITS
 
 
 def pair_amount(a: int, b: int) -> int:

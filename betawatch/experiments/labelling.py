@@ -1,7 +1,7 @@
 """The counts that show which outcomes are missing, and how they fall on the models and the classes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,9 +16,7 @@ from betawatch.stats.blocks import Blocks
 from betawatch.stats.evidence import Matched
 from betawatch.stats.missing import log_challenger_lacks, log_gap_above
 from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL, Span
-from storage.classes import ClassCounts, class_counts
 from storage.database import Connection
-from storage.experiments import names
 
 
 class Coverage(NamedTuple):
@@ -27,11 +25,6 @@ class Coverage(NamedTuple):
     gap: Matched  # of having one, challenger less baseline, over matched times
     baseline: float  # the share that has one
     challenger: float
-
-
-class Classes(NamedTuple):
-    names: Mapping[int, str]
-    models: Mapping[int, Mapping[int, ClassCounts]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,13 +81,6 @@ def read_labellings(snapshot: Connection, settled: Sequence[Tally]) -> list[Labe
                 coverages |= {model: _coverage(minutes, subject, model, MINUTE) for model in suspects}
             found[i] = Labelling(own.tally, coverages)
     return found
-
-
-def read_classes(snapshot: Connection, ids: Collection[int]) -> dict[int, Classes]:
-    """By experiment, for those whose events have classes."""
-    found = class_counts(snapshot, ids)
-    named = names.read_names(snapshot, list(found), names.CLASS) if found else {}
-    return {one: Classes({name.number: name.value for name in named[one]}, own) for one, own in found.items()}
 
 
 def _read_presence(snapshot: Connection, wanted: Sequence[Labelling], width: int, span: Span) -> list[dict[int, Rows]]:

@@ -107,6 +107,7 @@ def rules_of(options: ExperimentOptions) -> Rules:
         positive=options.positive,
         threshold=options.threshold,
         costs=(costs.false_positive, costs.false_negative) if costs else None,
+        unit=options.unit,
         keep_examples=options.keep_examples,
     )
 

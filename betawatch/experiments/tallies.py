@@ -116,6 +116,28 @@ class _Reader:
         return answer
 
 
+def read_overall(
+    snapshot: Connection,
+    read: Callable[[Connection, Collection[int], Span], Sequence[Any]],
+    wanted: Sequence[tuple[int, Sequence[Span]]],
+) -> list[dict[tuple[int, int], list[int]]]:
+    """For each (experiment, spans), the sums of the rows that `read` gives, by their two keys. A span is one query."""
+    ids, rows = defaultdict(set), defaultdict(list)
+    for experiment, spans in wanted:
+        for span in spans:
+            ids[span].add(experiment)
+    for span, own in ids.items():
+        for experiment, _, *row in read(snapshot, own, span):
+            rows[experiment, span].append(row)
+    found = []
+    for experiment, spans in wanted:
+        total: dict[tuple[int, int], list[int]] = {}
+        for a, b, *values in (row for span in spans for row in rows[experiment, span]):
+            total[a, b] = list(map(add, total[a, b], values)) if (a, b) in total else values
+        found.append(total)
+    return found
+
+
 def read_segment_tallies(snapshot: Connection, subject: Subject, segments: Collection[int], span: Span) -> list[Tally]:
     wanted = [(subject, segment, span) for segment in segments]
     return [one for i in range(0, len(wanted), _AT_ONCE) for one in read_tallies(snapshot, wanted[i : i + _AT_ONCE])]

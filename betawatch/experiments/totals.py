@@ -22,6 +22,9 @@ class Totals(NamedTuple):
     cubes: float = 0.0
     clipped: int = 0
     units: int = 0
+    # How far values lay below a merit of 0 and above 1, in all. They are counted by event, and are 0 by unit.
+    below: float = 0.0
+    above: float = 0.0
 
     @classmethod
     def counted(cls, right: int, wrong: int) -> Self:
@@ -40,7 +43,7 @@ class Totals(NamedTuple):
         return self.good - self.squares < _ROUNDING
 
     def reversed(self) -> "Totals":
-        return Totals(self.n, *reversed_powers(*self[:4]), self.clipped, self.units)
+        return Totals(self.n, *reversed_powers(*self[:4]), self.clipped, self.units, self.above, self.below)
 
 
 class Shared(NamedTuple):

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from betawatch.durations import format_duration, iso
+from betawatch.experiments.classes import Classes
 from betawatch.experiments.contests import tolerance_of
-from betawatch.experiments.labelling import Classes, Labelling
+from betawatch.experiments.labelling import Labelling
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.tallies import Tally

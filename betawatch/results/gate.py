@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from betawatch.errors import BadInput, UnknownName
+from betawatch.experiments.classes import read_classes
 from betawatch.experiments.contests import Contest, read_contests
-from betawatch.experiments.labelling import read_classes, read_labellings
+from betawatch.experiments.labelling import read_labellings
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.recent import Turn, read_hours, read_turn
 from betawatch.experiments.series import NO_ROWS, read_last_minute, read_series
@@ -79,7 +80,7 @@ def decide_gate(
         min_duration,
         _read_time_together(snapshot, contests[0], now, min_duration) if min_duration else 0.0,
         records,
-        read_classes(snapshot, [subject.experiment.id]).get(subject.experiment.id),
+        read_classes(snapshot, [contests[0].settled])[0],
         _read_guarded(snapshot, subject, model, now),
         min(turned, default=None),
     )

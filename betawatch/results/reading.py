@@ -9,8 +9,9 @@ from pydantic import ValidationError
 from betawatch.durations import iso, parse_duration
 from betawatch.errors import BadInput
 from betawatch.experiments.bins import read_binned
+from betawatch.experiments.classes import read_classes
 from betawatch.experiments.contests import read_contests
-from betawatch.experiments.labelling import read_classes, read_labellings
+from betawatch.experiments.labelling import read_labellings
 from betawatch.experiments.subjects import Subject, find_segment, find_subject, read_segments
 from betawatch.experiments.tallies import Tally, read_tallies
 from betawatch.results import cautions, estimates, figures, sentences
@@ -201,8 +202,8 @@ def _read_biases(
         if view.window == ALL and view.segment == OVERALL and view.subject.challengers
     }
     labellings = iter(read_labellings(snapshot, [tally for own in settled.values() for tally in own]))
-    classes = read_classes(snapshot, {views[i].subject.experiment.id for i in settled})
+    classes = read_classes(snapshot, [own[0] for own in settled.values()])
     return {
-        i: list(cautions.about_bias([next(labellings) for _ in own], classes.get(views[i].subject.experiment.id)))
-        for i, own in settled.items()
+        i: list(cautions.about_bias([next(labellings) for _ in own], its_classes))
+        for (i, own), its_classes in zip(settled.items(), classes, strict=True)
     }

@@ -45,6 +45,7 @@ class ExperimentOptions(Options):
     alpha: Fraction = 0.05
     min_events: int = Field(30, ge=1)
     design: Literal["auto", "paired", "independent"] = "auto"
+    unit: Literal["user_id", "session_id", "conversation_id"] | None = None
     label_delay: Duration = 0.0
     default_label: ClassName | None = None
     min_coverage: float = Field(0.0, ge=0, le=1)

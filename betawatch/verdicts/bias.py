@@ -5,7 +5,8 @@ from math import log
 
 import numpy as np
 
-from betawatch.experiments.labelling import Classes, Labelling
+from betawatch.experiments.classes import Classes
+from betawatch.experiments.labelling import Labelling
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.formats import percent
 from betawatch.stats.missing import (

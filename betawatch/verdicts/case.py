@@ -6,7 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from betawatch.experiments.labelling import Classes, Labelling
+from betawatch.experiments.classes import Classes
+from betawatch.experiments.labelling import Labelling
 from betawatch.experiments.metrics import Metric
 from betawatch.experiments.recent import Turn
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject

@@ -124,6 +124,15 @@ class_days = _counts("class_days", ["model", "bucket", "class_number"], ["predic
 confusions = _counts("confusions", ["model", "label", "prediction"], ["n"])
 unmatched_labels = _counts("unmatched_labels", [], ["n"])
 bin_buckets = _counts("bin_buckets", [*_WHEN, "model", "bin"], _OUTCOMES)
+# These two are not split by segment.
+agreement_buckets = _counts(
+    "agreement_buckets",
+    [*_WHEN, "model_a", "model_b"],
+    ["same_labelled", "same_unlabelled", "differing_labelled", "differing_unlabelled"],
+)
+class_buckets = _counts(
+    "class_buckets", [*_WHEN, "model", "class_number"], ["predictions", "labels", "labelled", "successes"]
+)
 
 # Each outcome's square and cube are cut into digits of 16 bits, whose sums cannot overflow before the others do.
 _POWERS = ["squares_0", "squares_1", "cubes_0", "cubes_1", "cubes_2"]
@@ -132,6 +141,8 @@ sum_buckets = _counts("sum_buckets", [*_SERIES, "model"], ["n", "total", *_POWER
 pair_sum_buckets = _counts(
     "pair_sum_buckets", [*_SERIES, "model_a", "model_b"], ["n", "difference", *_POWERS, "total_a"]
 )
+# The steps by which scores lay outside their range, in two digits, lowest first.
+excess_buckets = _counts("excess_buckets", [*_SERIES, "model"], ["below_0", "below_1", "above_0", "above_1"])
 
 sheets = Table(
     "sheets",
@@ -193,6 +204,7 @@ notices = Table(
     Column("subject", Text, nullable=False),
     Column("n", BigInteger, nullable=False),
     Column("updated", Double, nullable=False),
+    Column("latest", Double),  # the time of the latest event that it counts, where that is recorded
 )
 
 checkpoints = Table(

@@ -14,16 +14,23 @@ FIELD_UNUSABLE = "field_unusable"  # the value of this field, or of "scores.NAME
 TOO_MANY_METRICS = "too_many_metrics"  # this score's name was left out
 METRIC_UNDECLARED = "metric_undeclared"  # counts for this metric went into accuracy too, as no setting names it
 POSITIVE_UNKNOWN = "positive_unknown"  # a probability met a label other than 0 and 1, and `positive` is not set
+USERS_REPEAT = "unit_missing"  # outcomes carried this field and no unit. Each counts under one field, and for good.
+LABEL_DELAYS = "label_delays"  # labels came within this many seconds of their predictions, or for the last, later too
+DELAY_BOUNDS = 60, 600, 3600, 21600, 86400, 259200, 604800, 1209600, 2592000, 7776000
 
 OTHERS = "..."  # the subject of all notices of a code, past its first few subjects
-_SUBJECTS = 10
-_READ = select(*notices.c["experiment_id", "code", "subject", "n"]).where(among(notices.c.experiment_id, "ids"))
+_SUBJECTS = len(DELAY_BOUNDS)
+_READ = select(*notices.c["experiment_id", "code", "subject", "n", "updated", "latest"]).where(
+    among(notices.c.experiment_id, "ids")
+)
 
 
 class Notice(NamedTuple):
     code: str
     subject: str
     n: int
+    updated: float  # when the last one was counted
+    latest: float | None = None  # of `USERS_REPEAT`: the timestamp of the latest such outcome, to the minute
 
 
 def read_notices(snapshot: Connection, ids: Collection[int]) -> dict[int, list[Notice]]:
@@ -34,14 +41,20 @@ def read_notices(snapshot: Connection, ids: Collection[int]) -> dict[int, list[N
     return found
 
 
-def add_notices(transaction: Connection, experiment: int, amounts: Mapping[tuple[str, str], int], now: float) -> None:
+def add_notices(
+    transaction: Connection,
+    experiment: int,
+    amounts: Mapping[tuple[str, str], int],
+    latest: Mapping[tuple[str, str], float],
+    now: float,
+) -> None:
     """Add to the counts by (code, subject). The caller holds the lock on the experiment."""
     if not amounts:
         return
     stored: dict[str, set[str]] = defaultdict(set)
-    for notice in read_notices(transaction, [experiment])[experiment]:
-        stored[notice.code].add(notice.subject)
-    known = {(code, subject) for code, subjects in stored.items() for subject in subjects}
+    known = {(own.code, own.subject): own.latest for own in read_notices(transaction, [experiment])[experiment]}
+    for code, subject in known:
+        stored[code].add(subject)
     bounded: dict[tuple[str, str], int] = defaultdict(int)
     for (code, subject), n in amounts.items():
         if len(stored[code]) < _SUBJECTS:
@@ -49,10 +62,12 @@ def add_notices(transaction: Connection, experiment: int, amounts: Mapping[tuple
         bounded[code, subject if subject in stored[code] else OTHERS] += n
     for (code, subject), n in bounded.items():
         key = {"experiment_id": experiment, "code": code, "subject_hash": digest(subject)}
+        times = [time for time in (known.get((code, subject)), latest.get((code, subject))) if time is not None]
+        values = {"updated": now, "latest": max(times, default=None)}
         if (code, subject) in known:
-            transaction.execute(update(notices).filter_by(**key).values(n=notices.c.n + n, updated=now))
+            transaction.execute(update(notices).filter_by(**key).values(n=notices.c.n + n, **values))
         else:
-            transaction.execute(insert(notices).values(**key, subject=subject, n=n, updated=now))
+            transaction.execute(insert(notices).values(**key, subject=subject, n=n, **values))
 
 
 def clear_notices(transaction: Connection, experiment: int, code: str, subjects: Collection[str]) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,9 @@ _RUN_BYTES = 2**18  # small enough for the decoded rows to stay in the processor
 class Batch:
     """With `summing`, events may be added up on entry or lose their place, and cannot be rejected afterwards."""
 
-    def __init__(self, limits: Limits, now: float, *, summing: bool = True) -> None:
+    def __init__(
+        self, limits: Limits, now: float, *, summing: bool = True, units: Mapping[str, str] | None = None
+    ) -> None:
         self.limits = limits
         self.now = now
         self.summing = summing
@@ -31,13 +33,19 @@ class Batch:
         self.rejects: list[tuple[int, Reject]] = []  # each with the event's index within its message
         self.accepted = 0
         self.tombstones = 0
-        self._reader = Reader(limits, now)
+        self._reader = Reader(limits, now, units)
 
     def unsum(self, fill: Callable[["Batch"], None]) -> None:
         """Fill the batch again, this time with each event by itself."""
         if self.summing:
-            self.summing, self.events, self.rejects, self.accepted, self.tombstones = False, [], [], 0, 0
-            fill(self)
+            self.summing = False
+            self._refill(fill)
+
+    def use_units(self, units: Mapping[str, str], fill: Callable[["Batch"], None]) -> None:
+        """Fill the batch again unless it was read with these fields as its experiments' units. Empty means none."""
+        if any(self._reader.units.get(experiment, "") != field for experiment, field in units.items()):
+            self._reader.units = units
+            self._refill(fill)
 
     def add_json(self, data: bytes, origin: Origin) -> None:
         """Add a message: one JSON object, an array of them, or JSON Lines."""
@@ -140,6 +148,10 @@ class Batch:
             self.reject(reason, b"\n".join(event.raw for event in (first, *others)), first.origin, first.number)
         self.accepted -= len(self.events) - len(kept)
         self.events = kept
+
+    def _refill(self, fill: Callable[["Batch"], None]) -> None:
+        self.events, self.rejects, self.accepted, self.tombstones = [], [], 0, 0
+        fill(self)
 
     def _add_summed_lines(self, run: bytes, origin: Origin) -> int:
         # One line is quicker through the other path.

@@ -2,16 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
+from typing import NamedTuple
 
 from msgspec import UNSET, Struct
 
 from storage.database.tables import digest
-from stream.events.fields import Fields
-from stream.events.values import BadEvent, as_correct, as_name, as_score
+from storage.measures import Source
+from stream.events.fields import USER_FIELDS, Fields
+from stream.events.values import BadEvent, as_correct, as_name, as_pass, as_score
 
 # An answer's state holds these under the same roof as its scores, whose numbers are positive. They are stored.
 UNIT, PROBABILITY, CERTAINTY, AUDITED, FAILED = range(-1, -6, -1)
 _SHOWN = 60  # characters of a name in a notice
+_LABELLED = Source(has_labels=True)
+
+
+class Judged(NamedTuple):
+    """A score's value that its source also labelled as a pass or a fail."""
+
+    value: float
+    passed: bool
 
 
 class Extras(Struct, gc=False):
@@ -24,10 +34,19 @@ class Extras(Struct, gc=False):
     has_outcome: bool = True
     is_counts: bool = False
     is_unusable: bool = False  # it stands for a rejected event
+    sources: Mapping[str, Source] = MappingProxyType({})  # of the scores that came with a pass or a fail
 
 
 def is_blank(value: object) -> bool:
     return value is UNSET or value is None or value != value or (isinstance(value, str) and not value.strip())
+
+
+def user_field(fields: Fields) -> str:
+    """The first of `USER_FIELDS` that is not blank, or the empty string."""
+    for name in USER_FIELDS:
+        if (sent := getattr(fields, name)) is not None and not is_blank(sent):
+            return name
+    return ""
 
 
 def read_extras(fields: Fields, model: str, example_id: str, length: int) -> Extras:
@@ -72,18 +91,25 @@ def _value(key: int, sent: object, length: int) -> float | None:
 
 def _read_scores(sent: dict[object, object], extras: Extras, length: int) -> None:
     scores: dict[str, Sequence[float]] = {}
-    left_out = []
+    left_out, sources = [], {}
     for key, value in sent.items():
         if value is None or value == "":  # as schemas with nullable fields and tables send a score that is absent
             continue
         if not (name := _name(key, length)):
             left_out.append("scores")
             continue
+        if isinstance(value, Judged):
+            ends, passed, value = (float(value.value),) * 2, value.passed, value.value
+            sources[name] = Source(has_values=True, passing=ends if passed else None, failing=None if passed else ends)
+        elif isinstance(value, str) and as_pass(value) is not None:
+            sources[name] = _LABELLED
         try:
             scores[name] = (as_score(value, "a score"),)
         except BadEvent:
             left_out.append(f"scores.{name[:_SHOWN]}")
     extras.scores, extras.left_out = scores, (*extras.left_out, *left_out)
+    if sources:
+        extras.sources = sources
 
 
 def _name(sent: object, length: int) -> str:

@@ -37,8 +37,13 @@ class Fields(Struct, gc=False):
     probability: Any = None
     certainty: Any = None
     audited: Any = None
+    user_id: Any = None
+    session_id: Any = None
+    conversation_id: Any = None
 
 
 FIELD_NAMES = Fields.__struct_fields__
 # The first release ignored these, so no event is rejected for what they hold.
 OPTIONAL_FIELDS = FIELD_NAMES[FIELD_NAMES.index("error") :]
+# Each shows that outcomes come in groups, and can be made the unit. The widest group is first.
+USER_FIELDS = FIELD_NAMES[FIELD_NAMES.index("user_id") :]

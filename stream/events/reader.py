@@ -1,12 +1,12 @@
 """Events: from the fields that a producer sent to one that can be counted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
 from msgspec import UNSET, Struct
 
-from stream.events.extras import AUDITED, FAILED, PROBABILITY, Extras, is_blank, read_extras
+from stream.events.extras import AUDITED, FAILED, PROBABILITY, Extras, is_blank, read_extras, user_field
 from stream.events.fields import Fields, Origin
 from stream.events.limits import Limits
 from stream.events.values import YEAR_ONE, BadEvent, as_class, as_correct, as_count, as_name, as_time, shown
@@ -32,6 +32,7 @@ class Event(Struct, gc=False):
     failures: int
     origin: Origin
     extras: Extras | None = None
+    user_field: str = ""  # the first of `USER_FIELDS` that it carries
     number: int = 0  # its index within its message
     raw: Any = None  # what to store if it is rejected after all: bytes, or a dict of fields
     weight: int = 1  # how many alike events it stands for; with an example_id, how many alike new examples
@@ -52,8 +53,9 @@ class Unusable(Struct, array_like=True, gc=False):
 class Reader:
     """Checks fields. It remembers the names that it has seen, so make one for each batch."""
 
-    def __init__(self, limits: Limits, now: float) -> None:
+    def __init__(self, limits: Limits, now: float, units: Mapping[str, str] | None = None) -> None:
         self._limits = limits
+        self.units = units or {}  # by experiment, the field that its settings make the unit
         self.latest = now + limits.future_seconds
         self._names: dict[str | None, str] = {None: ""}
         self._classes: dict[object, str | None] = {UNSET: None}
@@ -72,7 +74,7 @@ class Reader:
             experiment, model = names[fields.experiment], names[fields.model]
             prediction, label = classes[fields.prediction], classes[fields.label] or None
         except (KeyError, TypeError):
-            experiment, model = self._name(fields.experiment, "experiment"), self._name(fields.model, "model")
+            experiment, model = self.name(fields.experiment, "experiment"), self.name(fields.model, "model")
             prediction, label = self._class(fields.prediction, "prediction"), self._class(fields.label, "label") or None
         time = fields.timestamp
         if type(time) is not float or not 0 <= time <= self.latest:
@@ -85,7 +87,11 @@ class Reader:
             example_id = as_name(example_id, "example_id", length)
         if not (example_id := example_id.strip()) and fields.event_id is not None:
             event_id = as_name(fields.event_id, "event_id", length)
-        correct, successes, failures, extras = None, 0, 0, None
+        correct, successes, failures, extras, user = None, 0, 0, None, ""
+        if not fields.user_id is fields.session_id is fields.conversation_id is None:
+            user, unit = user_field(fields), self.units.get(experiment or origin.experiment)
+            if unit and not is_blank(named := getattr(fields, unit)):
+                fields.unit_id = named
         if not (
             fields.scores is fields.unit_id is fields.probability is fields.certainty is None
             and fields.metric is fields.audited is None
@@ -119,13 +125,13 @@ class Reader:
             successes, failures = (1, 0) if right else (0, 1)
         return Event(
             experiment or origin.experiment, model, time, segments, example_id, event_id,
-            correct, prediction, label, successes, failures, origin, extras,
+            correct, prediction, label, successes, failures, origin, extras, user,
         )  # fmt: skip
 
     def unusable(self, fields: Fields, origin: Origin) -> Unusable | None:
         """As much as can be read of an event that was rejected. None if it names no model."""
         try:
-            experiment, model = self._name(fields.experiment, "experiment"), self._name(fields.model, "model")
+            experiment, model = self.name(fields.experiment, "experiment"), self.name(fields.model, "model")
         except BadEvent:
             return None
         if not model:
@@ -177,7 +183,7 @@ class Reader:
                 checked[name] = self._pairs.setdefault(pair, pair) if len(self._pairs) < _REMEMBERED_PAIRS else pair
         return tuple(sorted(checked.values()))
 
-    def _name(self, value: object, field: str) -> str:
+    def name(self, value: object, field: str) -> str:
         name = as_name(value, field, self._limits.name_length)
         if type(value) is str:
             self._names[value] = name

@@ -18,8 +18,8 @@ from msgspec import UnsetType
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from stream.events.extras import Extras
-from stream.events.fields import Fields, Origin
+from stream.events.extras import Extras, user_field
+from stream.events.fields import USER_FIELDS, Fields, Origin
 from stream.events.messages import UNDECODABLE
 from stream.events.reader import Event, Reader
 from stream.events.values import MILLISECONDS_FROM, YEAR_ONE, BadEvent, as_time, seconds
@@ -43,13 +43,15 @@ def _decoder(types: dict[str, Any]) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(msgspec.defstruct("Row", [fields[0][:2], *fields[1:]], gc=False))
 
 
-_PLAIN = _decoder(_SUMMABLE)
-_SCORED = _decoder(_SUMMABLE | {"scores": dict[str, bool | float] | None})
+_SCORES: dict[str, Any] = {"scores": dict[str, bool | float] | None}
+_USERS: dict[str, Any] = dict.fromkeys(USER_FIELDS, str | float | None)
+_DECODERS = [_decoder(_SUMMABLE | more) for more in ({}, _SCORES, _USERS, _SCORES | _USERS)]
+_SCORED_ROWS, _USER_ROWS = ([one.type for one in some] for some in (_DECODERS[1::2], _DECODERS[2:]))
 
 
 def decode_lines(lines: bytes) -> list[Fields]:
     """The rows, or none if any cannot be summed."""
-    for decoder in (_PLAIN, _SCORED):
+    for decoder in _DECODERS:
         with suppress(*UNDECODABLE):
             return decoder.decode_lines(lines)
     return []
@@ -61,30 +63,38 @@ def summed(rows: Sequence[Fields], default_times: float | Times, reader: Reader,
         minutes = _minutes([row.timestamp for row in rows], default_times, reader.latest)
         if minutes is None:
             return None
-        keys = [
+        keys: list[Any] = [
             (row.model, row.correct, row.prediction, row.label, row.experiment, minute,
              tuple(row.segments.items()) if row.segments else None)
             for row, minute in zip(rows, minutes, strict=False)
         ]  # fmt: skip
-        if type(rows[0]) is _SCORED.type:
+        if type(rows[0]) in _USER_ROWS:
+            if reader.units and any(reader.units.get(name) for name in _experiments(rows, reader, origin)):
+                return None
+            keys = [(*key, user) for key, user in zip(keys, map(user_field, rows), strict=True)]
+        if type(rows[0]) in _SCORED_ROWS:
             return _with_scores(rows, keys, reader, origin)
         kinds: dict[object, Event] = {}
         events = []
         for key, n in Counter(keys).items():
-            kind, (experiment, minute, sent) = key[:5], key[4:]
+            kind, (experiment, minute, sent) = key[:5], key[4:7]
             if (one := kinds.get(kind)) is None:
-                one = kinds[kind] = reader.event(Fields(*kind[:4], experiment=experiment), origin)
+                one = kinds[kind] = reader.event(replace(Fields(*kind[:4]), experiment=experiment), origin)
             time = origin.time if minute is None else minute * 60
             segments = reader.segments(dict(sent)) if sent else ()
             events.append(
                 Event(
                     one.experiment, one.model, time, segments, "", "", one.correct,
-                    one.prediction, one.label, one.successes * n, one.failures * n, origin,
+                    one.prediction, one.label, one.successes * n, one.failures * n, origin, None, *key[7:],
                 )
             )  # fmt: skip
     except BadEvent:
         return None
     return events
+
+
+def _experiments(rows: Sequence[Fields], reader: Reader, origin: Origin) -> list[str]:
+    return [reader.name(sent, "experiment") or origin.experiment for sent in {row.experiment for row in rows}]
 
 
 def _with_scores(rows: Sequence[Fields], keys: list[Any], reader: Reader, origin: Origin) -> list[Event] | None:
@@ -96,7 +106,7 @@ def _with_scores(rows: Sequence[Fields], keys: list[Any], reader: Reader, origin
     kinds: dict[object, Event] = {}
     events = []
     for (key, *names), group in groups.items():
-        kind, (experiment, minute, sent) = (*key[:5], *names), key[4:]
+        kind, (experiment, minute, sent) = (*key[:5], *names), key[4:7]
         if (one := kinds.get(kind)) is None:
             one = kinds[kind] = reader.event(replace(Fields(*key[:4]), experiment=experiment, scores=group[0]), origin)
         assert one.extras
@@ -106,7 +116,8 @@ def _with_scores(rows: Sequence[Fields], keys: list[Any], reader: Reader, origin
         extras = Extras({}, (), samples, has_outcome=one.extras.has_outcome)
         time = origin.time if minute is None else minute * 60
         segments = reader.segments(dict(sent)) if sent else ()
-        events.append(replace(one, time=time, segments=segments, extras=extras, weight=len(group)))
+        user = "".join(key[7:])
+        events.append(replace(one, time=time, segments=segments, extras=extras, user_field=user, weight=len(group)))
     return events
 
 

@@ -10,7 +10,10 @@ from hashlib import blake2b
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 _TRUTH = {"true": True, "yes": True, "1": True, "1.0": True, "false": False, "no": False, "0": False, "0.0": False}
-_PASSES = {**_TRUTH, "pass": True, "fail": False}
+# Unlike true and false, these say which outcome is the good one.
+_PASSES = dict.fromkeys(("pass", "passed", "correct", "relevant"), True)
+_PASSES |= dict.fromkeys(("fail", "failed", "incorrect", "not_relevant"), False)
+_SCORE_WORDS = _TRUTH | _PASSES
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)\.[0-9]+")
 _NUMBER = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?")
 _DAY_OR_MONTH_FIRST = re.compile(r"\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b")
@@ -103,6 +106,14 @@ def as_count(value: object, field: str, limit: int) -> int:
     return int(number)
 
 
+def as_pass(label: str) -> bool | None:
+    """
+    >>> as_pass(" Passed"), as_pass("fail"), as_pass("true")
+    (True, False, None)
+    """
+    return _PASSES.get(label.strip().lower())
+
+
 def as_score(value: object, field: str) -> float:
     """
     >>> [as_score(value, "a score") for value in (True, "fail", "0.8", 310)]
@@ -110,7 +121,7 @@ def as_score(value: object, field: str) -> float:
     """
     if isinstance(value, bool):
         return int(value)
-    if isinstance(value, str) and (truth := _PASSES.get(value.strip().lower())) is not None:
+    if isinstance(value, str) and (truth := _SCORE_WORDS.get(value.strip().lower())) is not None:
         return int(truth)
     if isinstance(value, str | int | float):
         with suppress(ValueError, OverflowError):

@@ -46,3 +46,5 @@ def test_a_released_database_opens_whole(release, database, db_url):
     rig.send(summed("A", 1, 1, experiment="new"))
     assert rig.counts() == {"A": (8, 7, 0), "B": (14, 5, 0)}
     assert rig.differences() == []
+    rig.catch_up()
+    assert rig.differences() == []

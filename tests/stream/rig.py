@@ -55,7 +55,7 @@ class Ruled(Rig):
         return self._of_experiment(schemes.counted_measures)
 
     def notices(self):
-        return list(map(tuple, self._of_experiment(notices.read_notices)))
+        return [own[:3] for own in self._of_experiment(notices.read_notices) if own.code != notices.LABEL_DELAYS]
 
     def _of_experiment(self, reader):
         with self.database.read() as snapshot:

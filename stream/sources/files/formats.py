@@ -1,6 +1,6 @@
 """Telling a file's format from its first bytes. Its name may be wrong, and stdin has none."""
 
-from stream.events.fields import FIELD_NAMES
+from stream.events.fields import FIELD_NAMES, USER_FIELDS
 from stream.sources.files import evalplus, inspect_log, lm_eval, promptfoo, words
 from stream.sources.files.content import Content, open_zip
 from stream.sources.files.delimited import read_delimited
@@ -81,7 +81,8 @@ def _are_events(table: Table, options: ReadOptions) -> bool:
         or set(map(words.key, asked)) & set(map(words.key, columns))
     ):
         return False
-    others = [own for name, own in columns.items() if name.partition(".")[0] not in FIELD_NAMES]
+    counted = set(FIELD_NAMES).difference(USER_FIELDS)
+    others = [own for name, own in columns.items() if name.partition(".")[0] not in counted]
     lacking = (
         group for role in ("example_id", "timestamp", "label") if role not in columns for group in words.USUAL[role]
     )

@@ -11,15 +11,16 @@ import msgspec
 
 from storage.ingestion.rejects import Reject
 from stream.events.batch import Batch
+from stream.events.extras import Judged
 from stream.events.fields import Origin
-from stream.events.values import shown
+from stream.events.values import as_pass, shown
 from stream.sources.otlp.exports import Attributes, Evaluation
 from stream.sources.otlp.options import OtlpOptions
 
 CONTEXT = "otlp"  # of an origin, so that a replay reads the attributes again
 _NAME, _VALUE, _LABEL = "gen_ai.evaluation.name", "gen_ai.evaluation.score.value", "gen_ai.evaluation.score.label"
-_LABELS = dict.fromkeys(("pass", "passed", "true", "yes", "correct", "relevant"), True)
-_LABELS |= dict.fromkeys(("fail", "failed", "false", "no", "incorrect", "not_relevant"), False)
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+_USERS = {"user_id": "user.id", "session_id": "session.id", "conversation_id": "gen_ai.conversation.id"}
 
 
 def add_evaluations(
@@ -56,6 +57,7 @@ def _add(batch: Batch, fixed: dict[str, Any], attributes: Attributes, options: O
         "scores": None if score is None else {str(name): score},
         "example_id": _first(attributes, options.example),
         "unit_id": _first(attributes, options.unit),
+        **{field: attributes[key] for field, key in _USERS.items() if key in attributes},
         "segments": {key: attributes[key] for key in options.segments if key in attributes},
         **fixed,
         "attributes": attributes,  # kept with a reject
@@ -78,12 +80,16 @@ def _first(attributes: Attributes, names: Iterable[str]) -> object:
     return next((attributes[name] for name in names if attributes.get(name, "") != ""), None)
 
 
-def _score(attributes: Attributes) -> float | None:
+def _score(attributes: Attributes) -> Judged | float | str | None:
+    label = str(attributes.get(_LABEL))
+    passed = as_pass(label)
     if _VALUE not in attributes:
-        return _LABELS.get(str(attributes.get(_LABEL)).strip().lower())
+        return _TRUTHS.get(label.strip().lower()) if passed is None else label
     try:
         value = attributes[_VALUE]
         number = value if isinstance(value, bool) else float(value)
     except (ValueError, OverflowError):
         return None
-    return number if math.isfinite(number) else None
+    if not math.isfinite(number):
+        return None
+    return number if passed is None else Judged(number, passed)

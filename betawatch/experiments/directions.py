@@ -1,0 +1,66 @@
+"""Which way a score is better, where its events say so."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from betawatch.experiments.metrics import Better, Metric
+from storage.database import Connection
+from storage.measures import Score, Source
+from storage.schemes import Counting, counted_measures
+from stream.events.values import shown
+
+
+def read_directions(snapshot: Connection, ids: Collection[int]) -> dict[int, dict[str, Better]]:
+    """By experiment and the score's name in events. A score whose events give no direction is absent."""
+    return {experiment: directions_of(own) for experiment, own in counted_measures(snapshot, ids).items()}
+
+
+def directions_of(counting: Counting) -> dict[str, Better]:
+    return {
+        measure.name: better
+        for measure, counted in counting.measures.items()
+        if isinstance(measure, Score) and measure == Score(measure.name) and (better := _direction(counted.source))
+    }
+
+
+def with_passes_good(metric: Metric, counting: Counting) -> Metric:
+    """The metric as it must be read for no pass to count as the bad outcome, or unfit if there is no such way.
+
+    A pass that comes without a value is counted as 1, whatever the settings say of the score's values.
+    """
+    if not isinstance(measure := metric.measure, Score):
+        return metric
+    plain, name = Score(measure.name), shown(metric.name)
+    source, own = (counted.source if (counted := counting.get(one)) else Source() for one in (plain, measure))
+    if metric.is_reversed and (source.has_counts or own.has_counts):
+        # Someone who sets this may be counting errors as `successes`, so neither reading is safe.
+        reason = (
+            f"Lower is better for {name}, but its counts events give passes as `successes`. Set "
+            '`better = "higher"` if those are the good outcomes, or else send the good ones as `successes` under a '
+            "new name."
+        )
+    elif not source.has_labels or (measure == plain and not metric.is_reversed):
+        return metric
+    elif source.has_values:
+        reason = (
+            f"{name} comes both as values and as a pass or fail alone, which counts as 1 or 0 and does not fit their "
+            "scale. Send a value with every evaluation, or send the two kinds apart, under a new name."
+        )
+    else:
+        tolerance = None if metric.tolerance is None else metric.tolerance / metric.step
+        return replace(
+            metric, measure=plain, worst=0.0, best=1.0, is_share=True, is_reversed=False, step=1.0, tolerance=tolerance
+        )
+    return replace(metric, unfit=reason)
+
+
+def _direction(source: Source) -> Better | None:
+    has_passes = source.has_labels or source.has_counts
+    if not source.has_values:
+        return "higher" if has_passes else None
+    if not source.passing or not source.failing:
+        return None
+    is_higher, is_lower = source.failing[1] <= source.passing[0], source.passing[1] <= source.failing[0]
+    if is_higher == is_lower or (is_lower and has_passes):
+        return None
+    return "higher" if is_higher else "lower"
