@@ -34,17 +34,22 @@ RUNS = 10_000
 
 def coverage(arguments):
     random, labels = np.random.default_rng(0), (20, 100, 300, 2000, 100_000)
-    header("Model, and pending inputs", *(f"{n:,} labels" for n in labels))
+    header("Model, and pending inputs: intervals that hold (width in points)", *(f"{n:,} labels" for n in labels))
     mixes = {"the same": (USUAL, USUAL), "harder": (USUAL, HARDER), "the same, mostly sure": (SURE, SURE)}
+    mixes["far surer"] = HARDER, SURE
     for model, (name, mix) in product(simulate.MODELS, mixes.items()):
         found = (simulate.certainty_coverage(random, model, *mix, n, max(n, 2000), RUNS) for n in labels)
-        row(f"{model}, {name}", *(f"{one:.1%}" for one in found))
+        row(f"{model}, {name}", *map(_held, found))
     blind = (simulate.certainty_coverage(random, "calibrated", USUAL, USUAL, n, 2000, RUNS, 0.05) for n in labels)
-    row("5 points worse at unchanged certainty", *(f"{one:.1%}" for one in blind))
+    row("5 points worse at unchanged certainty", *map(_held, blind))
     checks = (20, 100, 500, 2000)
     header("True accuracy", *(f"{n:,} checked" for n in checks))
     for accuracy in (0.5, 0.8, 0.95):
         row(f"{accuracy}", *(f"{simulate.audit_coverage(random, accuracy, n, RUNS):.1%}" for n in checks))
+
+
+def _held(found):
+    return f"{found[0]:.1%} ({found[1] * 100:.1f})"
 
 
 def warnings(arguments):

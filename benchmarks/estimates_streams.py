@@ -27,13 +27,13 @@ def binned(shapes, model):
 
 
 def certainty_coverage(random, model, before, after, labelled, pending, runs, hidden_fall=0.0):
-    """How often the interval holds the share of the pending predictions that turn out right."""
+    """How often the interval holds the share of the pending predictions that turn out right, and its mean width."""
     (shares, accuracies), (later_shares, later_accuracies) = binned(before, model), binned(after, model)
     n, m = random.multinomial(labelled, shares, runs), random.multinomial(pending, later_shares, runs)
     right = random.binomial(n, accuracies)
     truth = random.binomial(m, np.maximum(later_accuracies - hidden_fall, 0)).sum(axis=1) / pending
     low, high = estimates.from_certainty(estimates.calibrated(right, n - right), m).interval()
-    return np.mean((low <= truth) & (truth <= high))
+    return np.mean((low <= truth) & (truth <= high)), np.mean(high - low)
 
 
 def judge(accuracy, passes_right, passes_wrong):

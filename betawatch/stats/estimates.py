@@ -16,17 +16,27 @@ _JUDGED = np.array([1.0, 0.0])  # the bins of an audit: the judge said right, an
 _LIKELY_FAVOUR = 0.1  # the size of a judge's favour that the test is quickest to find
 # Standard errors. Sampling gives a new look every hour for ever, and the traffic's own swings a new one every day.
 _SAMPLING, _SWINGS = 4.0, 3.0
+# Standard deviations of two errors that all bins share, so that they do not average out.
+_MISCALIBRATION = 0.15  # of a model's certainty, as a guess at its accuracy
+_HIDDEN_SHIFT = 0.4 / 20  # of accuracy within the 20 bins, if the whole mix has moved
+_UNSEEN = 0.25  # labels of each outcome, so that a few that are all right do not make a bin's variance vanish
 
 
 class Estimate(NamedTuple):
     mean: Values
     variance: Values
     step: Values = 0.0  # what one example adds, if it is a share of so many
+    spare: int = 0
 
     def interval(self, level: ArrayLike = 0.95) -> tuple[Values, Values]:
-        """That of the Beta with this mean and variance, stretched to the mean where the Beta is all at one end."""
+        """That of the Beta with this mean and variance, stretched to the mean where the Beta is all at one end.
+
+        Each end first takes the `spare` labels as against it, as Clopper and Pearson's interval does with one.
+        """
         weight = np.maximum(self.mean * (1 - self.mean) / self.variance - 1, _LEAST_WEIGHT)
-        low, high = credible_interval(self.mean * weight, (1 - self.mean) * weight, level)
+        right, wrong = self.mean * weight, (1 - self.mean) * weight
+        low, _ = credible_interval(right, wrong + self.spare, level)
+        _, high = credible_interval(right + self.spare, wrong, level)
         # A Beta never reaches 0 or 1, but a few predictions often are all right.
         low, high = np.where(low < self.step, 0.0, low), np.where(high > 1 - self.step, 1.0, high)
         return plain(np.minimum(low, self.mean)), plain(np.maximum(high, self.mean))
@@ -54,13 +64,21 @@ def calibrated(right: ArrayLike, wrong: ArrayLike, prior: ArrayLike | None = Non
 def from_certainty(bins: Calibration, pending: ArrayLike) -> Estimate:
     """The share of the `pending` predictions that will turn out right: a sum of Beta-binomials.
 
+    Its variance also allows for priors that all err one way, and for a shift within the bins, which is taken to be as
+    large as the shift between them.
+
     >>> round(from_certainty(calibrated([60, 190], [40, 10], [0.625, 0.875]), [500, 500]).mean, 6)
     0.774937
     """
     m = non_negative("pending", pending)
     total = m.sum(axis=-1)
-    variance = (m * (bins.weight + m) * bins.variance).sum(axis=-1) / total**2
-    return Estimate(plain((m * bins.mean).sum(axis=-1) / total), plain(variance), 1 / total)
+    rates = (bins.mean * bins.weight + _UNSEEN) / (bins.weight + 2 * _UNSEEN)
+    variance = (m * (bins.weight + m) * rates * (1 - rates) / (bins.weight + 1)).sum(axis=-1) / total**2
+    shares, labels = m / total[..., None], bins.weight - 1
+    from_priors = (shares / bins.weight).sum(axis=-1)
+    moved = np.maximum(shares - labels / np.maximum(labels.sum(axis=-1, keepdims=True), 1), 0).sum(axis=-1)
+    variance += (_MISCALIBRATION * from_priors) ** 2 + (_HIDDEN_SHIFT * moved) ** 2
+    return Estimate(plain((m * bins.mean).sum(axis=-1) / total), plain(variance), 1 / total, spare=1)
 
 
 def audited(right: ArrayLike, wrong: ArrayLike) -> Calibration:

@@ -7,7 +7,7 @@ import pytest
 from tests.rig import DAY, HOUR, NOON, Rig, summed
 from tests.web.rig import Api, scratch_database
 
-FROM_CERTAINTY = pytest.approx((0.774937, 0.717574, 0.827563), abs=1e-6)
+FROM_CERTAINTY = pytest.approx((0.774937, 0.713319, 0.828838), abs=1e-6)
 FROM_AUDIT = pytest.approx((0.798415, 0.737386, 0.853249), abs=1e-6)
 
 

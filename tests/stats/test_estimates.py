@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.stats import norm
+from scipy.stats import beta, norm
 
 from benchmarks import estimates_streams as simulate
 from benchmarks.estimates_streams import HARDER, SURE, USUAL
@@ -16,7 +16,13 @@ def random():
 
 def test_the_estimate_from_certainty():
     found = estimates.from_certainty(estimates.calibrated([60, 190], [40, 10], [0.625, 0.875]), [500, 500])
-    assert (found.mean, *found.interval()) == pytest.approx((0.774937, 0.717574, 0.827563), abs=1e-6)
+    a, b = 60.875 / 101.5, 191.125 / 201.5
+    of_bins = (601 * a * (1 - a) / 102 + 701 * b * (1 - b) / 202) * 500 / 1000**2
+    mean = (60.625 / 101 + 190.875 / 201) / 2
+    variance = of_bins + (0.15 * (0.5 / 101 + 0.5 / 201)) ** 2 + (0.02 * (1 / 2 - 1 / 3)) ** 2
+    right, wrong = (mean * (1 - mean) / variance - 1) * np.array([mean, 1 - mean])
+    ends = beta.ppf(0.025, right, wrong + 1), beta.ppf(0.975, right + 1, wrong)
+    assert (found.mean, *found.interval()) == pytest.approx((mean, *ends), abs=1e-6)
 
 
 def test_the_estimate_from_an_audit():
@@ -38,16 +44,19 @@ def test_one_pending_prediction_may_be_right_or_wrong():
 
 @pytest.mark.parametrize("model", simulate.MODELS)
 @pytest.mark.parametrize(("before", "after"), [(USUAL, USUAL), (USUAL, HARDER), (SURE, SURE)])
-def test_intervals_from_certainty_cover(random, model, before, after):
-    assert 0.93 <= simulate.certainty_coverage(random, model, before, after, 2000, 2000, 4000) <= 0.97
+def test_intervals_from_certainty_cover_and_narrow_as_labels_come(random, model, before, after):
+    for labels, widest in ((20, 0.5), (100, 0.27), (100_000, 0.035)):
+        held, width = simulate.certainty_coverage(random, model, before, after, labels, max(labels, 2000), 1500)
+        assert held >= 0.935
+        assert width <= widest
 
 
 def test_a_few_sure_predictions_may_all_be_right(random):
-    assert simulate.certainty_coverage(random, "calibrated", SURE, SURE, 2000, 20, 2000) >= 0.93
+    assert simulate.certainty_coverage(random, "calibrated", SURE, SURE, 2000, 20, 2000)[0] >= 0.93
 
 
 def test_a_fall_at_unchanged_certainty_is_not_seen(random):
-    assert simulate.certainty_coverage(random, "calibrated", USUAL, USUAL, 2000, 2000, 500, hidden_fall=0.05) < 0.05
+    assert simulate.certainty_coverage(random, "calibrated", USUAL, USUAL, 2000, 2000, 500, hidden_fall=0.05)[0] < 0.05
 
 
 @pytest.mark.parametrize("accuracy", [0.5, 0.8, 0.95])

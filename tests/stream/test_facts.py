@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from betawatch.experiments.agreement import read_agreements
@@ -17,6 +18,8 @@ from storage import schemes
 from storage.aggregates.buckets import OVERALL, Span
 from storage.experiments import names, notices
 from stream.events.fields import Origin
+from stream.sources.kafka.mapping import mapped_lines
+from stream.sources.kafka.options import TopicOptions
 from stream.sources.otlp.evaluations import add_evaluations
 from stream.sources.otlp.exports import Evaluation
 from stream.sources.otlp.options import OtlpOptions
@@ -138,6 +141,13 @@ def test_outcomes_that_name_a_user_and_no_unit_are_noticed_until_it_is_the_unit(
         send({"user_id": 8}, {"user_id": user})
     assert missing() == expected
     assert tally_of(rig).of(2).units == 2
+
+
+def test_a_user_is_noticed_in_mapped_kafka_records(rig):
+    options = TopicOptions(fields={"correct": "ok", "user_id": "who.id"}, fixed={"model": "A"})
+    lines = mapped_lines(b'{"ok": true, "who": {"id": 1}}\n{"ok": true, "session_id": "s"}', 2, options, None)
+    rig.committer.commit(lambda batch: batch.add_lines(lines, np.array([NOON, NOON]), Origin("test", NOON)))
+    assert [own[1:3] for own in of_experiment(rig, notices.read_notices)] == [("session_id", 1), ("user_id", 1)]
 
 
 def test_the_delay_of_each_first_label_is_noted(rig):
