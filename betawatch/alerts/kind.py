@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
+from msgspec.structs import asdict
 
 from betawatch.experiments.contests import read_contests
 from betawatch.experiments.recent import read_hours
@@ -14,6 +15,9 @@ from betawatch.experiments.series import Rows
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Tally, read_tallies, settled_until
 from betawatch.experiments.totals import Totals
+from betawatch.results.bases import pooled_basis
+from betawatch.results.document import Sides
+from betawatch.results.sentences import like_with_like
 from betawatch.settings import Settings
 from betawatch.verdicts.judge import Judgement, judge
 from betawatch.verdicts.wording import standing
@@ -162,8 +166,11 @@ def tallied(own: Totals) -> dict[str, int]:
 
 
 def compared(found: Judgement, claim: str, **details: Any) -> Account:
-    """A claim about a challenger, with the counts of both models."""
+    """A claim about a challenger, with the counts of both models, or their values where the counts would mislead."""
     subject, new, old = found.contest.subject, found.contest.challenger, found.contest.baseline
     counted = {"design": found.contest.design, "challenger": tallied(new), "baseline": tallied(old)}
-    message = f"{claim} ({standing(subject, new)} against {standing(subject, old)})."
-    return message, {**details, "metric": subject.metric.name, **counted}
+    both, values = f"{standing(subject, new)} against {standing(subject, old)}", Sides(*found.contest.values)
+    basis = pooled_basis(found.contest.settled, found.contest.model).given(found.contest.match)
+    if basis.name != "all":
+        both = like_with_like(subject.metric, basis.name, values)
+    return f"{claim} ({both}).", {**details, "metric": subject.metric.name, **counted, "values": asdict(values)}

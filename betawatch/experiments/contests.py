@@ -1,10 +1,9 @@
 """The counts on which a verdict rests, in the form that the judge takes."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from betawatch.experiments.matching import Match, Wanted, read_matches
+from betawatch.experiments.matching import Match, read_matches_of
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Design, Tally, read_tallies, settled_until
 from betawatch.experiments.totals import Shared, Totals
@@ -14,6 +13,7 @@ from storage.aggregates.buckets import EARLIEST, OVERALL, Span
 from storage.database import Connection
 
 _EARLIER_EVENTS = 500
+_ALL_SHARED = 0.99
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +65,7 @@ class Contest:
         if self.design == "independent":
             baseline, challenger = self.match.blocks.samples
             return baseline.mean, challenger.mean
-        first, second = map(self.subject.metric.merit if self.is_of_ratios else float, self.pair.means)
-        return first, second
+        return self.pair.merits(self.subject.metric)
 
     @property
     def values(self) -> tuple[float, float]:
@@ -124,18 +123,8 @@ def read_contests(
     for i, tally in zip(delayed, read_tallies(snapshot, wanted), strict=True):
         settled[i] = tally
 
-    groups: dict[tuple[int, int | None, str, bool, int], list[int]] = defaultdict(list)
-    for i, tally in enumerate(tallies):
-        if needs_matching(tally):
-            subject = tally.subject
-            key = subject.experiment.id, subject.baseline, subject.metric.name, tally.segment == OVERALL, ends[i]
-            groups[key].append(i)
-    requests = [
-        Wanted(tallies[members[0]].subject, tuple(tallies[i].segment for i in members), ends[members[0]])
-        for members in groups.values()
-    ]
-    states = zip(groups.values(), read_matches(snapshot, requests), strict=True)
-    matches = {i: state[tallies[i].segment] for members, state in states for i in members}
+    unpaired = [i for i, one in enumerate(tallies) if "independent" in map(one.design, one.subject.challengers)]
+    matches = dict(zip(unpaired, read_matches_of(snapshot, [settled[i] for i in unpaired]), strict=True))
 
     contests = []
     for i, (tally, counted) in enumerate(zip(tallies, settled, strict=True)):
@@ -170,4 +159,9 @@ def _read_variance(snapshot: Connection, tally: Tally, challenger: int) -> float
 
 
 def needs_matching(tally: Tally) -> bool:
-    return any(tally.design(model) == "independent" for model in tally.subject.challengers)
+    """Whether it matters when each model ran. It does not where they scored the same examples."""
+    baseline = tally.of(tally.subject.baseline).n
+    return any(
+        tally.design(model) == "independent" or tally.pair(model).size < _ALL_SHARED * max(baseline, tally.of(model).n)
+        for model in tally.subject.challengers
+    )

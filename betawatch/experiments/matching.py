@@ -1,7 +1,8 @@
-"""Matched blocks over an experiment's whole history, read from the latest checkpoint on."""
+"""Matched blocks over a window, or over an experiment's whole history from the latest checkpoint on."""
 
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import pairwise
@@ -12,18 +13,20 @@ import numpy as np
 
 from betawatch.experiments.series import NO_ROWS, Rows, align, read_many_series, read_series
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
+from betawatch.experiments.tallies import Tally
 from betawatch.stats.blocks import Blocks, block_sizes
-from betawatch.stats.evidence import Matched
 from betawatch.stats.split_drift import SplitDrift
 from storage.aggregates import checkpoints
-from storage.aggregates.buckets import DAY, EARLIEST, HOUR, LATEST, MINUTE, OVERALL, Span, ceiling, floor
+from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, floor
 from storage.database import Connection, Database
 from storage.database.history import Era
 from storage.experiments import names
 from storage.experiments.names import Experiment
 
-_FORMAT = 3  # of a checkpoint. Those of another format are never read, and are dropped at the next renewal.
+_FORMAT = 4  # of a checkpoint. Those of another format are never read, and are dropped at the next renewal.
 _UNSEEN = -1  # stands for any challenger that has no events yet
+_FEW_HOURS = 6  # too few to show whether a split is steady
+TRAIL = 14 * DAY  # how far back a history is matched by the minute
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,11 @@ class Match:
 
     blocks: Blocks = Blocks()  # noqa: RUF009 (frozen)
     split: SplitDrift = SplitDrift()  # noqa: RUF009
+    has_gaps: bool = False  # the blocks leave out a bucket inside which the split moved
+
+    @property
+    def is_steady(self) -> bool:
+        return self.split.is_steady and not self.has_gaps
 
 
 class Matches(dict[int, Match]):
@@ -46,7 +54,7 @@ class Wanted(NamedTuple):
 
     subject: Subject
     segments: tuple[int, ...]
-    end: int = LATEST
+    span: Span = Span()
 
     @property
     def experiment(self) -> Experiment:
@@ -73,27 +81,76 @@ class Wanted(NamedTuple):
         width = MINUTE if self.segments == (OVERALL,) else HOUR if time >= self.hours_from else DAY
         return time % width == 0
 
+    def stretches(self, span: Span, overall: int) -> list[tuple[int, Span]]:
+        """The widths of the buckets to read, each with its part of the span."""
+        days, fine = Span(span.start, min(span.end, self.hours_from)), Span(max(span.start, self.hours_from), span.end)
+        both = (DAY, days), (overall if self.segments == (OVERALL,) else HOUR, fine)
+        return [(width, own) for width, own in both if own.start < own.end]
+
 
 State = dict[int, Matches]  # by segment
 _STORED = msgspec.msgpack.Decoder(dict[int, dict[int, Match]])
 
 
-def read_matches(snapshot: Connection, wanted: Sequence[Wanted]) -> list[State]:
-    """For each, the matches of its segments up to its end."""
-    starts = _starts(snapshot, wanted, [one.end for one in wanted])
-    steps = [(one, *start, one.end) for one, start in zip(wanted, starts, strict=True)]
+def read_matches_of(snapshot: Connection, tallies: Sequence[Tally]) -> list[Matches]:
+    """Over each tally's own segment and span."""
+    groups: dict[tuple[int, int | None, str, bool, Span], list[int]] = defaultdict(list)
+    for i, one in enumerate(tallies):
+        subject = one.subject
+        groups[subject.experiment.id, subject.baseline, subject.metric.name, one.segment == OVERALL, one.span].append(i)
+    wanted = [
+        Wanted(tallies[own[0]].subject, tuple(tallies[i].segment for i in own), tallies[own[0]].span)
+        for own in groups.values()
+    ]
+    # A window has no checkpoints, so its minutes are read only if its hours do not show a steady split.
+    windows = [i for i, one in enumerate(wanted) if one.span.start != EARLIEST and one.segments == (OVERALL,)]
+    steps = [(wanted[i], State(), *wanted[i].span) for i in windows]
+    states = {
+        i: state
+        for i, state in zip(windows, _advance(snapshot, steps, final=True, overall=HOUR), strict=True)
+        if all(own.is_steady and own.split.buckets > _FEW_HOURS for own in state[OVERALL].values())
+    }
+    rest = [i for i in range(len(wanted)) if i not in states]
+    states |= zip(rest, _read_states(snapshot, [wanted[i] for i in rest]), strict=True)
+    found = {i: states[k][tallies[i].segment] for k, members in enumerate(groups.values()) for i in members}
+    return [found[i] for i in range(len(tallies))]
+
+
+def _read_states(snapshot: Connection, wanted: Sequence[Wanted]) -> list[State]:
+    whole = [one for one in wanted if one.span.start == EARLIEST]
+    stored = iter(_starts(snapshot, whole, [one.span.end for one in whole]))
+    starts = [next(stored) if one.span.start == EARLIEST else (State(), one.span.start) for one in wanted]
+    steps = [(one, *start, one.span.end) for one, start in zip(wanted, starts, strict=True)]
     return _advance(snapshot, steps, final=True)
 
 
-def read_trail(snapshot: Connection, subject: Subject, challenger: int, ends: Sequence[int]) -> Matched:
-    """The overall evidence at each of these rising times, as arrays."""
-    [start] = read_matches(snapshot, [Wanted(subject, (OVERALL,), ends[0])])
-    series = read_series(snapshot, subject, [OVERALL], MINUTE, Span(ends[0], ends[-1]))[OVERALL]
-    times, joined = align(series.get(subject.baseline or UNSEEN_MODEL, NO_ROWS), series.get(challenger, NO_ROWS))
-    trail = [start[OVERALL][challenger].blocks]
-    for first, last in pairwise(times.searchsorted(ends)):
-        trail.append(trail[-1].extend(times[first:last], joined[first:last], MINUTE))
-    return Matched(*np.array([blocks.closed for blocks in trail]).T)
+def read_trail(snapshot: Connection, tally: Tally, ends: Sequence[int]) -> list[Matches]:
+    """The matches of a tally's challengers at each of these rising times. Before the last `TRAIL` they go by hours."""
+    wanted = Wanted(tally.subject, (tally.segment,), tally.span)
+    first = bisect_right(ends, ends[-1] - TRAIL) if tally.segment == OVERALL else len(ends)
+    trail = list(_stages(snapshot, wanted, Matches(), [tally.span.start, *ends[:first]], HOUR))
+    if first < len(ends):
+        [state] = _read_states(snapshot, [wanted._replace(span=Span(tally.span.start, ends[first]))])
+        start = Matches({model: state[OVERALL][model] for model in tally.subject.challengers})
+        trail += [start, *_stages(snapshot, wanted, start, ends[first:], MINUTE)]
+    return trail
+
+
+def _stages(
+    snapshot: Connection, wanted: Wanted, matches: Matches, edges: Sequence[int], overall: int
+) -> Iterator[Matches]:
+    """From the matches at the first edge, those at each of the others."""
+    subject, [segment] = wanted.subject, wanted.segments
+    stretches = []
+    for width, span in wanted.stretches(Span(edges[0], edges[-1]), overall):
+        series = read_series(snapshot, subject, [segment], width, span)[segment]
+        own = {model: series.get(model, NO_ROWS) for model in subject.models}
+        stretches.append((width, own, _unsteady(snapshot, wanted, width, span)))
+    for start, end in pairwise([EARLIEST, *edges[1:]]):
+        for width, series, unsteady in stretches:
+            rows = {model: own[slice(*own[:, 0].searchsorted([start, end]))] for model, own in series.items()}
+            matches = _extended(matches, rows, wanted.baseline, width, [], unsteady)
+        yield matches
 
 
 def renew_checkpoints(database: Database, subjects: Sequence[Subject], now: float, era: Era) -> None:
@@ -156,7 +213,7 @@ def _starts(snapshot: Connection, wanted: Sequence[Wanted], ends: Sequence[int])
 
 
 def _advance(
-    snapshot: Connection, steps: Sequence[tuple[Wanted, State, int, int]], *, final: bool = False
+    snapshot: Connection, steps: Sequence[tuple[Wanted, State, int, int]], *, final: bool = False, overall: int = MINUTE
 ) -> list[State]:
     """Move each state from its start to its end. Those that need the same buckets share a query.
 
@@ -165,19 +222,14 @@ def _advance(
     states = [{segment: state.get(segment, Matches()) for segment in one.segments} for one, state, _, _ in steps]
     readers: dict[tuple[int, Span, tuple[int, ...]], list[int]] = defaultdict(list)
     for i, (one, _, start, end) in enumerate(steps):
-        fine = MINUTE if one.segments == (OVERALL,) else HOUR
-        for width, span in (
-            (DAY, Span(start, min(end, one.hours_from))),
-            (fine, Span(max(start, one.hours_from), end)),
-        ):
-            if span.start < span.end:
-                readers[width, span, one.segments].append(i)
+        for width, span in one.stretches(Span(start, end), overall):
+            readers[width, span, one.segments].append(i)
     for (width, span, segments), members in sorted(readers.items(), reverse=True):  # days come before hours
         series = read_many_series(snapshot, [steps[i][0].subject for i in members], segments, width, span)
         later = [] if final and width != DAY else [_UNSEEN]
         for i, found in zip(members, series, strict=True):
             one = steps[i][0]
-            unsteady = _unsteady(snapshot, one, width, span) if found and width != MINUTE else {}
+            unsteady = _unsteady(snapshot, one, width, span) if found else {}
             for segment, rows in found.items():
                 states[i][segment] = _extended(states[i][segment], rows, one.baseline, width, later, unsteady)
     return states
@@ -188,6 +240,8 @@ def _unsteady(snapshot: Connection, wanted: Wanted, width: int, span: Span) -> d
 
     A segment has nothing finer, so there such a bucket would compare the models over different times.
     """
+    if wanted.segments == (OVERALL,):
+        return {}
     series = read_series(snapshot, wanted.subject, [OVERALL], MINUTE if width == HOUR else HOUR, span)[OVERALL]
     found = {}
     for challenger in series.keys() - {wanted.baseline}:
@@ -217,11 +271,9 @@ def _extended(
         times, joined = align(rows.get(baseline, NO_ROWS), rows.get(challenger, NO_ROWS))
         events = joined[:, [0, 4]].astype(np.int64).T
         steady = ~np.isin(times, unsteady[challenger]) if unsteady.get(challenger) else slice(None)
-        extended[challenger] = (
-            Match(old.blocks.extend(times[steady], joined[steady], width), old.split.extend(*events))
-            if len(times)
-            else old
-        )
+        used = times[steady]
+        blocks = old.blocks.extend(used, joined[steady], width) if len(used) else old.blocks
+        extended[challenger] = Match(blocks, old.split.extend(*events), old.has_gaps or len(used) < len(times))
     return extended
 
 

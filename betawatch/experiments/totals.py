@@ -39,6 +39,11 @@ class Totals(NamedTuple):
         return self.good / self.n if self.n else 0.0
 
     @property
+    def excess(self) -> float:
+        """What `mean` lacks because values were held to their range."""
+        return (self.above - self.below) / self.n if self.n else 0.0
+
+    @property
     def is_binary(self) -> bool:
         return self.good - self.squares < _ROUNDING
 
@@ -61,10 +66,10 @@ class Shared(NamedTuple):
     def size(self) -> int:
         return round(self.n) if self.covered is None else self.covered
 
-    @property
-    def means(self) -> tuple[float, float]:
-        """The baseline's and the challenger's. There must be shared examples."""
-        return self.baseline_good / self.n, (self.baseline_good + self.difference) / self.n
+    def merits(self, metric: Metric) -> tuple[float, float]:
+        """The baseline's and the challenger's means. There must be shared examples."""
+        first, second = self.baseline_good / self.n, (self.baseline_good + self.difference) / self.n
+        return (first, second) if self.covered is None else (metric.merit(first), metric.merit(second))
 
     @property
     def table(self) -> PairCounts:

@@ -11,8 +11,9 @@ from betawatch.explain.document import Contrast, Edge, Explanation, ModelExplana
 from betawatch.explain.onset import read_falls
 from betawatch.explain.risks import Risks
 from betawatch.results import posteriors
+from betawatch.results.bases import Basis, read_bases
 from betawatch.results.cautions import about_metric
-from betawatch.results.segments import read_verdicts
+from betawatch.results.segments import Compared, read_compared, verdicts_of
 from betawatch.settings import Settings
 from betawatch.stats.hypotheses import prob_same, prob_same_paired
 from betawatch.stats.scores import relative_variance
@@ -68,9 +69,11 @@ def read_explanation(
             drop=next(iter(falls.get(one, [])), None),
             falls=falls.get(one, []),
             count=own.n,
-            value=subject.metric.value(own.mean) if own.n else None,
+            value=subject.metric.value(own.mean + overall.events(one).excess) if own.n else None,
         )
     challengers = [one for one in (first if models == [subject.baseline] else models) if one != subject.baseline]
+    [bases] = read_bases(snapshot, [overall])
+    compared = read_compared(snapshot, tallies, challengers, now, len(segments))
     return Explanation(
         experiment=subject.experiment.name,
         baseline=None if subject.baseline is None else subject.models[subject.baseline],
@@ -78,7 +81,7 @@ def read_explanation(
         models=explained,
         omitted_models=len(subject.models) - len(models) if model is None else 0,
         comparisons=[
-            _contrast(overall, one, _edges(snapshot, tallies, segments, one, now))
+            _contrast(overall, one, bases[one], _edges(compared, segments, one))
             for one in challengers
             if overall.of(one).n and overall.of(subject.baseline).n and not subject.metric.unfit
         ],
@@ -102,63 +105,54 @@ def _features(given: Sequence[str]) -> dict[str, str]:
     return features
 
 
-def _contrast(overall: Tally, challenger: int, edges: Sequence[Edge]) -> Contrast:
+def _contrast(overall: Tally, challenger: int, basis: Basis, edges: Sequence[Edge]) -> Contrast:
     subject = overall.subject
     wins, losses = (
         [one for one in edges if one.difference.mean * subject.metric.slope() * side > 0] for side in (1, -1)
     )
     pair = subject.models[subject.baseline or UNSEEN_MODEL], subject.models[challenger]
-    return Contrast(*pair, overall.design(challenger), _prob_same(overall, challenger), wins, losses)
+    return Contrast(*pair, overall.design(challenger), _prob_same(basis), wins, losses)
 
 
-def _prob_same(overall: Tally, challenger: int) -> float:
+def _prob_same(basis: Basis) -> float:
     """Scores stand in as the right and wrong answers that have their mean and variance."""
-    if posteriors.case_of(overall, challenger).paired:
-        pair = overall.pair(challenger)
-        size = 1.0 if overall.is_binary(challenger) else sqrt(pair.squares / pair.n) or 1.0
+    if basis.is_paired:
+        pair = basis.pair
+        size = 1.0 if basis.is_binary else sqrt(pair.squares / pair.n) or 1.0
         tosses, lead = pair.squares / size**2, pair.difference / size
         return float(prob_same_paired(max(tosses - lead, 0) / 2, max(tosses + lead, 0) / 2))
-    both = overall.of(overall.subject.baseline), overall.of(challenger)
     a, b = (
-        (own.good / scale, own.bad / scale)
-        for own in both
+        (own.good / scale, (own.n - own.good) / scale)
+        for own in basis.samples
         for scale in [relative_variance(own.n, own.good, own.squares)]
     )
-    return float(prob_same(*a, *b, overall.subject.options.prior))
+    return float(prob_same(*a, *b, basis.subject.options.prior))
 
 
-def _edges(
-    snapshot: Connection, tallies: Sequence[Tally], segments: Mapping[int, str], challenger: int, now: float
-) -> list[Edge]:
+def _edges(compared: Sequence[Compared], segments: Mapping[int, str], challenger: int) -> list[Edge]:
     """The clearest wins and losses, each ranked by the end of its interval that is nearer to no difference."""
     large = [
-        tally
-        for tally in tallies
-        if min(tally.of(challenger).n, tally.of(tally.subject.baseline).n) >= tally.subject.options.min_events
+        one
+        for one in compared
+        if one.challenger == challenger
+        and min(own.n for own in one.basis.totals) >= one.tally.subject.options.min_events
     ]
     if not large:
         return []
-    level = large[0].subject.options.level
+    level = large[0].tally.subject.options.level
     # Among many segments some differ by chance, so each has to clear a higher bar.
     doubt = (1 - level) / 2 / len(large)
-    confidences = posteriors.confidences([posteriors.case_of(tally, challenger) for tally in large])
+    confidences = posteriors.confidences([one.basis.leading for one in large])
+    # The prior alone would make 40 of 40 lose against 9,999 of 10,000, so the observed lead must agree.
     clear = [
-        tally
-        for tally, confidence in zip(large, confidences, strict=True)
-        if min(confidence, 1 - confidence) < doubt and (confidence - 0.5) * _seen_lead(tally, challenger) > 0
+        one
+        for one, confidence in zip(large, confidences, strict=True)
+        if min(confidence, 1 - confidence) < doubt and (confidence - 0.5) * one.basis.lead > 0
     ]
-    differences = posteriors.differences([posteriors.case_of(tally, challenger) for tally in clear], level)
+    differences = posteriors.differences([one.basis.leading for one in clear], level)
     ranked = sorted(zip(clear, differences, strict=True), key=lambda row: -min(map(abs, row[1].interval)))
     rows = [row for won in (True, False) for row in [one for one in ranked if (one[1].mean > 0) == won][:_ROWS]]
-    verdicts = read_verdicts(snapshot, [(tally, challenger) for tally, _ in rows], now, len(segments))
     return [
-        Edge(segments[tally.segment], tally.of(challenger).n, difference, verdict)
-        for (tally, difference), verdict in zip(rows, verdicts, strict=True)
+        Edge(segments[one.tally.segment], one.tally.of(challenger).n, difference, verdict)
+        for (one, difference), verdict in zip(rows, verdicts_of([one for one, _ in rows]), strict=True)
     ]
-
-
-def _seen_lead(tally: Tally, challenger: int) -> float:
-    """Without the prior, which alone would make 40 of 40 lose against 9,999 of 10,000."""
-    if posteriors.case_of(tally, challenger).paired:
-        return tally.pair(challenger).difference
-    return tally.of(challenger).mean - tally.of(tally.subject.baseline).mean

@@ -10,6 +10,8 @@ from betawatch.verdicts.judge import Verdict
 
 Interval = tuple[float, float]
 Method = Literal["certainty", "audit"]
+# What a comparison's `values` rest on. "settled" is any of the others without the events younger than `label_delay`.
+BasisName = Literal["all", "matched_time", "shared_examples", "settled"]
 
 
 class Estimate(Struct):
@@ -82,6 +84,40 @@ class Difference(Struct):
     interval: Interval
 
 
+class Sides(Struct, frozen=True):
+    """Each model's value, like with like, in the metric's own units. Null while there are no such outcomes."""
+
+    baseline: float | None = None
+    challenger: float | None = None
+
+    @property
+    def difference(self) -> float | None:
+        return None if self.baseline is None or self.challenger is None else self.challenger - self.baseline
+
+
+class Pooled(Struct):
+    """The figures of all events, whenever each came. They compare times as well as models."""
+
+    confidence: float
+    margins: list[MarginResult]
+    difference: Difference
+    expected_loss: float
+
+
+class Posterior(Struct):
+    """The fields mean what a model's do."""
+
+    alpha: float
+    beta: float
+    mean: float
+    interval: Interval
+
+
+class MatchedPosteriors(Struct):
+    baseline: Posterior
+    challenger: Posterior
+
+
 class PairedResult(Struct):
     """The figures of the examples that both models scored. The 2x2 table is null unless each is right or wrong."""
 
@@ -137,6 +173,12 @@ class Comparison(Struct):
     per: Literal["event", "unit"] = "event"
     headline: str = ""  # what one look at the counts says
     conclusion: str | None = None  # the verdict in words
+    values: Sides = Sides()  # the two figures that the estimate is the difference of
+    basis: BasisName = "all"
+    # These two are null while `confidence`, `margins`, `difference` and `expected_loss` rest on all events.
+    pooled: Pooled | None = None
+    matched: MatchedPosteriors | None = None  # what those figures rest on instead
+    doubts: list[str] = []  # the codes of the warnings that put its verdict in doubt
 
     @property
     def leading(self) -> "Comparison | PairedResult":
@@ -148,7 +190,7 @@ class MetricValue(Struct):
     """One model on one metric, in the metric's own units."""
 
     count: int  # of outcomes
-    value: float | None  # as observed; with units, the mean of their means
+    value: float | None  # as observed, also past the range; with units, the mean of their means
     interval: Interval | None
     clipped: int = 0  # outcomes that lay outside the range
 
@@ -161,6 +203,13 @@ class MetricResult(Struct, kw_only=True):
     complete_from: str | None  # outcomes before this time may be missing from it
     models: dict[str, MetricValue]
     comparisons: list[Comparison]
+
+    def misleads(self, one: Comparison) -> bool:
+        """Whether the two models' values on all their events could tell another story than their comparison."""
+        if one.basis == "all" or (lead := one.values.difference) is None:
+            return False
+        overall = Sides(self.models[one.baseline].value, self.models[one.challenger].value)
+        return one.pooled is not None or lead * (overall.difference or 0) < 0
 
 
 class UnmatchedLabels(Struct):

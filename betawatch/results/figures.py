@@ -3,23 +3,27 @@
 Every function takes a list, because one vectorised call for a thousand comparisons costs far less than a thousand.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from betawatch.durations import iso
 from betawatch.experiments.contests import tolerance_of
+from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.tallies import Tally
-from betawatch.experiments.totals import Shared
+from betawatch.results.bases import Basis
 from betawatch.results.document import (
     Comparison,
     Difference,
     EvidenceResult,
     Interval,
     MarginResult,
+    MatchedPosteriors,
     MetricResult,
     MetricValue,
     ModelResult,
     PairedResult,
+    Pooled,
+    Posterior,
     Result,
     Sampled,
 )
@@ -29,24 +33,22 @@ from betawatch.results.posteriors import (
     credible_intervals,
     differences,
     expected_losses,
-    independent_case,
-    paired_case,
     shapes_of,
 )
+from betawatch.results.views import BriefPooled
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.stats import independent
-from betawatch.stats.best import prob_best
+from betawatch.stats.best import on_one_scale, prob_best
 from betawatch.stats.beta import Beta
+from betawatch.stats.blocks import Sample
 from betawatch.verdicts.judge import Judgement, outlooks
 
 _Figures = tuple[float, list[MarginResult], Difference, float]  # confidence, margins, difference, expected loss
 
 
-def model_results(
-    tallies: Sequence[Tally], comparisons: Sequence[Sequence[Comparison]]
-) -> list[dict[str, ModelResult]]:
+def model_results(tallies: Sequence[Tally], bases: Sequence[Mapping[int, Basis]]) -> list[dict[str, ModelResult]]:
     intervals, results = _intervals(tallies), []
-    for tally, own in zip(tallies, comparisons, strict=True):
+    for tally, own in zip(tallies, bases, strict=True):
         subject, metric = tally.subject, tally.subject.metric
         best, models = _prob_best(tally, own), {}
         for model, name in subject.models.items():
@@ -80,17 +82,22 @@ def metric_results(tallies: Sequence[Tally], comparisons: Sequence[list[Comparis
         subject, metric, models = tally.subject, tally.subject.metric, {}
         for model, name in subject.models.items():
             totals, events, interval = tally.of(model), tally.events(model), metric.interval(next(intervals))
-            # Without a range, all that is known of a large value is that it was over 1.
-            is_known = totals.n and (metric.has_range or not events.clipped)
-            value = metric.value(totals.mean) if is_known else None
-            models[name] = MetricValue(events.n, value, interval if is_known else None, events.clipped)
+            # A database of release 0.2.0 knows only how many values were past their range.
+            is_known = totals.n and (metric.has_range or not events.clipped or events.below or events.above)
+            value = metric.value(totals.mean + events.excess)
+            # The interval is that of the values as they were held to the range.
+            is_about = not events.clipped or (metric.has_range and interval[0] <= value <= interval[1])
+            models[name] = MetricValue(
+                events.n, value if is_known else None, interval if totals.n and is_about else None, events.clipped
+            )
         is_guardrail = metric.name in subject.options.guardrails
         results.append(
             MetricResult(
                 better=metric.better,
                 tolerance=tolerance_of(tally),
                 role="main" if metric.name == subject.main else "guardrail" if is_guardrail else "shown",
-                percent=metric.is_share,
+                percent=metric.is_share
+                and not any(own.value and not 0 <= round(own.value, 6) <= 1 for own in models.values()),
                 complete_from=None if metric.complete_from is None else iso(metric.complete_from),
                 models=models,
                 comparisons=own,
@@ -99,43 +106,57 @@ def metric_results(tallies: Sequence[Tally], comparisons: Sequence[list[Comparis
     return results
 
 
-def comparison_results(tallies: Sequence[Tally]) -> list[list[Comparison]]:
+def comparison_results(tallies: Sequence[Tally], bases: Sequence[Mapping[int, Basis]]) -> list[list[Comparison]]:
     """Each tally's comparisons, without verdicts."""
-    rows = [(tally, model, tally.pair(model)) for tally in tallies for model in tally.subject.challengers]
-    cases = []
-    for tally, model, pair in rows:
-        subject = tally.subject
-        cases.append((independent_case(subject, tally.of(subject.baseline), tally.of(model)), subject.options))
-        if pair.n:
-            cases.append((paired_case(subject, pair, is_binary=tally.is_binary(model)), subject.options))
-    found = iter(_figures(cases))
-    comparisons = iter(
-        Comparison(
-            tally.subject.models[tally.subject.baseline or 0],
-            tally.subject.models[model],
-            *next(found),
-            paired=PairedResult(*_cells(pair, tally.is_binary(model)), *next(found), pair.size) if pair.n else None,
-            design=tally.design(model),
-            per="unit" if tally.subject.per_unit else "event",
-        )
-        for tally, model, pair in rows
-    )
-    return [[next(comparisons) for _ in tally.subject.challengers] for tally in tallies]
+    every = [basis for own in bases for basis in own.values()]
+    independents = iter(_figures([(one.independent, one.subject.options) for one in every]))
+    pairs = iter(_figures([(one.paired, one.subject.options) for one in every if one.pair.n]))
+    pooled = iter(_figures([(one.pooled, one.subject.options) for one in every if one.matched]))
+    posteriors = _posteriors([(own, one.subject) for one in every for own in one.matched or ()])
+    return [
+        [
+            Comparison(
+                tally.subject.models[tally.subject.baseline or 0],
+                tally.subject.models[model],
+                *next(independents),
+                paired=PairedResult(*_cells(one), *next(pairs), one.pair.size) if one.pair.n else None,
+                design=tally.design(model),
+                per="unit" if tally.subject.per_unit else "event",
+                values=one.values,
+                basis=one.name,
+                pooled=Pooled(*next(pooled)) if one.matched else None,
+                matched=MatchedPosteriors(next(posteriors), next(posteriors)) if one.matched else None,
+            )
+            for model, one in own.items()
+        ]
+        for tally, own in zip(tallies, bases, strict=True)
+    ]
+
+
+def brief_pooled(bases: Sequence[Basis]) -> list[BriefPooled | None]:
+    moved = [one for one in bases if one.matched]
+    cases = [one.pooled for one in moved]
+    found = map(BriefPooled, confidences(cases), differences(cases, [one.subject.options.level for one in moved]))
+    return [next(found) if one.matched else None for one in bases]
 
 
 def add_verdicts(comparisons: Sequence[Comparison], judgements: Sequence[Judgement]) -> None:
     for comparison, found, outlook in zip(comparisons, judgements, outlooks(judgements), strict=True):
         comparison.verdict = found.verdict
         comparison.non_inferior, comparison.materially_worse = found.non_inferior, found.materially_worse
+        # Until the first block closes, the evidence has no estimate of its own.
+        estimate = found.estimate if found.contest.evidence.weight() else comparison.values.difference or 0.0
         comparison.evidence = EvidenceResult(
-            found.log_better, found.log_worse, found.log_non_inferior, found.log_threshold, found.estimate, *outlook
+            found.log_better, found.log_worse, found.log_non_inferior, found.log_threshold, estimate, *outlook
         )
 
 
 def add_sampled(result: Result, samples: int, seed: int) -> None:
     """Put the classic estimate by sampling beside each exact confidence."""
     for comparison in result.comparisons:
-        a, b = result.models[comparison.baseline], result.models[comparison.challenger]
+        matched = comparison.matched
+        a = matched.baseline if matched else result.models[comparison.baseline]
+        b = matched.challenger if matched else result.models[comparison.challenger]
         margins = [0.0, *(margin.margin for margin in comparison.margins)]
         shapes = a.alpha, a.beta, b.alpha, b.beta
         draw = partial(independent.sampled_prob_greater, *shapes, samples=samples, seed=seed)
@@ -152,9 +173,16 @@ def _intervals(tallies: Sequence[Tally]) -> Iterator[Interval]:
     return iter(credible_intervals([shapes_of(*row) for row in rows], [options.level for _, options in rows]))
 
 
-def _cells(pair: Shared, is_binary: bool) -> tuple[int | None, int | None, int | None, int | None]:
-    own = pair.table
-    return (own.both, own.baseline_only, own.challenger_only, own.neither) if is_binary else (None, None, None, None)
+def _posteriors(rows: Sequence[tuple[Sample, Subject]]) -> Iterator[Posterior]:
+    shapes = [shapes_of(own, subject.options) for own, subject in rows]
+    intervals = credible_intervals(shapes, [subject.options.level for _, subject in rows])
+    for (a, b), ends, (_, subject) in zip(shapes, intervals, rows, strict=True):
+        yield Posterior(a, b, subject.metric.value(a / (a + b)), subject.metric.interval(ends))
+
+
+def _cells(basis: Basis) -> tuple[int | None, int | None, int | None, int | None]:
+    own = basis.pair.table
+    return (own.both, own.baseline_only, own.challenger_only, own.neither) if basis.is_binary else (None,) * 4
 
 
 def _figures(asked: Sequence[tuple[Case, ExperimentOptions]]) -> list[_Figures]:
@@ -168,13 +196,19 @@ def _figures(asked: Sequence[tuple[Case, ExperimentOptions]]) -> list[_Figures]:
     ]
 
 
-def _prob_best(tally: Tally, comparisons: Sequence[Comparison]) -> dict[int, float]:
+def _prob_best(tally: Tally, bases: Mapping[int, Basis]) -> dict[int, float]:
     # A model without events is only its prior, which would take a large share from those that have run.
-    running = [model for model in tally.subject.models if tally.of(model).n]
-    if len(running) == len(tally.subject.models) == 2:
-        [challenger], confidence = tally.subject.challengers, comparisons[0].confidence
+    subject = tally.subject
+    running = {model: shapes_of(tally.of(model), subject.options) for model in subject.models if tally.of(model).n}
+    if len(running) == len(subject.models) == 2:
+        [challenger] = subject.challengers
+        [confidence] = confidences([bases[challenger].independent])
         return {model: confidence if model == challenger else 1 - confidence for model in running}
     if not running:
         return {}
-    alphas, betas = zip(*(shapes_of(tally.of(model), tally.subject.options) for model in running), strict=True)
-    return dict(zip(running, prob_best(alphas, betas).tolist(), strict=True))
+    if any(one.matched for one in bases.values()):
+        compared = {model: one.independent.shapes for model, one in bases.items() if model in running}
+        shapes = on_one_scale([(Beta(*own[:2]), Beta(*own[2:])) for own in compared.values()])
+        models = subject.baseline or UNSEEN_MODEL, *compared
+        running = {model: (own.alpha, own.beta) for model, own in zip(models, shapes, strict=True)}
+    return dict(zip(running, prob_best(*zip(*running.values(), strict=True)).tolist(), strict=True))

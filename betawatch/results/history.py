@@ -10,19 +10,22 @@ import numpy as np
 from betawatch.durations import iso, parse_duration
 from betawatch.errors import BadInput
 from betawatch.experiments.bins import Binned, read_bin_series, read_binned
-from betawatch.experiments.contests import Contest, paired_evidence, read_contests, tolerance_of
-from betawatch.experiments.matching import read_trail
+from betawatch.experiments.contests import Contest, needs_matching, paired_evidence, read_contests, tolerance_of
+from betawatch.experiments.matching import TRAIL, Match, Matches, read_trail
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.series import NO_ROWS, Rows, read_pair_series, read_series
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.tallies import Tally, read_tallies
 from betawatch.experiments.totals import Shared, Totals, shared_of
 from betawatch.results import estimates, posteriors
+from betawatch.results.bases import pooled_basis, read_bases
+from betawatch.results.figures import brief_pooled
 from betawatch.results.reading import ALL, Query, View, resolve
 from betawatch.results.segments import narrowed
 from betawatch.results.views import ComparisonPoint, History, ModelPoint, Point
 from betawatch.settings import Settings
 from betawatch.stats.arrays import Floats, Values
+from betawatch.stats.evidence import Evidence, Matched
 from betawatch.verdicts.judge import intervals_over_time
 from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL, finest
 from storage.database import Connection
@@ -35,7 +38,6 @@ _WIDTHS = (
 )
 _POINTS, _POINTS_ON_REQUEST = 200, 1000
 _MODEL_POINTS = 2000  # of all models together
-_TRAIL = 14 * DAY
 
 
 def read_history(
@@ -76,18 +78,23 @@ def read_history(
         for start, end in zip(starts.tolist(), ends, strict=True)
     ]
     if points:
+        is_judged = view.window == ALL and view.segment == OVERALL
+        is_matched = needs_matching(tally) and (
+            is_judged or any(one.matched for one in read_bases(snapshot, [tally])[0].values())
+        )
+        trail = read_trail(snapshot, tally, ends) if is_matched else [Matches()] * len(ends)
         _add_models(points, tally, models)
-        _add_comparisons(points, tally, models, pairs)
+        _add_comparisons(points, tally, models, pairs, trail, is_judged=is_judged)
+        if is_judged and len(subject.challengers) == 1:
+            [model] = subject.challengers
+            # All challengers share the error rate, whichever of them is shown.
+            [contests] = read_contests(snapshot, read_tallies(snapshot, [(whole, OVERALL, view.span)]), now)
+            _add_always_valid(points, ends, contests[model], pairs[model], [own[model] for own in trail])
     for model, rows in unlabelled.items():
         found = estimates.estimated(binned[model], _binned(rows, starts), options.level)
         for point, own in zip(points, found, strict=True):
             point.models[subject.models[model]].estimated = own
     caveats = sorted({estimates.CAVEATS[estimates.method_of(binned[model])] for model in unlabelled})
-    if points and view.window == ALL and view.segment == OVERALL and len(subject.challengers) == 1:
-        [model] = subject.challengers
-        # All challengers share the error rate, whichever of them is shown.
-        [contests] = read_contests(snapshot, read_tallies(snapshot, [(whole, OVERALL, view.span)]), now)
-        _add_always_valid(snapshot, points, ends, contests[model], pairs[model])
     return History(
         experiment=subject.experiment.name,
         window=view.window,
@@ -169,42 +176,52 @@ def _add_models(points: list[Point], tally: Tally, models: Mapping[int, Floats])
 
 
 def _add_comparisons(
-    points: list[Point], tally: Tally, models: Mapping[int, Floats], pairs: Mapping[int, Sequence[Floats]]
+    points: list[Point],
+    tally: Tally,
+    models: Mapping[int, Floats],
+    pairs: Mapping[int, Sequence[Floats]],
+    trail: Sequence[Matches],
+    *,
+    is_judged: bool,
 ) -> None:
     subject = tally.subject
     baseline = _totals(models[subject.baseline or UNSEEN_MODEL].cumsum(axis=0))
-    places, pooled, shared, leading = [], [], [], []
+    places, bases = [], []
     for model, parts in pairs.items():
-        is_paired, is_binary = tally.design(model) == "paired", tally.is_binary(model)
-        own = _totals(models[model].cumsum(axis=0))
-        for point, a, b, pair in zip(points, baseline, own, _shared(subject, parts), strict=True):
+        last, own = pooled_basis(tally, model), _totals(models[model].cumsum(axis=0))
+        for point, a, b, pair, matches in zip(points, baseline, own, _shared(subject, parts), trail, strict=True):
             if a.n and b.n:
-                places.append((point, subject.models[model], pair.n))
-                pooled.append(posteriors.independent_case(subject, a, b))
-                shared.append(posteriors.paired_case(subject, pair, is_binary=is_binary))
-                leading.append(shared[-1] if is_paired and pair.n else pooled[-1])
-    differences = posteriors.differences(leading, subject.options.level)
-    figures = zip(places, posteriors.confidences(pooled), posteriors.confidences(shared), differences, strict=True)
-    for (point, challenger, has_pairs), confidence, paired, difference in figures:
-        point.comparisons[challenger] = ComparisonPoint(confidence, paired if has_pairs else None, difference)
+                places.append((point, subject.models[model]))
+                basis = replace(last, totals=(a, b), pair=pair, is_paired=last.is_paired and pair.n > 0)
+                bases.append(basis.given(matches[model], is_judged=is_judged))
+    figures = (
+        posteriors.confidences([one.independent for one in bases]),
+        posteriors.confidences([one.paired for one in bases]),
+        posteriors.differences([one.leading for one in bases], subject.options.level),
+        brief_pooled(bases),
+    )
+    for (point, challenger), one, confidence, paired, difference, pooled in zip(places, bases, *figures, strict=True):
+        point.comparisons[challenger] = ComparisonPoint(
+            confidence, paired if one.pair.n else None, difference, values=one.values, pooled=pooled
+        )
 
 
 def _add_always_valid(
-    snapshot: Connection, points: Sequence[Point], ends: Sequence[int], contest: Contest, pairs: Sequence[Floats]
+    points: Sequence[Point], ends: Sequence[int], contest: Contest, pairs: Sequence[Floats], trail: Sequence[Match]
 ) -> None:
-    """Where the points are settled, and for matched blocks in the last `_TRAIL`, whose minutes have to be read."""
+    """Where the points are settled, and for matched blocks only as far back as they are the verdict's own."""
     subject, settled = contest.subject, contest.settled.span.end
-    name, first = subject.models[contest.model], 0
-    last = bisect_right(ends, settled)
-    if not last or subject.metric.unfit:
+    name, last = subject.models[contest.model], bisect_right(ends, settled)
+    first = 0 if contest.design == "paired" else bisect_right(ends, ends[-1] - TRAIL)
+    if first >= last or subject.metric.unfit:
         return
+    sums: Evidence
     if contest.design == "paired":
         shared = Shared(*np.array([pair[:5] for pair in _shared(subject, pairs)[:last]]).T)
         shared = shared._replace(covered=contest.pair.covered)
         sums = paired_evidence(shared, is_binary=contest.settled.is_binary(contest.model))
     else:
-        first = bisect_right(ends, ends[last - 1] - _TRAIL)
-        sums = read_trail(snapshot, subject, contest.model, ends[first:last])
+        sums = Matched(*np.array([match.blocks.closed for match in trail[first:last]]).T)
     intervals = zip(points[first:last], intervals_over_time(contest, sums), np.asarray(sums.weight()), strict=True)
     for point, interval, weight in intervals:
         if weight and name in point.comparisons:

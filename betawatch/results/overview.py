@@ -14,7 +14,7 @@ from betawatch.experiments.layers import read_options
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject, read_subjects
 from betawatch.experiments.tallies import Design, Tally, read_tallies
 from betawatch.formats import listed
-from betawatch.results.document import Comparison, Difference, Result
+from betawatch.results.document import Comparison, Difference, Result, Sides
 from betawatch.results.reading import ALL
 from betawatch.settings import Settings
 from betawatch.settings.alerts import KINDS
@@ -49,6 +49,8 @@ class BriefComparison(Struct):
     paired_confidence: float | None
     difference: Difference  # that of the design
     retired: bool
+    values: Sides
+    doubts: list[str]
 
 
 class BriefMetric(Struct):
@@ -198,6 +200,8 @@ def _brief(comparison: Comparison, *, retired: bool) -> BriefComparison:
         paired_confidence=comparison.paired.confidence if comparison.paired else None,
         difference=comparison.leading.difference,
         retired=retired,
+        values=comparison.values,
+        doubts=comparison.doubts,
     )
 
 

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from betawatch.experiments.subjects import Subject
-from betawatch.experiments.tallies import Tally
 from betawatch.experiments.totals import Shared, Totals
 from betawatch.results.document import Difference, Interval
 from betawatch.results.views import Accuracy
@@ -16,6 +15,7 @@ from betawatch.settings.experiment import ExperimentOptions
 from betawatch.stats import independent, paired, scores
 from betawatch.stats.arrays import rows_of
 from betawatch.stats.beta import credible_interval
+from betawatch.stats.blocks import Sample
 
 Row = tuple[float, ...]
 _WIDEST = 1 - 1e-12  # margin
@@ -31,16 +31,12 @@ class Case(NamedTuple):
     shapes: Row
     slope: float = 1.0  # from merit to the metric's own units
 
-    @property
-    def paired(self) -> bool:
-        return self.form != INDEPENDENT
 
-
-def shapes_of(own: Totals, options: ExperimentOptions) -> tuple[float, float]:
+def shapes_of(own: Totals | Sample, options: ExperimentOptions) -> tuple[float, float]:
     return scores.mean_posterior(own.n, own.good, own.squares, options.prior)
 
 
-def independent_case(subject: Subject, baseline: Totals, challenger: Totals) -> Case:
+def independent_case(subject: Subject, baseline: Totals | Sample, challenger: Totals | Sample) -> Case:
     shapes = *shapes_of(baseline, subject.options), *shapes_of(challenger, subject.options)
     return Case(INDEPENDENT, shapes, subject.metric.slope(baseline.mean, challenger.mean))
 
@@ -51,13 +47,6 @@ def paired_case(subject: Subject, pair: Shared, *, is_binary: bool) -> Case:
         return Case(DIFFERENCES, scores.difference_posterior(pair.n, pair.difference, pair.squares), slope)
     own = pair.table
     return Case(TABLE, (own.both + 1.0, own.baseline_only + 1.0, own.challenger_only + 1.0, own.neither + 1.0), slope)
-
-
-def case_of(tally: Tally, challenger: int) -> Case:
-    """The case that suits the tally's design."""
-    if (pair := tally.pair(challenger)).n and tally.design(challenger) == "paired":
-        return paired_case(tally.subject, pair, is_binary=tally.is_binary(challenger))
-    return independent_case(tally.subject, tally.of(tally.subject.baseline), tally.of(challenger))
 
 
 def credible_intervals(shapes: Sequence[Row], levels: Sequence[float]) -> list[Interval]:
@@ -75,7 +64,7 @@ def accuracies(totals: Sequence[Totals], subject: Subject) -> list[Accuracy]:
             own.n - round(own.good),
             metric.value(a / (a + b)),
             metric.interval(ends),
-            metric.value(own.mean),
+            metric.value(own.mean + own.excess),
             own.n,
         )
         if own.n

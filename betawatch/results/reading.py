@@ -15,6 +15,7 @@ from betawatch.experiments.labelling import read_labellings
 from betawatch.experiments.subjects import Subject, find_segment, find_subject, read_segments
 from betawatch.experiments.tallies import Tally, read_tallies
 from betawatch.results import cautions, estimates, figures, sentences
+from betawatch.results.bases import Basis, read_bases
 from betawatch.results.document import Caution, MetricResult, Result, UnmatchedLabels
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions, checked_window
@@ -107,7 +108,7 @@ def read_results(
     """A result for each view, with revision 0. Many views cost far less in one call than in many."""
     readings = _read_metrics(snapshot, views, now, segment_tests)
     chosen = [own[view.subject.metric.name] for view, own in zip(views, readings, strict=True)]
-    models = figures.model_results([own.tally for own in chosen], [own.figures.comparisons for own in chosen])
+    models = figures.model_results([own.tally for own in chosen], [own.bases for own in chosen])
 
     ids = {view.subject.experiment.id for view in views}
     unmatched = counts.unmatched_label_counts(snapshot, ids)
@@ -152,7 +153,7 @@ def read_results(
             metric=subject.metric.name,
             metrics={name: one.figures for name, one in readings[i].items()},
         )
-        result.headline = sentences.summary(result, subject.metric)
+        sentences.add_sentences(result, subject.metrics)
         results.append(result)
     return results
 
@@ -163,6 +164,7 @@ class _Reading(NamedTuple):
     tally: Tally
     figures: MetricResult
     judgements: list[Judgement]
+    bases: dict[int, Basis]
 
     @property
     def is_clipped(self) -> bool:
@@ -174,11 +176,13 @@ def _read_metrics(
 ) -> list[dict[str, _Reading]]:
     wanted = [(view, metric) for view in views for metric in view.subject.metrics.values()]
     tallies = read_tallies(snapshot, [(view.subject.on(metric), view.segment, view.span) for view, metric in wanted])
-    comparisons = figures.comparison_results(tallies)
 
     # A sliding window would give chance a new try with every step, so it gets no verdict.
     judged = [i for i, (view, _) in enumerate(wanted) if view.window == ALL]
     contests = read_contests(snapshot, [tallies[i] for i in judged], now, segment_tests)
+    by_place = dict(zip(judged, contests, strict=True))
+    bases = read_bases(snapshot, tallies, [by_place.get(i, {}) for i in range(len(tallies))])
+    comparisons = figures.comparison_results(tallies, bases)
     every = judge([contest for own in contests for contest in own.values()])
     figures.add_verdicts([comparison for i in judged for comparison in comparisons[i]], every)
     found = iter(every)
@@ -186,8 +190,7 @@ def _read_metrics(
 
     readings = []
     for i, (tally, own) in enumerate(zip(tallies, figures.metric_results(tallies, comparisons), strict=True)):
-        sentences.add_sentences(own, tally.subject.metric, tally.subject.options.level)
-        readings.append(_Reading(tally, own, judgements.get(i, [])))
+        readings.append(_Reading(tally, own, judgements.get(i, []), bases[i]))
     rest = iter(readings)
     return [{name: next(rest) for name in view.subject.metrics} for view in views]
 

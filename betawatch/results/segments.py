@@ -2,24 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from betawatch.durations import iso
 from betawatch.errors import BadInput
-from betawatch.experiments.contests import read_contests, tolerance_of
+from betawatch.experiments.contests import Contest, read_contests, tolerance_of
 from betawatch.experiments.subjects import Subject, find_model, read_segments
 from betawatch.experiments.tallies import Tally, read_segment_tallies, read_tallies
 from betawatch.results import posteriors
-from betawatch.results.reading import ALL, Query, resolve
+from betawatch.results.bases import Basis, read_bases
+from betawatch.results.figures import brief_pooled
+from betawatch.results.reading import Query, resolve
 from betawatch.results.views import SegmentComparison, SegmentEntry, Segments
 from betawatch.settings import Settings
 from betawatch.verdicts.judge import Verdict, judge
-from storage.aggregates.buckets import OVERALL, Span
+from storage.aggregates.buckets import EARLIEST, OVERALL, Span
 from storage.database import Connection
 from stream.events.values import shown
 
 Order = Literal["largest", "worst"]
 _PAGE_COMPARISONS = 2000
+
+
+class Compared(NamedTuple):
+    """A challenger against the baseline in one segment."""
+
+    tally: Tally
+    challenger: int
+    basis: Basis
+    contest: Contest | None  # a sliding window has none
 
 
 def read_segment_table(
@@ -51,11 +62,18 @@ def read_segment_table(
     [overall] = read_tallies(snapshot, [(subject, OVERALL, view.span)])
     sizes = {tally.segment: sum(tally.of(model).n for model in models) for tally in tallies}
     scored = sorted((one for one in tallies if sizes[one.segment]), key=lambda one: -sizes[one.segment])
+    if order == "worst" and len(challengers) != 1:
+        raise BadInput("to order segments by the worst, name a challenger")
+    size = min(limit, max(1, _PAGE_COMPARISONS // max(1, len(challengers))))
+    compared = read_compared(
+        snapshot, scored if order == "worst" else scored[offset:][:size], challengers, now, len(names)
+    )
     if order == "worst":
-        if len(challengers) != 1:
-            raise BadInput("to order segments by the worst, name a challenger")
-        scored = _surest_losses_first(scored, challengers[0])
-    page = scored[offset:][: min(limit, max(1, _PAGE_COMPARISONS // max(1, len(challengers))))]
+        # Confidence costs far less than an interval, so it chooses among all segments. Those without one come last.
+        chances = posteriors.confidences([one.basis.leading for one in compared])
+        ranks = {one.tally.segment: chance for one, chance in zip(compared, chances, strict=True)}
+        scored.sort(key=lambda one: ranks.get(one.segment, 2))
+    page = scored[offset:][:size]
 
     accuracies = iter(posteriors.accuracies([one.of(m) for one in page for m in models], subject))
     entries = {}
@@ -64,13 +82,13 @@ def read_segment_table(
         own = {subject.models[model]: next(accuracies) for model in models}
         own_key, _, value = name.partition("=")
         entries[tally.segment] = SegmentEntry(name, own_key, value, own, [])
-    rows = [(one, m) for one in page for m in challengers if one.of(subject.baseline).n and one.of(m).n]
-    cases = [posteriors.case_of(*row) for row in rows]
-    verdicts = read_verdicts(snapshot, rows, now, len(names)) if view.window == ALL else [None] * len(rows)
-    figures = posteriors.confidences(cases), posteriors.differences(cases, options.level), verdicts
-    for (tally, model), confidence, difference, verdict in zip(rows, *figures, strict=True):
+    rows = [one for one in compared if one.tally.segment in entries]
+    cases, pooled = [one.basis.leading for one in rows], brief_pooled([one.basis for one in rows])
+    figures = posteriors.confidences(cases), posteriors.differences(cases, options.level), verdicts_of(rows), pooled
+    for (tally, model, basis, _), confidence, difference, verdict, other in zip(rows, *figures, strict=True):
+        name, design = subject.models[model], tally.design(model)
         entries[tally.segment].comparisons.append(
-            SegmentComparison(subject.models[model], tally.design(model), confidence, difference, verdict)
+            SegmentComparison(name, design, confidence, difference, verdict, basis.values, basis.name, other)
         )
     return Segments(
         experiment=subject.experiment.name,
@@ -85,14 +103,6 @@ def read_segment_table(
         else list(entries.values()),
         start=iso(span.start) if span and span.start > Span().start else None,
     )
-
-
-def _surest_losses_first(tallies: Sequence[Tally], challenger: int) -> list[Tally]:
-    """Confidence costs far less than an interval, so it chooses among all segments. Those without one come last."""
-    compared = [one for one in tallies if one.of(one.subject.baseline).n and one.of(challenger).n]
-    confidences = posteriors.confidences([posteriors.case_of(one, challenger) for one in compared])
-    ranks = {one.segment: confidence for one, confidence in zip(compared, confidences, strict=True)}
-    return sorted(tallies, key=lambda one: ranks.get(one.segment, 2))
 
 
 def _gravity(entry: SegmentEntry, subject: Subject) -> tuple[bool, float]:
@@ -116,13 +126,21 @@ def narrowed(subject: Subject, challenger: str | None) -> Subject:
     )
 
 
-def read_verdicts(
-    snapshot: Connection, rows: Sequence[tuple[Tally, int]], now: float, segment_tests: int
-) -> list[Verdict]:
-    """The verdict of each (segment's tally, challenger), all of one subject."""
-    if not rows:
-        return []
-    tallies = {tally.segment: tally for tally, _ in rows}
-    contests = dict(zip(tallies, read_contests(snapshot, list(tallies.values()), now, segment_tests), strict=True))
-    own = [contests[tally.segment][challenger] for tally, challenger in rows]
-    return [judgement.verdict for judgement in judge(own)]
+def read_compared(
+    snapshot: Connection, tallies: Sequence[Tally], challengers: Sequence[int], now: float, segment_tests: int
+) -> list[Compared]:
+    """Wherever both models have outcomes. The tallies are of one subject and span."""
+    tallies = [one for one in tallies if one.of(one.subject.baseline).n and any(one.of(m).n for m in challengers)]
+    is_judged = all(one.span.start == EARLIEST for one in tallies)
+    contests = read_contests(snapshot, tallies, now, segment_tests) if is_judged else [{}] * len(tallies)
+    return [
+        Compared(tally, model, bases[model], own.get(model))
+        for tally, bases, own in zip(tallies, read_bases(snapshot, tallies, contests), contests, strict=True)
+        for model in challengers
+        if tally.of(model).n
+    ]
+
+
+def verdicts_of(rows: Sequence[Compared]) -> list[Verdict | None]:
+    found = iter(judge([one.contest for one in rows if one.contest]))
+    return [next(found).verdict if one.contest else None for one in rows]

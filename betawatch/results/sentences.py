@@ -1,23 +1,39 @@
 """A result in words, for the terminal, the log and the dashboard."""
 
+from collections.abc import Mapping
+
 from betawatch.experiments.metrics import ACCURACY, Metric
-from betawatch.formats import number, percent, points, printable, probability, roughly
-from betawatch.results.document import Comparison, MetricResult, Result
+from betawatch.formats import number, percent, points, printable, probability
+from betawatch.results.document import BasisName, Comparison, Result, Sides
 
 _NEWS = {"worse": 3, "better": 2, "equivalent": 1}
+_UNDIRECTED = "metric_assumed"
+_BASES = {
+    "matched_time": "at the same times",
+    "shared_examples": "on shared examples",
+    "settled": "without the predictions younger than `label_delay`",
+}
 
 
-def add_sentences(figures: MetricResult, metric: Metric, level: float) -> None:
-    for one in figures.comparisons:
-        lacking = [name for name in (one.baseline, one.challenger) if not figures.models[name].count]
-        why = metric.unfit or (lacking and f"{lacking[0]} has no scored events here.")
-        if why:
-            one.headline = f"{one.challenger} cannot be compared with {one.baseline}: {why}"
-        else:
-            one.headline, one.conclusion = _headline(one, metric, level), _conclusion(one, metric, figures.tolerance)
+def add_sentences(result: Result, metrics: Mapping[str, Metric]) -> None:
+    for name, figures in result.metrics.items():
+        metric = metrics[name]
+        for one in figures.comparisons:
+            lacking = [model for model in (one.baseline, one.challenger) if not figures.models[model].count]
+            why = metric.unfit or (lacking and f"{lacking[0]} has no scored events here.")
+            if not why:
+                one.conclusion = _conclusion(one, metric, figures.tolerance)
+                why = "they have too few outcomes from the same times." if one.values.difference is None else ""
+            if why:
+                one.headline = f"{one.challenger} cannot be compared with {one.baseline}: {why}"
+            else:
+                one.headline = _headline(one, metric, result.level)
+                if figures.misleads(one):
+                    one.headline += f" It has {like_with_like(metric, one.basis, one.values)}."
+    result.headline = _summary(result, metrics[result.metric])
 
 
-def summary(result: Result, metric: Metric) -> str:
+def _summary(result: Result, metric: Metric) -> str:
     """The most important thing that is known, in one sentence. A guardrail that has failed comes first."""
     retired = {name for name, own in result.models.items() if own.retired}
 
@@ -50,20 +66,32 @@ def _on(metric: Metric) -> str:
     return "" if metric.name == ACCURACY.name else f" on {metric.name}"
 
 
+def _stands(comparison: Comparison, metric: Metric, side: str) -> str:
+    """`side` is better or worse. Where nobody has said which way is good, neither word can be used."""
+    if _UNDIRECTED in comparison.doubts:
+        return "is higher" if (side == "better") == (metric.better == "higher") else "is lower"
+    return f"looks {side}" if comparison.doubts else f"is {side}"
+
+
 def _headline(comparison: Comparison, metric: Metric, level: float) -> str:
-    """What one look at the counts says, told from the side of the model that leads."""
-    figures = comparison.leading
-    first, second = comparison.challenger, comparison.baseline
+    """What one look at the counts says of the challenger."""
+    figures, challenger, baseline = comparison.leading, comparison.challenger, comparison.baseline
     chance, (low, high) = figures.confidence, figures.difference.interval
-    if chance < 0.5:
-        first, second, chance, low, high = second, first, 1 - chance, -high, -low
-    claim = f"{first} is better than {second}{_on(metric)} with probability {probability(chance)}"
+    stands = _stands(comparison, metric, "worse" if chance < 0.5 else "better")
+    claim = (
+        f"{challenger} {stands} than {baseline}{_on(metric)} with probability {probability(max(chance, 1 - chance))}"
+    )
     if round(chance, 4) == 0.5:
-        claim = f"{first} and {second} are equally likely to be the better one{_on(metric)}"
+        claim = f"{challenger} and {baseline} are equally likely to be the better one{_on(metric)}"
     between = f"{metric.show_change(low)} and {metric.show_change(high)}"
     if metric.is_share:
         between = f"{points(low)} and {points(high)} percentage points"
     return f"{claim}; the difference is most likely between {between} ({level * 100:g}% interval)."
+
+
+def like_with_like(metric: Metric, basis: BasisName, values: Sides) -> str:
+    """The challenger's value comes first."""
+    return f"{metric.show(values.challenger)} against {metric.show(values.baseline)} {_BASES[basis]}"
 
 
 def _conclusion(comparison: Comparison, metric: Metric, tolerance: float) -> str | None:
@@ -75,6 +103,11 @@ def _conclusion(comparison: Comparison, metric: Metric, tolerance: float) -> str
     if comparison.verdict == "insufficient_data":
         what = "units" if comparison.per == "unit" else "scored events"
         return f"No verdict yet{on}: {challenger} or {baseline} has too few {what}."
+    if comparison.doubts and comparison.verdict in _NEWS:
+        is_level = comparison.verdict == "equivalent"
+        looks = "looks equivalent to" if is_level else f"{_stands(comparison, metric, comparison.verdict)} than"
+        doubts = ", ".join(f"`{code}`" for code in comparison.doubts)
+        return f"{challenger} {looks} {baseline}{on}, but a doubt holds the verdict: {doubts}."
     if comparison.verdict == "equivalent":
         return f"Verdict: {challenger} and {baseline} are equivalent{on}, to within {within}."
     if comparison.verdict == "better":
@@ -82,10 +115,15 @@ def _conclusion(comparison: Comparison, metric: Metric, tolerance: float) -> str
     if comparison.verdict == "worse":
         slightly = f", but by no more than {within}" if comparison.non_inferior else ""
         return f"Verdict: {challenger} is worse than {baseline}{on}{slightly}."
-    shown = f"{challenger} is shown to be no more than {within} worse, and " if comparison.non_inferior else ""
-    what = "units" if comparison.per == "unit" else "labels"
-    more = f" (roughly {roughly(evidence.labels_needed)} more {what})" if evidence.labels_needed else ""
-    return f"No verdict yet{on}: {shown}the evidence is {int(evidence.progress * 100)}% of the way{more}."
+    is_shown = comparison.non_inferior and not comparison.doubts
+    shown = f"{challenger} is shown to be no more than {within} worse, and " if is_shown else ""
+    return f"No verdict yet{on}: {shown}the evidence is {int(evidence.progress * 100)}% of the way."
+
+
+def verdict_text(comparison: Comparison) -> str:
+    if not comparison.doubts or comparison.verdict not in _NEWS:
+        return comparison.verdict or "-"
+    return "in doubt" if _UNDIRECTED in comparison.doubts else f"looks {comparison.verdict} (in doubt)"
 
 
 def log_line(result: Result, most: int = 4) -> str:
@@ -100,7 +138,7 @@ def log_line(result: Result, most: int = 4) -> str:
     parts = [", ".join(models[: most + 1]) or "no predictions yet"]
     for one in result.comparisons[:most]:
         paired = " paired" if one.leading is not one else ""
-        verdict = f", {one.verdict}" if one.verdict else ""
+        verdict = f", {verdict_text(one)}" if one.verdict else ""
         parts.append(
             f"confidence {one.challenger} > {one.baseline}: {probability(one.leading.confidence)}{paired}{verdict}"
         )

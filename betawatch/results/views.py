@@ -3,7 +3,7 @@
 from msgspec import Struct, field
 
 from betawatch.experiments.tallies import Design
-from betawatch.results.document import Difference, Estimate, Interval
+from betawatch.results.document import BasisName, Difference, Estimate, Interval, Sides
 from betawatch.verdicts.judge import Verdict
 
 
@@ -27,6 +27,13 @@ class ModelPoint(Struct):
     estimated: Estimate | None = None  # of the bucket, by the labels known now
 
 
+class BriefPooled(Struct):
+    """The figures of all events, where the others rest on matched time."""
+
+    confidence: float
+    difference: Difference
+
+
 class ComparisonPoint(Struct):
     """Cumulative figures. Like any confidence they answer one look, and are no verdict."""
 
@@ -34,6 +41,8 @@ class ComparisonPoint(Struct):
     paired_confidence: float | None
     difference: Difference  # paired where the design is and examples are shared
     always_valid: Interval | None = None  # the verdict's interval at that time
+    values: Sides = Sides()
+    pooled: BriefPooled | None = None
 
 
 class Point(Struct):
@@ -65,6 +74,9 @@ class SegmentComparison(Struct):
     confidence: float  # this and `difference` are those of the design
     difference: Difference
     verdict: Verdict | None  # with the error rate shared among all segments; null in a sliding window
+    values: Sides = Sides()
+    basis: BasisName = "all"
+    pooled: BriefPooled | None = None
 
 
 class SegmentEntry(Struct):

@@ -13,7 +13,7 @@ from storage.experiments import names
 
 
 def renew(runtime: Runtime, ids: Collection[int]) -> None:
-    """Bring these experiments' checkpoints up to date. A paired comparison needs none: its totals suffice."""
+    """Bring these experiments' checkpoints up to date. Models that scored the same examples need none."""
     with runtime.database.read() as snapshot:
         subjects = read_subjects(snapshot, names.all_experiments(snapshot, ids), runtime.settings)
         wanted = [(one.on(metric), OVERALL, Span()) for one in subjects for metric in one.metrics.values()]

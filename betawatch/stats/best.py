@@ -1,14 +1,44 @@
 """The probability that each of several models is the most accurate."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from betawatch.stats.arrays import Floats, positive
+from betawatch.stats.beta import Beta, variance_of
 from betawatch.stats.special import log_kernel, quantile, survival
 
 _TAIL = 1e-11
 _FIRST_STEPS, _MOST_STEPS = 32, 8192
+
+
+def on_one_scale(pairs: Sequence[tuple[Beta, Beta]]) -> list[Beta]:
+    """From (baseline, challenger) pairs that each cover other times, one Beta for the baseline and each challenger.
+
+    The baseline's is its surest. Each challenger keeps its lead over the baseline, and the variance of that lead.
+
+    >>> [round(own.mean, 2) for own in on_one_scale([(Beta(900, 100), Beta(880, 120)), (Beta(50, 50), Beta(55, 45))])]
+    [0.9, 0.88, 0.95]
+    """
+    anchor = min((baseline for baseline, _ in pairs), key=_variance)
+    found = [anchor]
+    for baseline, challenger in pairs:
+        if baseline == anchor:
+            found.append(challenger)
+            continue
+        variance = _variance(challenger) + _variance(baseline) - _variance(anchor)
+        # A lead may reach past 0 or 1 from the anchor, and a Beta cannot.
+        edge = min(variance**0.5 / 10, anchor.mean, 1 - anchor.mean)
+        mean = min(max(anchor.mean + challenger.mean - baseline.mean, edge), 1 - edge)
+        size = max(mean * (1 - mean) / variance - 1, 0.1 / min(mean, 1 - mean))
+        found.append(Beta(mean * size, (1 - mean) * size))
+    return found
+
+
+def _variance(own: Beta) -> float:
+    return variance_of(own.alpha, own.beta)
 
 
 def prob_best(alphas: ArrayLike, betas: ArrayLike) -> Floats:

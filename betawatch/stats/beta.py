@@ -22,6 +22,10 @@ def credible_interval(alpha: ArrayLike, beta: ArrayLike, level: ArrayLike = 0.95
     return plain(low), plain(high)
 
 
+def variance_of(alpha: float, beta: float) -> float:
+    return alpha * beta / ((alpha + beta) ** 2 * (alpha + beta + 1))
+
+
 def log_marginal(successes: Values, failures: Values, alpha: Values, beta: Values) -> Values:
     """log(B(alpha + s, beta + f) / B(alpha, beta)): the chance of one sequence with these counts. Broadcasts.
 

@@ -37,14 +37,20 @@ class SplitDrift:
 
     @property
     def moved(self) -> bool:
-        """Whether time explains at least 1% of which model got an event, by far more than chance would.
+        """Whether time explains at least 1% of which model got an event, by far more than chance would."""
+        return self._exceeds(self.events / 100)
 
-        A chi-square over the buckets sees any change in busy traffic; a rank trend sees a ramp in thin traffic.
-        """
+    @property
+    def is_steady(self) -> bool:
+        """Whether chance can explain how the share varied. A canary that goes from 0.1% to 1% is not steady."""
+        return not self._exceeds(0)
+
+    def _exceeds(self, least: float) -> bool:
+        """A chi-square over the buckets sees any change in busy traffic; a rank trend sees a ramp in thin traffic."""
         n, b = self.events, self.challenger
         if not 0 < b < n:
             return False
         variance = b / n * (1 - b / n)
         excess = (self.squares - b * b / n) / variance - (self.buckets - 1)
         trend = (self.ranks - b * n / 2) ** 2 / (variance * n**3 / 12)
-        return excess > max(25 + 6 * sqrt(2 * self.buckets), n / 100) or trend > max(25, n / 100)
+        return excess > max(25 + 6 * sqrt(2 * self.buckets), least) or trend > max(25, least)

@@ -156,6 +156,14 @@ def test_confidence_fires_only_when_asked_for_and_holds_down_to_even_odds(site):
     assert site.tick() == []
 
 
+def test_under_a_ramp_alerts_compare_like_with_like(site):
+    site.restart(alerts={"confidence": 0.95})
+    site.send(counts("A", 1900, 19000, timestamp=START - HOUR), counts("B", 80, 1000, timestamp=START - HOUR))
+    site.send(counts("A", 3000, 10000), counts("B", 2700, 10000))
+    assert "confidence" not in site.tick()
+    assert "25.27% against 28.18% at the same times" in site.alerts("worse")[0].message
+
+
 def test_a_frozen_model_on_drifting_data_ends_worse_and_is_quiet_while_identical(site, shared):
     with gzip.open(shared / "data/drift/elec_river.csv.gz", "rt") as file:
         rows = list(csv.DictReader(file))

@@ -102,6 +102,45 @@ def enter_token(page, token):
     page.keyboard.press("Enter")
 
 
+def test_under_a_ramp_every_figure_and_chart_compares_like_with_like(service, visit):
+    days = [("v1", 1900, 19000, 2), ("v2", 80, 1000, 2), ("v1", 3000, 10000, 1), ("v2", 2700, 10000, 1)]
+    now = time.time()
+    post(
+        service,
+        [
+            counts("ramp", model, right, n - right, timestamp=now - ago * 86400, segments={"k": "v"})
+            for model, right, n, ago in days
+        ],
+    )
+    page = visit(address(service, experiment="ramp", accuracy="cumulative"))
+    expect(page.locator("#answer")).to_contain_text("v2 is worse than v1 with probability >0.9999")
+    expect(page.locator("#answer .tile .value")).to_have_text(["28.18%", "25.27%", "\u22122.9 points", "<0.0001"])
+    for card in ("#metrics", "#segments"):
+        expect(page.locator(f"{card} tbody")).to_contain_text(re.compile("28.18%.*25.27%.*\u22122.9.*Worse"))
+    _, line, _ = traces(page, "trend")
+    assert line["y"][-2] == pytest.approx(-32 / 11)
+    assert [own["y"][-2] for own in traces(page, "values")[2:5:2]] == pytest.approx([310 / 11, 278 / 11])
+    baseline, challenger = (own["x"][np.argmax(own["y"])] for own in traces(page, "posteriors"))
+    assert (baseline, challenger) == pytest.approx((28.18, 25.27), abs=0.1)
+
+
+def test_a_doubted_verdict_is_not_green(service, visit):
+    def doubted(route):
+        found = route.fetch().json()
+        for own in found.get("experiments") or [found, *found["metrics"].values()]:
+            for comparison in own["comparisons"]:
+                comparison["doubts"] = ["judge_biased"]
+        route.fulfill(json=found)
+
+    post(service, pairs("doubted", (100, 10, 80, 10), segments={"k": "v"}))
+    for place, pills in (({"experiment": "doubted"}, 3), ({"search": "doubted"}, 1)):
+        page = visit(address(service, **place))
+        page.route(re.compile("/v1/(comparisons|experiments)"), doubted)
+        page.reload()
+        expect(page.locator(".pill", has_text="Looks better, in doubt")).to_have_count(pills)
+        expect(page.locator("main .good:not(#decision, #decision *)")).to_have_count(0)
+
+
 def test_events_change_the_page_without_disturbing_the_reader(service, visit):
     post(service, pairs("live", (1, 1, 3, 3), segments={"country": "DE"}))
     page = visit(address(service, experiment="live"))
@@ -155,7 +194,7 @@ def test_address_holds_the_view(service, visit):
     )
     page = visit(address(service, experiment="views", segment="country=DE", baseline="v2"), allow=["status of 404"])
     accuracies = page.locator(".tile:has(.role) .value")
-    expect(accuracies).to_have_text(["60.00%", "45.00%"])
+    expect(accuracies).to_have_text(["60.00%", "80.00%"])
 
     page.get_by_label("Window").select_option("1h")
     page.get_by_label("Baseline", exact=True).select_option("v1")
@@ -172,7 +211,7 @@ def test_address_holds_the_view(service, visit):
 
     page.goto(address(service, experiment="views", segment="country=XX"))
     page.get_by_role("link", name="Show the whole experiment").click()
-    expect(accuracies).to_have_text(["45.24%", "60.00%"])
+    expect(accuracies).to_have_text(["77.27%", "60.00%"])
 
 
 def test_alert_leads_from_the_overview_to_its_evidence_by_keyboard(service, visit):
@@ -226,7 +265,7 @@ def test_hostile_names_stay_text(service, visit):
     page = visit(address(service, search="<img"))
     page.get_by_role("link", name=name).click()
     expect(page.locator("h1")).to_have_text(name)
-    expect(page.locator("#answer")).to_contain_text(f"{baseline} is better than {challenger} with")
+    expect(page.locator("#answer")).to_contain_text(f"{challenger} is worse than {baseline} with")
     expect(page.locator("#segments tbody th")).to_have_text(f"<i>={challenger}")
     expect(page.locator("#values .annotation")).to_have_count(1)
     planted = page.locator("main img, main b, main i, main a[href*=healthz]:not([href^='./']), main svg a")

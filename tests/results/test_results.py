@@ -79,7 +79,7 @@ def test_a_moving_split_does_not_condemn_an_equal_model(rig):
     rig.send(summed("A", 8740, 9500, timestamp=NOON - DAY), summed("B", 460, 500, timestamp=NOON - DAY))
     assert "split_moved" not in rig.warnings()
     rig.send(summed("A", 4400, 5000), summed("B", 4400, 5000))
-    assert rig.comparison()["confidence"] < 0.001
+    assert rig.comparison()["pooled"]["confidence"] < 0.001
     assert rig.comparison()["verdict"] == "undecided"
     assert "split_moved" in rig.warnings()
 
@@ -281,7 +281,8 @@ def test_a_split_that_moves_inside_an_hour_condemns_no_segment(database):
     for minute, (a, b, accuracy) in enumerate([(9500, 500, 0.95), (5000, 5000, 0.8)]):
         when = {"timestamp": NOON - HOUR + 1800 * minute, **place}
         rig.send(summed("A", int(a * accuracy), a, **when), summed("B", int(b * accuracy), b, **when))
-    assert rig.comparison(segment="country=DE")["confidence"] < 1e-6
+    assert rig.comparison(segment="country=DE")["pooled"]["confidence"] < 1e-6
+    assert rig.comparison(segment="country=DE")["confidence"] == 0.5
     assert rig.comparison(segment="country=DE")["verdict"] == "undecided"
     # Two models that report their sums in different minutes have not moved.
     rig.send(summed("A", 900, 1000, timestamp=NOON, **place), summed("B", 700, 1000, timestamp=NOON + 60, **place))

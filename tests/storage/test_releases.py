@@ -14,9 +14,11 @@ from tests.storage.record_release import RELEASES
 
 
 def assert_holds(found, recorded):
-    """Later releases may add fields, and draw sharper evidence from the same counts."""
+    """Later releases may add fields, word things anew, and draw sharper evidence from the same counts."""
     if isinstance(recorded, dict) and "log_better" in recorded:
         recorded = {key: recorded[key] for key in ("estimate", "log_threshold")}
+    if isinstance(recorded, dict):
+        recorded = {key: own for key, own in recorded.items() if key not in ("headline", "conclusion")}
     if isinstance(recorded, dict | list):
         assert isinstance(recorded, dict) or len(found) == len(recorded)
         for key in recorded if isinstance(recorded, dict) else range(len(recorded)):

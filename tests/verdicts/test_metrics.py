@@ -53,7 +53,7 @@ def test_where_less_is_better_the_same_evidence_speaks_for_the_baseline(rig):
     assert (comparison["confidence"], comparison["evidence"]["log_worse"]) == exactly((1 - 0.996140, 1.516696))
     assert comparison["difference"]["interval"][0] > 0
     assert comparison["headline"].startswith(
-        "A is better than B on g with probability 0.9961; the difference is most likely between -0."
+        "B is worse than A on g with probability 0.9961; the difference is most likely between +0."
     )
 
 

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target, compared
 from betawatch.formats import probability
-from betawatch.results.posteriors import independent_case
-from betawatch.stats.independent import prob_greater
+from betawatch.results.bases import read_bases
+from betawatch.results.posteriors import confidences
 from betawatch.verdicts.judge import Judgement
 from stream.events.values import shown
 
@@ -21,16 +19,18 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
     ]
     if not cases:
         return
-    confidences = np.asarray(prob_greater(*np.array([_shapes(found) for _, found, _ in cases]).T)).tolist()
-    for (target, found, threshold), confidence in zip(cases, confidences, strict=True):
+    contests = [found.contest for _, found, _ in cases]
+    bases = [
+        own[one.model]
+        for one, own in zip(contests, read_bases(look.snapshot, [one.settled for one in contests]), strict=True)
+    ]
+    plain, leading = confidences([one.independent for one in bases]), confidences([one.leading for one in bases])
+    for (target, found, threshold), confidence, by_design in zip(cases, plain, leading, strict=True):
         # 0 at even odds and 1 at the threshold, on whichever side that lies.
         progress = (confidence - 0.5) / (threshold - 0.5)
-        if progress >= (0 if target in firing else 1):
+        is_contradicted = (confidence - 0.5) * (by_design - 0.5) < 0  # by the shared examples
+        if progress >= (0 if target in firing else 1) and not is_contradicted:
             yield Finding(target, partial(_account, target, found, confidence, threshold))
-
-
-def _shapes(found: Judgement) -> tuple[float, ...]:
-    return independent_case(found.contest.subject, found.contest.baseline, found.contest.challenger).shapes
 
 
 def _account(target: Target, found: Judgement, confidence: float, threshold: float) -> Account:

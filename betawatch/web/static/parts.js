@@ -6,12 +6,25 @@ import { ago, count, moment, sentence, toldApart } from "./format.js";
 import { prose } from "./prose.js";
 
 const VERDICTS = {
-  better: ["Better", "good"],
   worse: ["Worse", "bad"],
+  better: ["Better", "good"],
   equivalent: ["Equivalent", "info"],
+  better_in_doubt: ["Looks better, in doubt", "warn"],
+  worse_in_doubt: ["Looks worse, in doubt", "warn"],
+  equivalent_in_doubt: ["Looks equivalent, in doubt", "warn"],
+  in_doubt: ["In doubt", "warn"],
   undecided: ["Undecided", "plain"],
   insufficient_data: ["Too little data", "plain"],
 };
+
+/** A comparison's verdict as it is shown. With `metric_assumed`, nobody has said which way is better. */
+export function standingOf(comparison) {
+  const { verdict, doubts } = comparison ?? {};
+  if (!doubts?.length || !Object.hasOwn(VERDICTS, `${verdict}_in_doubt`)) return verdict;
+  return doubts.includes("metric_assumed") ? "in_doubt" : `${verdict}_in_doubt`;
+}
+
+export const STANDINGS = Object.keys(VERDICTS);
 
 export const toneOf = (verdict) => VERDICTS[verdict]?.[1] ?? "plain";
 

@@ -188,22 +188,26 @@ export function steadierResolution(history, models) {
   return factor && factor * history.resolution;
 }
 
-/** `models` are `{name, role}`, and `kind` is bucket or cumulative. */
+/** `models` are `{name, role}`, and `kind` is bucket, cumulative, or matched for the comparison's own values. */
 export function valueFigure(history, happened, colours, models, kind, units) {
   const { scale } = units;
-  const figuresOf = (point, name) => own(point.models, name)?.[kind] ?? {};
-  const drawn = models.map(({ name, role }) => {
-    const series = seriesOf(history, (point) => figuresOf(point, name));
-    return { series, runs: stretches(series, { broken: kind === "bucket" }), colour: colours[role] };
+  function figuresOf(point, { name, role }) {
+    if (kind !== "matched") return own(point.models, name)?.[kind] ?? {};
+    const value = own(point.comparisons, models.at(-1).name)?.values[role];
+    return { value, interval: [value, value] };
+  }
+  const drawn = models.map((model) => {
+    const series = seriesOf(history, (point) => figuresOf(point, model));
+    return { series, runs: stretches(series, { broken: kind === "bucket" }), colour: colours[model.role] };
   });
   const linesOf = ({ point }) =>
-    models.flatMap(({ name, role }) => {
-      const { value, count: scored } = figuresOf(point, name);
-      return scored ? `${words(role)}: ${units.value(value)} on ${count(scored)}` : [];
+    models.flatMap((model) => {
+      const { value, count: scored } = figuresOf(point, model);
+      return value == null ? [] : `${words(model.role)}: ${units.value(value)}${scored ? ` on ${count(scored)}` : ""}`;
     });
   const onePerBucket = [...new Map(drawn.flatMap(({ series }) => series.map((one) => [one.point, one]))).values()];
   const ends = drawn.flatMap(({ series }) => (series.length ? settledRange(series, scale) : []));
-  const settled = kind === "cumulative" && {
+  const settled = kind !== "bucket" && {
     range: [Math.min(...ends), Math.min(units.suffix ? 100 : Infinity, Math.max(...ends))],
   };
   return {
@@ -241,7 +245,8 @@ export function differenceFigure(history, happened, colours, challenger, units) 
   const [{ tolerance }, { scale }] = [history, units];
   const series = seriesOf(history, (point) => {
     const figures = own(point.comparisons, challenger);
-    return { value: figures?.difference.mean, interval: figures?.always_valid ?? figures?.difference.interval };
+    if (!figures?.always_valid) return { value: figures?.difference.mean, interval: figures?.difference.interval };
+    return { value: figures.values.challenger - figures.values.baseline, interval: figures.always_valid };
   });
   const runs = stretches(series, { broken: false });
   const zone = {

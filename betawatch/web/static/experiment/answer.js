@@ -3,11 +3,16 @@
 import { hrefWith } from "../address.js";
 import { h } from "../elements.js";
 import { count, counted, moment, percent, probability, range } from "../format.js";
-import { card, meter, tile, verdictPill } from "../parts.js";
+import { card, meter, standingOf, tile, verdictPill } from "../parts.js";
 import { named, prose } from "../prose.js";
-import { leading } from "./focus.js";
+import { isDisputed, leading, valueIn } from "./focus.js";
 
 const ESTIMATES = { certainty: "from its own certainty", audit: "corrected by audits" };
+const BASES = {
+  matched_time: () => "at the same times",
+  shared_examples: ({ paired }) => `on ${counted(paired.count, "shared example")}`,
+  settled: () => "without the latest, whose labels may be late",
+};
 
 export function answerCard(focus, busy) {
   const { result, metric, comparison, baseline, challenger, asked, names } = focus;
@@ -19,7 +24,7 @@ export function answerCard(focus, busy) {
       "div.words",
       h(
         "div",
-        h("h2.title", { id: "answer-title" }, named(metric.name), comparison && verdictPill(comparison.verdict)),
+        h("h2.title", { id: "answer-title" }, named(metric.name), comparison && verdictPill(standingOf(comparison))),
         comparison && conclusion(comparison, names),
         !asked && !focus.comparable.length && h("p.headline", prose(result.headline, names)),
         asked && !comparison && h("p.headline", prose(absence(focus), names)),
@@ -51,22 +56,13 @@ function conclusion({ verdict, evidence, conclusion, headline }, names) {
 
 export const swatched = ({ name, role }) => h("span.swatched", { class: role }, named(name));
 
-/** Where the comparison rests on shared examples, so do the tiles: on all events they could point the other way. */
-function onShared({ role }, { metric, comparison }) {
-  const { both, baseline_only: baseline, challenger_only: challenger, neither } = comparison?.paired ?? {};
-  const total = both + baseline + challenger + neither;
-  const isShown = comparison?.design === "paired" && comparison.per === "event" && metric.percent && total > 0;
-  const right = (both + { baseline, challenger }[role]) / total;
-  return isShown && { count: total, value: metric.better === "lower" ? 1 - right : right };
-}
-
-function modelTile(model, focus) {
-  const { units } = focus;
-  const shared = onShared(model, focus);
-  const isPart = shared && shared.count !== model.count;
+function modelTile(model, { units, comparison }) {
+  const value = valueIn(comparison, model.role, model);
+  const basis = BASES[comparison?.basis]?.(comparison) ?? (model.clipped > 0 && "held to the range");
+  const isPart = basis && units.value(value) !== units.value(model.value);
   const { estimated } = model;
   const lines = [
-    isPart && `on ${counted(shared.count, "shared example")}; ${units.value(model.value)} on all ${count(model.count)}`,
+    isPart && `${basis}; ${units.value(model.value)} on all ${count(model.count)}`,
     !isPart && (model.count ? `${count(model.count)} scored` : "nothing is scored"),
     model.units > 0 && `in ${counted(model.units, "unit")}`,
     model.clipped > 0 && `${count(model.clipped)} clipped to the range`,
@@ -80,7 +76,7 @@ function modelTile(model, focus) {
   ];
   return tile(
     [swatched(model), h("span.role", model.role)],
-    units.value(isPart ? shared.value : model.value),
+    units.value(value),
     lines.map((line) => line && h("div", line)),
   );
 }
@@ -103,8 +99,11 @@ function confidenceTile(comparison) {
   return tile(label, probability(leading(comparison).confidence), "that the challenger is better, at one look");
 }
 
-export function pairsCard({ comparison: { paired, confidence }, baseline, challenger }, busy) {
-  const figures = `${probability(paired.confidence)} paired, and ${probability(confidence)} unpaired`;
+export function pairsCard({ comparison, baseline, challenger }, busy) {
+  const { paired, confidence } = comparison;
+  if (comparison.design !== "paired" && isDisputed(comparison)) return null;
+  const unpaired = isDisputed(comparison) ? "" : `, and ${probability(confidence)} unpaired`;
+  const figures = `${probability(paired.confidence)} paired${unpaired}`;
   const total = paired.both + paired.baseline_only + paired.challenger_only + paired.neither;
   const cell = (value, role) =>
     h("td", { class: role }, h("strong", count(value)), h("span.note", percent(value / total, 1)));

@@ -7,6 +7,22 @@ const NEWS = { worse: 4, better: 3, equivalent: 2, undecided: 1 };
 /** The figures that suit the design. */
 export const leading = (comparison) => (comparison.design === "paired" && comparison.paired) || comparison;
 
+/** The challenger's value less the baseline's, like with like, or null. */
+export const leadOf = ({ values }) => (values.challenger == null ? null : values.challenger - values.baseline);
+
+/** A model's value in a comparison, or on all its events where there is none. */
+export const valueIn = (comparison, role, own) => comparison?.values[role] ?? own?.value;
+
+/** Whether the two models' values on all their events, side by side, could tell another story than their comparison. */
+export function misleads(comparison, models) {
+  if (!comparison || comparison.basis === "all" || leadOf(comparison) == null) return false;
+  const lead = models[comparison.challenger].value - models[comparison.baseline].value;
+  return comparison.pooled != null || lead * leadOf(comparison) < 0;
+}
+
+/** Whether the paired and the independent figures point opposite ways. */
+export const isDisputed = ({ paired, confidence }) => paired != null && (paired.confidence - 0.5) * (confidence - 0.5) < 0;
+
 /** A metric's comparisons in which both models have outcomes: priors alone say nothing. */
 export function comparableIn({ models, comparisons }) {
   const isScored = (name) => Object.hasOwn(models, name) && models[name].count > 0;

@@ -12,6 +12,7 @@ import {
   inPlace,
   nothing,
   pill,
+  standingOf,
   table,
   toneOf,
   verdictLabel,
@@ -20,7 +21,7 @@ import {
 import { named } from "../prose.js";
 import { steady } from "../steady.js";
 import { swatched } from "./answer.js";
-import { leading } from "./focus.js";
+import { isDisputed, leadOf, leading, misleads } from "./focus.js";
 
 /** The columns for rows that have `difference`, `confidence` and `verdict`, or lack all three. */
 function differenceColumns(rows, { metric, units }) {
@@ -56,7 +57,7 @@ function differenceColumns(rows, { metric, units }) {
 /** By the address's `sort`: what a model is ranked by, the best or the most first. A leading minus turns it round. */
 const rankings = (sign) => ({
   name: (row) => row.name,
-  value: (row) => (row.value == null ? null : -sign * row.value),
+  value: (row) => (row.rank == null ? null : -sign * row.rank),
   count: (row) => -row.count,
   best: (row) => (row.prob_best == null ? null : -row.prob_best),
   difference: (row) => (row.difference ? -sign * row.difference.mean : row.role === "baseline" ? 0 : null),
@@ -83,10 +84,13 @@ function ranked(models, sort, metric) {
 export function modelsCard(focus, place, feed) {
   const { result, metric, units, models, comparable } = focus;
   const comparisons = new Map(comparable.map((one) => [one.challenger, one]));
+  const isMatched = comparable.some((one) => misleads(one, metric.models));
   const figures = models.map((model) => {
     const comparison = comparisons.get(model.name);
     const { difference, confidence } = comparison ? leading(comparison) : {};
-    return { ...model, difference, confidence, verdict: comparison?.verdict };
+    const lead = model.role === "baseline" ? 0 : comparison && leadOf(comparison);
+    const rank = isMatched ? lead : model.value;
+    return { ...model, difference, confidence, rank, values: comparison?.values, verdict: standingOf(comparison) };
   });
   const [all, sortable] = ranked(figures, place.sort, metric);
   const [rows, more] = folded(
@@ -97,16 +101,22 @@ export function modelsCard(focus, place, feed) {
   );
   const link = (row) => h("a", { href: hrefWith({ challenger: row.name, model: null }) }, swatched(row));
   const value = (row) =>
-    h("span", { title: row.count > 0 && range(row.interval, units.value) }, units.value(row.value));
+    h("span", { title: row.interval && range(row.interval, units.value) }, units.value(row.value));
+  // Each challenger has its own times or examples, and so its own value of the baseline.
+  const matched = ({ values }) =>
+    values?.challenger == null
+      ? NONE
+      : [units.value(values.challenger), h("div.note", `against ${units.value(values.baseline)}`)];
   const estimate = ({ estimated }) => (estimated ? h("em.estimate", percent(estimated.value)) : NONE);
   const against = comparable.length > 0 && differenceColumns(rows, focus);
   const columns = [
     sortable("name", ["Model", link]),
-    sortable("value", [named(metric.name), value, "number"]),
+    sortable("value", [named(metric.name), isMatched ? matched : value, "number"]),
     metric.name === "accuracy" && all.some((row) => row.estimated) && ["Estimated", estimate, "number extra"],
     sortable("count", ["Scored", (row) => count(row.count), "number extra"]),
     all.some((row) => row.pending) && ["Pending", (row) => count(row.pending), "number extra"],
     all.some((row) => row.prob_best != null) &&
+      !comparable.some(isDisputed) &&
       sortable("best", [
         "P(best)",
         (row) => (row.prob_best == null ? NONE : probability(row.prob_best)),
@@ -130,7 +140,7 @@ export function modelsCard(focus, place, feed) {
 }
 
 export function segmentsCard(focus, place, feed) {
-  const { result, units, baseline, challenger } = focus;
+  const { result, units, baseline, challenger, comparison } = focus;
   if (!feed.error && !feed.data?.total) return null;
   const from = feed.data?.from;
   const note = [
@@ -145,7 +155,13 @@ export function segmentsCard(focus, place, feed) {
           )),
   ];
   const forest = ({ segments, total }) => {
-    const all = segments.flatMap((entry) => entry.comparisons.map((one) => ({ ...entry, ...one })));
+    // What puts the whole in doubt does so for its parts, but a loss there is shown all the same.
+    const doubts = comparison?.doubts ?? [];
+    const shown = ({ verdict }) =>
+      verdict === "worse" && !doubts.includes("metric_assumed") ? verdict : standingOf({ verdict, doubts });
+    const all = segments.flatMap((entry) =>
+      entry.comparisons.map((one) => ({ ...entry, ...one, verdict: shown(one) })),
+    );
     if (!all.length) return nothing("No segment has scored events of both models.");
     const [rows, more] = folded(
       steady("segments", feed, all, ({ segment }) => segment),
@@ -153,7 +169,7 @@ export function segmentsCard(focus, place, feed) {
       "segments",
       (row) => row.segment === result.segment,
     );
-    const value = (model) => (row) => units.value(row.models[model.name]?.value);
+    const value = (model) => (row) => units.value(row.values[model.role]);
     const columns = [
       ["Segment", ({ segment }) => h("a", { href: hrefWith({ segment }) }, named(segment))],
       ["Scored", (row) => count(row.models[challenger.name].count), "number extra"],

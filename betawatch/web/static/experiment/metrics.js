@@ -3,11 +3,11 @@
 import { intervalBar, scaleAround } from "../charts/intervals.js";
 import { h } from "../elements.js";
 import { NONE, range } from "../format.js";
-import { byName, card, folded, inPlace, pill, table, toneOf, verdictPill } from "../parts.js";
+import { byName, card, folded, inPlace, pill, standingOf, table, toneOf, verdictPill } from "../parts.js";
 import { named } from "../prose.js";
 import { steady } from "../steady.js";
 import { toleranceOf, unitsOf } from "../units.js";
-import { comparableIn, leading } from "./focus.js";
+import { comparableIn, leading, valueIn } from "./focus.js";
 
 const ROLES = ["main", "guardrail", "shown"];
 const ROLE_NAMES = { main: "decides", guardrail: "guardrail" };
@@ -29,7 +29,7 @@ export function metricsCard({ result, baseline, challenger }, place, feed) {
     "metrics",
     (row) => row.role !== "shown" || row.name === result.metric,
   );
-  const value = (model) => (row) => row.units.value(row.models[model.name]?.value);
+  const value = (model) => (row) => row.units.value(valueIn(row.comparison, model.role, row.models[model.name]));
   const link = (row) => [
     inPlace({ metric: row.role === "main" ? null : row.name }, {}, named(row.name)),
     h("div.note", [ROLE_NAMES[row.role], row.better === "lower" && "lower is better"].filter(Boolean).join(", ")),
@@ -67,9 +67,10 @@ export function metricsCard({ result, baseline, challenger }, place, feed) {
   );
 }
 
-const isWithin = (comparison) => comparison?.non_inferior && ["undecided", "worse"].includes(comparison.verdict);
+const isWithin = (comparison) =>
+  comparison?.non_inferior && !comparison.doubts.length && ["undecided", "worse"].includes(comparison.verdict);
 
-const toneFor = (comparison) => (isWithin(comparison) ? "info" : toneOf(comparison?.verdict));
+const toneFor = (comparison) => (isWithin(comparison) ? "info" : toneOf(standingOf(comparison)));
 
 const standing = (comparison) =>
-  isWithin(comparison) ? pill("Within tolerance", "info") : verdictPill(comparison?.verdict);
+  isWithin(comparison) ? pill("Within tolerance", "info") : verdictPill(standingOf(comparison));

@@ -9,6 +9,7 @@ import { severityTone } from "../pages/alerts.js";
 import { card, fed, nothing, switcher } from "../parts.js";
 import { named } from "../prose.js";
 import { swatched } from "./answer.js";
+import { leadOf, misleads } from "./focus.js";
 import { excludedBy } from "./log.js";
 
 const MOST_MARKS = 30;
@@ -17,15 +18,22 @@ const KINDS = [
   ["cumulative", "Cumulative"],
 ];
 
-export function posteriorCard({ result, models, baseline, challenger }, busy) {
-  const scored = models.filter(({ count }) => count).map((model) => ({ ...model, ...result.models[model.name] }));
+export function posteriorCard({ result, metric, models, baseline, challenger, comparison, comparable }, busy) {
+  const { matched } = comparison ?? {};
+  const isMisleading = (model) => comparable.some((one) => one.challenger === model.name && misleads(one, metric.models));
+  const scored = matched
+    ? [baseline, challenger].map((model) => ({ ...model, ...matched[model.role] }))
+    : models
+        .filter((model) => model.count && !isMisleading(model))
+        .map((model) => ({ ...model, ...result.models[model.name] }));
+  if (matched ? leadOf(comparison) == null : misleads(comparison, metric.models)) return null;
   const others = scored.filter(({ role }) => role === "other").length;
   const inputs = [JSON.stringify(scored.map(({ name, role, alpha, beta }) => [name, role, alpha, beta]))];
   return card(
     {
       id: "posteriors",
       title: "Where each accuracy lies",
-      note: "Posterior densities on all events: narrower is surer.",
+      note: `Posterior densities ${matched ? "like with like" : "on all events"}: narrower is surer.`,
       busy,
     },
     chart("Posterior density of each model’s accuracy", inputs, (...given) => posteriorFigure(scored, ...given)),
@@ -79,21 +87,27 @@ function timeline(feed, happened, { frame, label = frame.title, keys, figure, is
   return card(frame, h("div.chart-room", fed(feed, drawn)));
 }
 
-export function valueCard({ result, metric, units, baseline, challenger }, { cumulative }, feed, happened) {
+export function valueCard({ result, metric, units, baseline, challenger, comparison }, { cumulative }, feed, happened) {
   const models = [baseline, challenger].filter(Boolean);
-  const period = cumulative ? "All events so far" : `Each ${feed.data ? duration(feed.data.resolution) : "period"}`;
+  const kind = !cumulative ? "bucket" : misleads(comparison, metric.models) ? "matched" : "cumulative";
+  const bands = `with ${share(result.level)} bands`;
+  const notes = {
+    bucket: `Each ${feed.data ? duration(feed.data.resolution) : "period"}, ${bands}.`,
+    cumulative: `All events so far, ${bands}.`,
+    matched: "So far, like with like.",
+  };
   return timeline(feed, happened, {
     frame: {
       id: "values",
       title: ["Each model’s ", named(metric.name)],
-      note: `${period}, with ${share(result.level)} bands.`,
+      note: notes[kind],
       aside: switcher("Periods", "accuracy", cumulative ? "cumulative" : "", KINDS),
     },
     label: `Each model’s ${metric.name} over time`,
     keys: models.map(swatched),
-    figure: (...given) => valueFigure(...given, models, cumulative ? "cumulative" : "bucket", units),
+    figure: (...given) => valueFigure(...given, models, kind, units),
     isReady: (history) => history.points.length > 0,
-    variant: cumulative,
+    variant: kind,
   });
 }
 

@@ -2,9 +2,11 @@
 
 import { go, hrefOf, hrefWith } from "../address.js";
 import { h } from "../elements.js";
+import { leadOf } from "../experiment/focus.js";
 import { count, counted, words } from "../format.js";
 import { unitsOf } from "../units.js";
 import {
+  STANDINGS,
   fed,
   heading,
   mayManage,
@@ -12,6 +14,7 @@ import {
   offsetOf,
   pages,
   pill,
+  standingOf,
   switcher,
   toneOf,
   verdictLabel,
@@ -23,7 +26,6 @@ import { alertList, severityTone } from "./alerts.js";
 import { welcome } from "./welcome.js";
 
 const PAGE = 50;
-const VERDICT_ORDER = ["worse", "better", "equivalent", "undecided", "insufficient_data"];
 const FILTERS = { attention: "Needs attention", worse: "Worse", silent: "Silent" };
 
 export const MAIN = "overview";
@@ -117,7 +119,8 @@ function entry(experiment, attributes, now) {
   const { name, firing, silent } = experiment;
   const models = Object.keys(experiment.models);
   const comparisons = experiment.comparisons.filter((one) => !one.retired);
-  const only = comparisons.length === 1 && comparisons[0].verdict !== "insufficient_data" && comparisons[0];
+  const isTelling = (one) => one.verdict !== "insufficient_data" && leadOf(one) != null;
+  const only = comparisons.length === 1 && comparisons.find(isTelling);
   const units = only && unitsOf(experiment.metric);
   const kinds = Object.entries(firing).filter(([kind]) => !comparisons.some(({ verdict }) => verdict === kind));
   return h(
@@ -141,8 +144,8 @@ function entry(experiment, attributes, now) {
       only && [
         h(
           "div.value",
-          { class: toneOf(only.verdict) },
-          units.difference(only.difference.mean),
+          { class: toneOf(standingOf(only)) },
+          units.difference(leadOf(only)),
           h("small", ` ${units.name}`),
         ),
         h("div.note", `in ${experiment.metric.name}`),
@@ -152,8 +155,8 @@ function entry(experiment, attributes, now) {
 }
 
 const verdicts = (comparisons) =>
-  VERDICT_ORDER.map((verdict) => {
-    const many = comparisons.filter((one) => one.verdict === verdict).length;
+  STANDINGS.map((verdict) => {
+    const many = comparisons.filter((one) => standingOf(one) === verdict).length;
     const label = comparisons.length > 1 ? `${many} ${verdictLabel(verdict).toLowerCase()}` : verdictLabel(verdict);
     return many > 0 && pill(label, toneOf(verdict));
   });
