@@ -49,7 +49,7 @@ class Client:
         self._buffer_bytes, self._interval, self._timeout = buffer_bytes, interval, timeout
         self._senders: dict[int, Sender] = {}  # by process
 
-    def log(self, **event: Any) -> None:
+    def log(self, /, **event: Any) -> None:
         """Queue one event, with the time of this call unless it has a `timestamp`. It never waits and never raises."""
         sender = self._senders.get(os.getpid()) or self._own_sender()
         try:
@@ -88,6 +88,15 @@ class Client:
             return self._ask("/v1/gate", GateDecision, experiment=experiment, challenger=challenger, **parameters)
         except Unavailable as away:
             return GateDecision("wait", f"The service cannot be asked just now: {away}")
+
+    def decide(self, experiment: str, action: str, **fields: str | float | bool) -> dict[str, Any]:
+        """Promote or retire a model, or do whatever else `POST /v1/decisions` takes. Gives the entry of the log.
+
+        Raises `ValueError` if it is refused. After a `ConnectionError` it may have been carried out all the same.
+        """
+        with closing(Transport(self._url, self._token, timeout=self._timeout)) as transport:
+            asked, body = {"experiment": experiment}, {"action": action, **fields}
+            return transport.request("POST", "/v1/decisions", dict[str, Any], params=asked, body=body)
 
     def __enter__(self) -> Self:
         return self

@@ -1,27 +1,25 @@
 """One process's buffer of events, and the thread that sends it. A batch leaves only once the service has answered."""
 
 import logging
-import random
+import os
 import threading
 import time
-import uuid
 from collections import deque
-from contextlib import closing
-from multiprocessing.util import Finalize
+from contextlib import closing, suppress
 from typing import Any
 
 import msgspec
 
-from .transport import THREAD, Refused, Transport, Unavailable
+from . import exits
+from .batches import GIVE_UP_AFTER, Counted, deliver, event_of
+from .transport import THREAD, Transport
 
 log = logging.getLogger("betawatch.client")
 
 _BATCH_BYTES = 1_000_000  # nginx refuses a body over 1 MiB unless told otherwise
+_BATCH_EVENTS = 10_000  # after so many unusable events, the service reads no further in a request
 _KEPT_REJECTS = 1000
-_LONGEST_BACKOFF, _LONGEST_RETRY_AFTER = 2.0, 30.0
-_GIVE_UP_AFTER = 23 * 3600  # the service forgets a key after 24 hours, and would then count a retry again
 _IDLE_SECONDS = _WARN_EVERY = 60.0
-_JITTER = random.SystemRandom()  # the shared generator may be seeded by the host, for its own draws
 
 
 class Reject(msgspec.Struct):
@@ -40,16 +38,6 @@ class Flushed(msgspec.Struct):
     problem: str | None = None  # why events were dropped, or are pending
 
 
-class _Listed(msgspec.Struct):
-    index: int
-    reason: str
-
-
-class _Counted(msgspec.Struct):
-    accepted: int
-    rejected: list[_Listed]
-
-
 class Sender:
     """The thread runs only while there is traffic, so a forgotten client leaves nothing behind."""
 
@@ -62,11 +50,11 @@ class Sender:
         self._open = bytearray()  # JSON Lines
         self._sealed: deque[bytearray] = deque()
         self._held = 0  # bytes, with those in flight
-        self._taken = self._settled = 0  # events
+        self._taken = self._taken_when_sealed = self._settled = 0  # events
+        self._taken_when_closed = 0
         self._report = Flushed()
         self._outage: str | None = None
         self._running = self._closing = False
-        self._at_exit: Finalize[Any] | None = None
         self._unsaid: dict[str, tuple[int, str]] = {}  # by what happened to them: how many events, and why
         self._quiet_until = float("-inf")
 
@@ -77,7 +65,7 @@ class Sender:
                 full = f"the buffer of {self._capacity:,} bytes is full"
                 self._drop(1, f"{full}; {self._outage}" if self._outage else full)
             else:
-                if len(self._open) + size > _BATCH_BYTES:
+                if len(self._open) + size > _BATCH_BYTES or self._taken - self._taken_when_sealed >= _BATCH_EVENTS:
                     self._seal()
                 self._open += line + b"\n"
                 self._held += size
@@ -93,6 +81,9 @@ class Sender:
                 self._start()
 
     def flush(self, timeout: float) -> Flushed:
+        if not self._running and self._settled < self._taken:
+            self._send_without_a_thread(timeout)
+            timeout = 0
         with self._lock:
             self._seal()
             logged = self._taken
@@ -106,10 +97,8 @@ class Sender:
     def close(self) -> Flushed:
         report = self.flush(self._timeout)
         with self._lock:
-            self._closing = True
+            self._closing, self._taken_when_closed = True, self._taken
             self._changed.notify_all()
-            if report.pending and self._at_exit:
-                self._at_exit.cancel()  # they have had their time
         self._warn(at_once=True)
         if report.pending:
             log.warning("%d events are not sent, and are lost if the process ends: %s", report.pending, report.problem)
@@ -117,24 +106,43 @@ class Sender:
 
     def _start(self) -> None:
         self._running, self._closing = True, False
-        # Unlike atexit, this also runs when a child of multiprocessing ends.
-        self._at_exit = Finalize(None, self.close, exitpriority=0)
+        exits.after_hooks(os.getpid()).add(self._at_exit)
+        worker = threading.Thread(target=self._run, name=THREAD, daemon=True)
         try:
-            threading.Thread(target=self._run, name=THREAD, daemon=True).start()
+            worker.start()
         except RuntimeError as error:
-            self._at_exit.cancel()
             self._running, self._outage = False, f"the sending thread did not start: {error}"
+        else:
+            with suppress(RuntimeError):
+                exits.after_threads(self._at_exit, worker)
+
+    def _at_exit(self) -> None:
+        if self._taken > self._taken_when_closed:  # the others have had their time
+            self.close()
+        self._warn(at_once=True)
+
+    def _send_without_a_thread(self, timeout: float) -> None:
+        """Python 3.12 and later start none while the process ends."""
+        deadline = time.monotonic() + timeout
+        with closing(Transport(self._url, self._token, timeout=self._timeout)) as transport:
+            while (patience := deadline - time.monotonic()) > 0:
+                with self._lock:
+                    self._seal()
+                    if not self._sealed:
+                        return
+                    batch = bytes(self._sealed.popleft())
+                self._send(transport, batch, patience)
 
     def _seal(self) -> None:
         if self._open:
-            batch, self._open = self._open, bytearray()
+            batch, self._open, self._taken_when_sealed = self._open, bytearray(), self._taken
             self._sealed.append(batch)
             self._changed.notify_all()
 
     def _run(self) -> None:
         with closing(Transport(self._url, self._token, timeout=self._timeout)) as transport:
             while batch := self._next_batch():
-                self._send(transport, batch)
+                self._send(transport, batch, GIVE_UP_AFTER)
                 self._warn()
         self._warn(at_once=True)
 
@@ -148,56 +156,33 @@ class Sender:
                     return bytes(self._sealed.popleft())
                 if self._closing or time.monotonic() > idle_from:
                     self._running = False
-                    if self._at_exit:
-                        self._at_exit.cancel()
+                    exits.after_hooks(os.getpid()).discard(self._at_exit)
                     return None
             self._warn()
 
-    def _send(self, transport: Transport, batch: bytes) -> None:
-        events = batch.count(b"\n")
-        try:
-            counted = self._post(transport, batch)
-            lines = batch.split(b"\n") if counted.rejected else []
-            listed = counted.rejected[:_KEPT_REJECTS]
-            rejects = [Reject(msgspec.json.decode(lines[one.index]), one.reason) for one in listed]
-        except Exception as error:
-            if isinstance(error, Refused) and error.status == 413 and events > 1:
-                middle = batch.rfind(b"\n", 0, len(batch) // 2) + 1 or batch.index(b"\n") + 1
-                self._send(transport, batch[:middle])
-                self._send(transport, batch[middle:])
-                return
+    def _send(self, transport: Transport, batch: bytes, patience: float) -> None:
+        for lines, answer in deliver(transport, batch.splitlines(), patience, self._failed):
             with self._lock:
-                self._drop(events, str(error))
-                self._settle(events, len(batch))
-        else:
-            with self._lock:
-                self._report.accepted += counted.accepted
-                if rejects:
-                    self._reject(events - counted.accepted, rejects)
-                self._settle(events, len(batch))
+                if isinstance(answer, Counted):
+                    self._counted(lines, answer)
+                else:
+                    self._drop(len(lines), answer)
+                self._settled += len(lines)
+                self._held -= sum(map(len, lines)) + len(lines)
+                self._outage = None
+                self._changed.notify_all()
 
-    def _post(self, transport: Transport, batch: bytes) -> _Counted:
-        """Every try has the same key and the same bytes, so the service counts only one of them."""
-        headers = {"Idempotency-Key": uuid.uuid4().hex, "Content-Type": "application/x-ndjson"}
-        # The wall clock, since the monotonic one stands still while a machine sleeps.
-        last_try, failures = time.time() + _GIVE_UP_AFTER, 0
-        while time.time() < last_try:
-            try:
-                return transport.request("POST", "/v1/events", _Counted, body=batch, headers=headers)
-            except Unavailable as away:
-                self._outage, failures = str(away), failures + 1
-                if failures >= 4 and failures.bit_count() == 1:  # not for a blip, and ever more rarely
-                    log.warning("events are waiting, and will be sent again: %s", away)
-                self._warn()
-                backoff = min(0.05 * 2 ** min(failures, 10), _LONGEST_BACKOFF) * _JITTER.uniform(0.5, 1)
-                time.sleep(max(backoff, min(away.retry_after, _LONGEST_RETRY_AFTER)))
-        raise Unavailable(f"gave up after {_GIVE_UP_AFTER // 3600} hours: {self._outage}")
+    def _failed(self, reason: str, failures: int) -> None:
+        self._outage = reason
+        if failures >= 8 and failures.bit_count() == 1:  # not for a blip, and ever more rarely
+            log.warning("events are waiting, and will be sent again: %s", reason)
+        self._warn()
 
-    def _settle(self, events: int, size: int) -> None:
-        self._settled += events
-        self._held -= size
-        self._outage = None
-        self._changed.notify_all()
+    def _counted(self, lines: list[bytes], answer: Counted) -> None:
+        self._report.accepted += answer.accepted
+        if listed := answer.rejected[:_KEPT_REJECTS]:
+            rejects = [Reject(event_of(lines[one.index]), one.reason) for one in listed]
+            self._reject(len(lines) - answer.accepted, rejects)
 
     def _drop(self, events: int, reason: str) -> None:
         self._report.dropped += events

@@ -20,9 +20,9 @@ logging.getLogger("httpx").addFilter(lambda record: record.threadName != THREAD)
 class Unavailable(ConnectionError):
     """The service gave no usable answer. The request may have been carried out all the same."""
 
-    def __init__(self, reason: str, retry_after: float = 0.0) -> None:
+    def __init__(self, reason: str, retry_after: float = 0.0, status: int | None = None) -> None:
         super().__init__(reason)
-        self.retry_after = retry_after
+        self.retry_after, self.status = retry_after, status
 
 
 class Refused(ValueError):
@@ -110,5 +110,5 @@ class Transport:
         # An ingress answers 404 while the service behind it is being replaced.
         if status >= 500 or status in _PASSING or (status == 404 and not is_ours):
             wait = response.headers.get("retry-after", "")
-            return Unavailable(reason, float(wait) if wait.isdecimal() else 0.0)
+            return Unavailable(reason, float(wait) if wait.isdecimal() else 0.0, status)
         return Refused(reason, status)

@@ -64,11 +64,14 @@ def routes(runtime: Runtime) -> APIRouter:
 
 
 def _count(committer: Committer, settings: Settings, body: bytes, origin: Origin, key: str | None) -> Json:
-    body_hash = blake2b(body, digest_size=16, salt=digest(origin.experiment)).digest() if key else b""
+    body_hash = blake2b(body, digest_size=16, salt=digest(origin.experiment)).digest() if key and body else b""
 
     def fill(batch: Batch) -> None:
         batch.add_json(body, origin)
         check_events(settings, batch)
 
     counted, is_repeat = commit_once(committer, fill, key, body_hash)
+    if not body:  # it asks what became of its key. Reasons quote events, which this sender has not shown to be its own.
+        for reject in counted.rejected:
+            reject.reason = "the service could not use it; `betawatch rejects list` says why"
     return Json(counted, 200 if counted.accepted else 422, {"Idempotent-Replayed": "true"} if is_repeat else {})

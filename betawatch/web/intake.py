@@ -79,7 +79,10 @@ def place_of(request: Request) -> str:
 def commit_once(
     committer: Committer, fill: Callable[[Batch], None], key: str | None, body_hash: bytes
 ) -> tuple[Counted, bool]:
-    """The answer, and whether it is the one that an earlier request with this key was given."""
+    """The answer, and whether it is the one that an earlier request with this key was given.
+
+    An empty `body_hash` matches that of any earlier request.
+    """
 
     def claim(transaction: Connection) -> None:
         if key and (first := claim_request(transaction, key, body_hash, committer.clock())):
@@ -94,7 +97,7 @@ def commit_once(
     except TooMuch as error:
         raise Refusal(413, str(error)) from None
     except _Repeated as repeated:
-        if repeated.first.body_hash != body_hash:
+        if body_hash and repeated.first.body_hash != body_hash:
             raise Refusal(409, "this Idempotency-Key was used for another body or experiment; use a new key") from None
         return msgspec.json.decode(repeated.first.answer, type=Counted), True
     return _counted(receipt), False

@@ -8,12 +8,15 @@ from tests.web.rig import Api
 
 
 class Relay:
-    """`instead(body)` may give a (status, body) in the service's place. `lose_answers` hangs up after the commit."""
+    """`instead(body)` may give a (status, body) in the service's place, and `after(answer)` one after the commit.
+
+    A status of None hangs up.
+    """
 
     def __init__(self, database, **settings):
         self.api = Api(database, **settings)
         self.api.now = time.time()
-        self.instead, self.lose_answers, self.bodies = lambda body: None, 0, []
+        self.instead, self.after, self.bodies = lambda body: None, lambda answer: answer, []
         relay = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -23,9 +26,8 @@ class Relay:
                 if not (answer := relay.instead(body)):
                     with relay._turn:
                         real = relay.api.http.request(self.command, self.path, content=body, headers=dict(self.headers))
-                    answer = real.status_code, real.content
-                if relay.lose_answers:
-                    relay.lose_answers -= 1
+                    answer = relay.after((real.status_code, real.content))
+                if answer[0] is None:
                     return
                 self.send_response(answer[0])
                 self.end_headers()
@@ -38,6 +40,7 @@ class Relay:
 
         self._turn = threading.Lock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server.handle_error = lambda *_: None  # the client may have stopped waiting
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 

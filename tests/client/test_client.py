@@ -1,4 +1,5 @@
 import logging
+import random
 import subprocess
 import sys
 import threading
@@ -12,11 +13,14 @@ import numpy as np
 import pytest
 
 from betawatch import Client
+from betawatch.client import batches
+from betawatch.service.tokens import create_token
 from tests.client.relay import Relay
 from tests.servers.process import free_port, wait_until
 from tests.web.rig import HOUR, scratch_database
 
 AWAY = 503, b'{"reason": "the database is away"}'
+HANG_UP = None, b""
 
 
 @pytest.fixture
@@ -48,13 +52,86 @@ def test_events_are_sent_without_a_flush_and_as_they_were_when_logged(relay):
     assert relay.api.scores(segment="country=DE") == {"v1": (1, 0)}
 
 
-def test_a_batch_whose_answer_was_lost_counts_once(relay):
-    relay.lose_answers = 2
+@pytest.fixture
+def no_backoff(monkeypatch):
+    monkeypatch.setattr(batches, "_LONGEST_BACKOFF", 0.001)
+
+
+def refusal(status):
+    return status, b'{"reason": "no"}'
+
+
+@pytest.mark.parametrize("second", [HANG_UP, refusal(413), refusal(401)])
+def test_a_batch_whose_answer_was_lost_counts_once_whatever_the_retry_is_told(relay, second):
+    spoilt = iter([(502, b""), second])
+    relay.after = lambda answer: next(spoilt, answer)
     with Client(relay.url) as client:
         client.log(model="v1", correct=True)
         client.log(model="v1", correct="perhaps")
         report = client.flush()
-    assert (report.accepted, report.rejected, len(relay.bodies)) == (1, 1, 3)
+    assert (report.accepted, report.rejected, report.dropped, len(relay.bodies)) == (1, 1, 0, 3)
+    assert (relay.api.scores(), report.rejects[0].event["correct"]) == ({"v1": (1, 0)}, "perhaps")
+
+
+def test_what_may_have_been_counted_stays_pending_while_the_token_is_refused(relay, no_backoff):
+    relay.instead, relay.after = lambda body: relay.bodies[1:] and refusal(401), lambda answer: (502, b"")
+    with Client(relay.url, interval=0.01) as client:
+        client.log(model="v1", correct=True)
+        wait_until(lambda: len(relay.bodies) > 10)
+        report = client.flush(0)
+        assert (report.pending, report.dropped, report.problem) == (1, 0, "no")
+        relay.after, relay.instead = lambda answer: answer, lambda body: None
+        assert client.flush().accepted == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_event_is_counted_once_or_reported_whatever_a_proxy_does(relay, no_backoff, seed):
+    chance, patience = random.Random(seed), 0.2
+
+    def spoil(answer):
+        if chance.random() < 0.02:
+            time.sleep(1.2 * patience)  # so a request can reach the service after its successors
+        return chance.choice([HANG_UP, *map(refusal, (401, 413, 429, 502))]) if chance.random() < 0.3 else answer
+
+    relay.instead, relay.after = lambda body: spoil(None), spoil
+    logged, reports = [chance.random() < 0.9 for _ in range(120)], []
+    with Client(relay.url, interval=0.002, timeout=patience) as client:
+        for number, is_usable in enumerate(logged):
+            client.log(model=f"v{number}", correct=is_usable or "perhaps")
+            if number % 10 == 9:
+                reports.append(client.flush(60))
+    accepted, rejected, dropped = (
+        sum(getattr(one, fate) for one in reports) for fate in ("accepted", "rejected", "dropped")
+    )
+    counted = [own for own in relay.api.scores().values() if own != (0, 0)]
+    assert (counted, rejected) == ([(1, 0)] * accepted, relay.api.get("/v1/status")["counters"]["rejected"])
+    assert accepted + rejected + dropped == len(logged) < 2 * accepted
+
+
+def test_events_outside_the_tokens_experiments_cost_only_themselves(relay):
+    with Client(relay.url, create_token(relay.api.runtime, "team", ["write", "read"], ["ours"]), interval=60) as client:
+        for number in range(5000):
+            client.log(experiment="ours" if number % 5 else "theirs", model="v1", correct=True)
+        report = client.flush()
+        assert (report.accepted, report.dropped, client.result("ours").models["v1"].successes) == (4000, 1000, 4000)
+    assert "not for the experiment 'theirs'" in report.problem
+    assert len(relay.bodies) < 10
+
+
+def test_an_event_that_crashes_the_service_costs_only_itself(relay, no_backoff):
+    relay.instead = lambda body: b"poison" in body and refusal(500)
+    with Client(relay.url) as client:
+        for number in range(9):
+            client.log(model="poison" if number == 3 else "v1", correct=True)
+        report = client.flush()
+    assert (report.accepted, report.dropped, relay.api.scores()) == (8, 1, {"v1": (8, 0)})
+
+
+def test_a_flood_of_unusable_events_takes_no_other_with_it(relay):
+    with Client(relay.url, interval=60) as client:
+        for _ in range(10_000):
+            client.log(timestamp=1)
+        client.log(model="v1", correct=True)
     assert relay.api.scores() == {"v1": (1, 0)}
 
 
@@ -133,10 +210,11 @@ def test_a_batch_is_given_up_before_the_service_forgets_its_key(relay, monkeypat
     with Client(relay.url) as client:
         client.log(model="v1", correct=True)
         report = client.flush()
-    assert (report.dropped, len(relay.bodies), report.problem) == (1, 1, "gave up after 23 hours: the database is away")
+    assert (report.dropped, len(relay.bodies)) == (1, 1)
+    assert report.problem.endswith("may have been counted: the database is away")
 
 
-def test_a_wrong_token_is_reported_and_never_shown(sqlite, caplog, monkeypatch):
+def test_a_wrong_token_is_reported_and_never_shown(sqlite, caplog, monkeypatch, no_backoff):
     caplog.set_level(logging.INFO)
     with closing(Relay(sqlite, http={"write_token": "right"})) as relay:
         with Client(relay.url, "hunter2") as client:
@@ -173,6 +251,9 @@ def test_results_and_decisions_are_those_of_http(relay):
         assert client.result("a/b", window="1h").models["v2"].successes == 1400
         with pytest.raises(ValueError, match="no experiment"):
             client.result("other")
+        with pytest.raises(ValueError, match="the gate says fail"):
+            client.decide("a/b", "promote", model="v2", baseline="v1")
+        assert client.decide("a/b", "retire", model="v2")["summary"] == "Retired 'v2'."
 
 
 @pytest.mark.parametrize("answer", [AWAY, (200, b"<html>Sign in</html>"), (200, b"{}"), (404, b"no backend")])
@@ -189,8 +270,20 @@ def test_without_the_services_own_answer_the_gate_waits_and_events_are_kept(rela
 
 
 FAMILY = """
-import multiprocessing, os, pickle, sys
+import atexit, sys
+atexit.register(lambda: [client.log(model="hook", correct=True) for _ in range(1000)])
+import multiprocessing, os, pickle, threading, time
 import betawatch
+
+def log_late(model):
+    threading.main_thread().join()
+    for _ in range(2):
+        client.log(model=model, correct=True)
+        time.sleep(0.1)
+
+def in_child():
+    client.log(model="child", correct=True)
+    threading.Thread(target=log_late, args=["child"]).start()
 
 client = pickle.loads(pickle.dumps(betawatch.Client(sys.argv[1], interval=600)))
 client.log(model="parent", correct=True)
@@ -198,19 +291,32 @@ if not os.fork():
     client.log(model="forked", correct=True)
     sys.exit()
 os.wait()
-child = multiprocessing.get_context("fork").Process(target=client.log, kwargs={"model": "child", "correct": True})
+child = multiprocessing.get_context("fork").Process(target=in_child)
 child.start()
 child.join()
-client.log(model="parent", correct=False)
+client.gate("default", "parent")
+threading.Thread(target=log_late, args=["parent"]).start()
 print(*{"numpy", "scipy", "sqlalchemy", "pydantic", "kafka", "fastapi"} & set(sys.modules))
 """
 
 
-def test_each_process_sends_its_own_events_when_it_ends_and_loads_nothing_heavy(relay):
+def test_each_process_sends_all_its_own_events_when_it_ends_and_loads_nothing_heavy(relay):
     command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", FAMILY, relay.url]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (ended.returncode, ended.stdout.strip(), ended.stderr) == (0, "", "")
-    assert relay.api.scores() == {"parent": (1, 1), "forked": (1, 0), "child": (1, 0)}
+    assert relay.api.scores() == {"parent": (3, 0), "forked": (1, 0), "child": (3, 0), "hook": (2000, 0)}
+
+
+def test_where_no_thread_can_start_a_flush_sends_the_events_itself(relay, monkeypatch):
+    def refuse(thread, start=threading.Thread.start):
+        if thread.name == "betawatch client":
+            raise RuntimeError("can't create new thread at interpreter shutdown")
+        start(thread)
+
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    with Client(relay.url) as client:
+        client.log(model="v1", correct=True)
+    assert relay.api.scores() == {"v1": (1, 0)}
 
 
 def test_counts_equal_what_was_logged_though_the_service_is_killed(spawn):
