@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP ?= $(BIN)/python -m pip
 INSTALL := $(PIP) install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test check lint bench bench-verdicts bench-metrics bench-holds bench-estimates soak test-kubernetes test-lowest constraints
+.PHONY: demo test check lint bench bench-verdicts bench-metrics bench-holds bench-estimates soak test-kubernetes test-lowest constraints libraries wheels
 
 demo: .venv/.runtime
 	$(BIN)/betawatch demo
@@ -57,6 +57,21 @@ test-lowest:
 # Pins what is installed. Run it under Python 3.11, the oldest supported, so that every version can install the pins.
 constraints: .venv/.development
 	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+
+wheels: | $(BIN)/python
+	$(BIN)/python -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist . ./client
+
+# Replaces the dashboard's copies of Vue and of Plotly's smallest bundle. Only this target needs npm.
+VUE := 3.5.48
+PLOTLY := 4.2.0
+LIBRARIES := betawatch/web/libraries
+libraries:
+	mkdir -p dist
+	npm pack --silent --pack-destination dist vue@$(VUE) plotly.js-basic-dist-min@$(PLOTLY)
+	tar -xOzf dist/vue-$(VUE).tgz package/dist/vue.runtime.global.prod.js > $(LIBRARIES)/vue.runtime.global.prod.js
+	tar -xOzf dist/vue-$(VUE).tgz package/LICENSE > $(LIBRARIES)/vue.LICENSE
+	tar -xOzf dist/plotly.js-basic-dist-min-$(PLOTLY).tgz package/plotly-basic.min.js > $(LIBRARIES)/plotly-basic.min.js
+	tar -xOzf dist/plotly.js-basic-dist-min-$(PLOTLY).tgz package/LICENSE > $(LIBRARIES)/plotly.LICENSE
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -5,7 +5,6 @@ import re
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import distribution
 from pathlib import Path
 from string import Template
 
@@ -15,11 +14,8 @@ from starlette.staticfiles import StaticFiles
 
 _FOLDER = Path(__file__).parent / "static"
 _FILES = StaticFiles(directory=_FOLDER)
-# The installed packages that ship each script, which are never imported.
-_LIBRARIES = {
-    "plotly": ("plotly", "plotly/package_data/plotly.min.js"),
-    "vue": ("trame-client", "trame_client/module/vue3-www/vue.global.js"),
-}
+# Unchanged from their makers' packages, beside their licences. `make libraries` fetches them.
+_LIBRARIES = {"plotly": "plotly-basic.min.js", "vue": "vue.runtime.global.prod.js"}
 # Plotly adds an empty <style> and fills it through the CSS object model, so the empty style sheet is allowed.
 _EMPTY = b64encode(sha256(b"").digest()).decode()
 _POLICY = (
@@ -57,8 +53,7 @@ async def get_file(path: str, request: Request) -> Response:
 
 
 def _script(library: str) -> bytes:
-    package, path = _LIBRARIES[library]
-    return Path(str(distribution(package).locate_file(path))).read_bytes()
+    return (_FOLDER.with_name("libraries") / _LIBRARIES[library]).read_bytes()
 
 
 @cache

@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -25,26 +23,16 @@ def test_policy_allows_nothing_unsafe_and_no_other_host(client):
     assert sources == {"'none'", "'self'", empty_style_sheet}
 
 
-def test_plotly_is_the_installed_script_and_is_cached_for_good(client):
-    import plotly.offline
-
-    [url] = re.findall(r"static/plotly\.min\.js\?v=\w+", client.get("/").text)
-    for encoding in ("gzip", "identity"):
-        response = client.get(url, headers={"Accept-Encoding": encoding})
-        assert response.text == plotly.offline.get_plotlyjs()
-        assert response.headers.get("content-encoding", "identity") == encoding
-        assert "immutable" in response.headers["cache-control"]
-
-
-def test_vue_is_served_from_its_package_and_the_repository_holds_no_copy(client):
-    [url] = re.findall(r"static/vue\.global\.js\?v=\w+", client.get("/").text)
-    assert "vue v3." in client.get(url).text[:100]
-    assert max(path.stat().st_size for path in (Path(dashboard.__file__).parent / "static").rglob("*")) < 20_000
-
-
-def test_serving_the_page_does_not_import_plotly():
-    code = "import sys, betawatch.web.dashboard as d; d.get_page(); sys.exit('plotly' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+@pytest.mark.parametrize("library", ["plotly", "vue"])
+@pytest.mark.parametrize("encoding", ["gzip", "identity"])
+def test_a_library_is_served_whole_beside_its_licence_and_cached_for_good(client, library, encoding):
+    folder = Path(dashboard.__file__).with_name("libraries")
+    [script], [url] = folder.glob(f"{library}*.js"), re.findall(rf"static/{library}\S+\?v=\w+", client.get("/").text)
+    response = client.get(url, headers={"Accept-Encoding": encoding})
+    assert response.content == script.read_bytes()
+    assert response.headers.get("content-encoding", "identity") == encoding
+    assert "immutable" in response.headers["cache-control"]
+    assert "Permission is hereby granted" in (folder / f"{library}.LICENSE").read_text()
 
 
 def test_unchanged_file_is_not_sent_again(client):
