@@ -12,6 +12,7 @@ import requests
 from pydantic import ValidationError
 from standardwebhooks import Webhook
 
+from betawatch.alerts.acknowledging import Acknowledge, acknowledge
 from betawatch.alerts.delivery.courier import Courier
 from betawatch.errors import BadInput
 from betawatch.settings import Settings
@@ -242,6 +243,22 @@ def alertmanager(tmp_path):
     with Process([program, *(f"--{flag}={value}" for flag, value in flags.items())], tmp_path / "am.log") as process:
         process.wait_until(is_up)
         yield f"http://{address}"
+
+
+def test_an_acknowledged_alert_runs_out_at_alertmanager_and_returns_when_the_acknowledgement_ends(site, alertmanager):
+    def ends_after(seconds):
+        site.tick(seconds)
+        drain(lane)
+        return [alert["endsAt"] for alert in httpx.get(f"{alertmanager}/api/v2/alerts", trust_env=False).json()]
+
+    # Our clock starts in Alertmanager's past, so that the first message has two seconds left there.
+    site.now = time.time() - 5 * MINUTE
+    [lane] = start(site, {"type": "alertmanager", "url": alertmanager})
+    site.now = time.time() - 4 * MINUTE + 2
+    drain(lane)
+    acknowledge(site.runtime, site.runtime.settings, Acknowledge(site.alerts()[0].id, "3m"), "ann")
+    wait_until(lambda: not httpx.get(f"{alertmanager}/api/v2/alerts", trust_env=False).json())
+    assert [len(ends_after(seconds)) for seconds in (MINUTE, MINUTE, 2 * MINUTE)] == [0, 0, 1]
 
 
 def test_alertmanager_receives_keeps_and_resolves_an_alert(site, alertmanager):

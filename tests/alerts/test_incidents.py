@@ -246,6 +246,27 @@ def test_the_options_of_a_pagers_url_hold(site, inbox):
     assert own_action.json["message_type"] == "INFO"
 
 
+@pytest.mark.parametrize("url", [PAGERDUTY, OPSGENIE])
+def test_good_news_opens_no_incident(site, inbox, url):
+    desk = Desk(site, inbox, url)
+    desk.send(4900, 5000)
+    assert (desk.hear(), site.tick(), site.undelivered()) == ([], ["better"], 0)
+
+
+def test_pagerduty_is_told_that_the_source_is_betawatch(site, inbox):
+    desk = Desk(site, inbox, PAGERDUTY)
+    desk.send(300)
+    [letter] = desk.hear()
+    assert [letter.json["payload"][key] for key in ("source", "component")] == ["betawatch", "default"]
+
+
+def test_slack_is_left_alone_for_as_long_as_it_asks(site, inbox):
+    desk = Desk(site, inbox, "slack://T00000000/B00000000/abcdefghijklmnopqrstuvwx?image=no")
+    desk.send(300)
+    inbox.answer = lambda letter: (429, {"Retry-After": "120"})
+    assert [len(desk.hear(after)) for after in (MINUTE, 119, 1)] == [1, 0, 1]
+
+
 def test_the_test_alert_closes_its_incident(inbox, tmp_path):
     (config := tmp_path / "betawatch.toml").write_text(f'[[notify]]\ntype = "apprise"\nurl = "{OPSGENIE}"\n')
     assert CliRunner().invoke(app, ["test", "--config", config]).exit_code == 0

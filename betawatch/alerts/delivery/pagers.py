@@ -40,19 +40,19 @@ def is_pager(plugin: Any) -> bool:
 
 def _pagerduty(plugin: Any, notice: Notice) -> Iterator[Call]:
     """Events API v2."""
-    if notice.key is None:
+    if not _concerns_a_pager(notice):
         return
     event: dict[str, Any] = {
         "routing_key": plugin.integration_key,
         "event_action": {"open": "trigger", "acknowledge": "acknowledge", "close": "resolve"}[notice.action],
-        "dedup_key": _prefixed(getattr(plugin, "dedup", None), notice.key),
+        "dedup_key": _prefixed(getattr(plugin, "dedup", None), notice),
     }
     if notice.action == "open":
         payload = {
             "summary": f"{title_of(notice)}: {summary_of(notice)}"[:1024],
             "severity": plugin.severity or notice.alerts[0].severity,
-            "source": plugin.source,
-            "component": plugin.component,
+            "source": _set_in_url(plugin, "source") or _SOURCE,
+            "component": _set_in_url(plugin, "component") or notice.alerts[0].experiment,
             "group": plugin.group,
             "class": plugin.class_id,
             "custom_details": {"alerts": body_of(notice), **plugin.details},
@@ -65,11 +65,10 @@ def _pagerduty(plugin: Any, notice: Notice) -> Iterator[Call]:
 
 def _opsgenie(plugin: Any, notice: Notice) -> Iterator[Call]:
     """Alert API v2."""
-    first = notice.alerts[0]
-    # Opsgenie has no alert that merely informs, and good news should wake nobody.
-    if notice.key is None or (first.severity == "info" and first.kind != "test"):
+    if not _concerns_a_pager(notice):
         return
-    url, alias = opsgenie.OPSGENIE_API_LOOKUP[plugin.region_name], _prefixed(plugin.alias, notice.key)
+    first = notice.alerts[0]
+    url, alias = opsgenie.OPSGENIE_API_LOOKUP[plugin.region_name], _prefixed(plugin.alias, notice)
     body = {"source": _SOURCE, "user": plugin.user}
     if notice.action == "open":
         tags = parse_qs(urlsplit(plugin.url()).query).get("tags")  # the plugin keeps them to itself
@@ -93,7 +92,7 @@ def _splunk(plugin: Any, notice: Notice) -> Iterator[Call]:
     """The REST endpoint. With no key, the incident may be one that Apprise opened, under the URL's own entity."""
     kinds = {"open": notice.alerts[0].severity.upper(), "acknowledge": "ACKNOWLEDGEMENT", "close": "RECOVERY"}
     body = {
-        "entity_id": _prefixed(plugin.entity_id, notice.key) if notice.key else plugin.entity_id,
+        "entity_id": _prefixed(plugin.entity_id, notice) if notice.key else plugin.entity_id,
         "message_type": kinds[notice.action],
         "entity_display_name": title_of(notice),
         "state_message": body_of(notice),
@@ -102,8 +101,20 @@ def _splunk(plugin: Any, notice: Notice) -> Iterator[Call]:
     yield Call(plugin.notify_url.format(apikey=plugin.apikey, routing_key=plugin.routing_key), body)
 
 
-def _prefixed(prefix: str | None, key: str) -> str:
-    return f"{prefix[:200]}-{key}" if prefix else key
+def _concerns_a_pager(notice: Notice) -> bool:
+    """PagerDuty and Opsgenie open an incident whatever the severity, and good news should wake nobody."""
+    first = notice.alerts[0]
+    return notice.key is not None and (first.severity != "info" or first.kind == "test")
+
+
+def _set_in_url(plugin: Any, name: str) -> str | None:
+    """Apprise fills in words about itself."""
+    value: str = getattr(plugin, name)
+    return None if value == plugin.template_tokens[name]["default"] else value
+
+
+def _prefixed(prefix: str | None, notice: Notice) -> str:
+    return f"{prefix[:200]}-{notice.key}" if prefix else str(notice.key)
 
 
 def _given(fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,12 +1,15 @@
 """Slack, email, PagerDuty and the other services that have an Apprise URL."""
 
 import logging
+from contextvars import ContextVar
+from typing import Any
 
 import msgspec
+import requests
 from apprise import Apprise, AppriseAsset, NotifyFormat, NotifyType
 
 from betawatch.alerts.delivery.pagers import calls_of, is_pager
-from betawatch.alerts.delivery.posting import open_client, post
+from betawatch.alerts.delivery.posting import open_client, post, retry_after
 from betawatch.alerts.delivery.receiver import Messenger, Undelivered
 from betawatch.alerts.delivery.wording import body_of, title_of
 from betawatch.alerts.incidents import Notice
@@ -19,6 +22,17 @@ for _library in ("apprise", "urllib3"):
     logging.getLogger(_library).setLevel(logging.CRITICAL + 1)
 
 _TYPES = {"info": NotifyType.INFO, "warning": NotifyType.WARNING, "critical": NotifyType.FAILURE}
+_WAITS_ASKED: ContextVar[list[str]] = ContextVar("waits_asked")
+
+
+def _send_and_note(*arguments: Any, _send: Any = requests.Session.send, **options: Any) -> Any:
+    response = _send(*arguments, **options)
+    _WAITS_ASKED.get([]).append(response.headers.get("retry-after", ""))
+    return response
+
+
+# Apprise tells only whether a message went out, and has no hook for the answer, which says how long to wait.
+requests.Session.send = _send_and_note  # type: ignore[method-assign]
 
 
 class AppriseService(Messenger):
@@ -38,8 +52,11 @@ class AppriseService(Messenger):
                     post(client, call.url, msgspec.json.encode(call.body), now, call.headers)
         if self._others and notice.action != "acknowledge":
             tone = NotifyType.SUCCESS if notice.action == "close" else _TYPES[notice.alerts[0].severity]
+            asked: list[str] = []
+            _WAITS_ASKED.set(asked)
             if not self._others.notify(body_of(notice), title_of(notice), tone, body_format=NotifyFormat.TEXT):
-                raise Undelivered("the service did not accept it; `apprise -vv -b test URL` shows why")
+                wait = max((retry_after(header, now) for header in asked), default=0.0)
+                raise Undelivered("the service did not accept it; `apprise -vv -b test URL` shows why", wait)
 
 
 RECEIVER = AppriseService
