@@ -2,16 +2,25 @@
 
 import json
 import signal
+from contextlib import closing
 from operator import gt
 
+from storage.database import Database
 from storage.ingestion.positions import read_gaps, read_positions
 from tests.faults.stack import ROUNDS, SOAK, wait_not_ready
-from tests.kafka.rig import stored
+from tests.kafka.rig import consume, counts, outcome, stored
 from tests.servers import KafkaCluster, KafkaServer, wait_until
 
 
-def test_the_broker_restarted_under_load(stack_on, postgres_url, running):
-    with running(KafkaServer()) as kafka:
+def test_the_broker_restarted_under_load_and_having_lost_the_end_of_a_log(stack_on, postgres_url, running, tmp_path):
+    with running(KafkaServer(local=True)) as kafka, closing(Database(str(tmp_path / "quiet.db"))) as sqlite:
+        # This topic's consumer is away until the log has grown past its position again.
+        quiet = kafka.create_topic()
+        kafka.produce(quiet, [outcome("kept")] * 50)
+        kept = kafka.log_size(quiet)
+        kafka.produce(quiet, [outcome("lost")] * 100)
+        consume(sqlite, kafka, quiet, 150)
+
         stack = stack_on(kafka, postgres_url)
         service = stack.serve()
         with stack.traffic:
@@ -19,9 +28,17 @@ def test_the_broker_restarted_under_load(stack_on, postgres_url, running):
                 stack.progress()
                 kafka.stop(crash=round_ % 2 == 0)
                 wait_not_ready(service, "Kafka")
+                kafka.cut_log(quiet, kept)
                 kafka.start()
                 service.wait_ready(120)
         stack.check()
+
+        kafka.produce(quiet, [outcome("new")] * 150)
+        consume(sqlite, kafka, quiet, 200)
+        assert counts(sqlite) == {"kept": (50, 50), "lost": (100, 100), "new": (150, 150)}
+        assert [gap.message.split(": ")[1] for gap in stored(sqlite, read_gaps)] == [
+            "the broker lost offsets 50 to 149 after they were counted"
+        ]
 
 
 # Three brokers take too long to start for every run, and a skip would fail in CI.

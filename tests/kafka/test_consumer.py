@@ -164,6 +164,17 @@ def test_a_position_past_the_end_of_a_shortened_log_moves_back_with_a_gap(sqlite
     assert counts(sqlite) == {"a": (12, 12)}
 
 
+def test_an_epoch_that_the_broker_does_not_know_is_a_gap_and_reading_goes_on(sqlite, kafka):
+    topic = kafka.create_topic()
+    kafka.produce(topic, [outcome()] * 10)
+    consume(sqlite, kafka, topic, 10)
+    with sqlite.write() as transaction:  # as if the cluster had been restored from an old backup
+        transaction.exec_driver_sql("""UPDATE positions SET detail = '{"leader_epoch": 7}'""")
+    kafka.produce(topic, [outcome()] * 2)
+    consume(sqlite, kafka, topic, 12)
+    assert ["leader epoch 7" in gap.message for gap in stored(sqlite, read_gaps)] == [True]
+
+
 def test_lag_reaches_zero_past_transaction_markers_and_is_shared_with_kafka(sqlite, kafka):
     topic = kafka.create_topic()
     producer = kafka.producer(transactional_id=topic)

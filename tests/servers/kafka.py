@@ -154,10 +154,11 @@ class KafkaServer(Kafka):
     """A broker of our own, which is its own controller.
 
     With `keystore`, the text of a PEM key and certificate, it also takes SASL/SCRAM over TLS at `secure_bootstrap`.
+    `local=True` never uses Docker, so that a test can reach its files.
     `quick=False` lets the JVM optimise fully, for benchmarks, at the price of a slower start.
     """
 
-    def __init__(self, *, settings=None, keystore=None, quick=True):
+    def __init__(self, *, settings=None, keystore=None, quick=True, local=False):
         self.port, self.controller_port = free_port(), free_port()
         super().__init__(f"127.0.0.1:{self.port}")
         self._ports = {"PLAINTEXT": self.port, "CONTROLLER": self.controller_port}
@@ -166,6 +167,7 @@ class KafkaServer(Kafka):
             self.secure_bootstrap = f"127.0.0.1:{self._ports['SASL_SSL']}"
         self.settings, self._keystore, self._quick = settings or {}, keystore, quick
         self._folder = self._container = self.process = None
+        self._local = local
 
     @property
     def _in_cluster(self):
@@ -174,7 +176,7 @@ class KafkaServer(Kafka):
     def start(self):
         if self._folder is None:
             self._folder = Path(tempfile.mkdtemp(prefix="betawatch-kafka-"))
-        if self._in_cluster or not docker_answers():
+        if self._local or self._in_cluster or not docker_answers():
             command = self._command(_jars(), "127.0.0.1", self._folder / "data")
             self.process = Process(command, self._folder / "log")
         elif self._container:
@@ -228,6 +230,13 @@ class KafkaServer(Kafka):
         """Stop, keeping the data. `crash=True` is SIGKILL."""
         if running := self._container or self.process:
             running.kill() if crash else running.stop()
+
+    def cut_log(self, topic, size):
+        """Keep only the first bytes of a stopped broker's partition 0, as after a power cut."""
+        os.truncate(self._folder / "data" / f"{topic}-0" / f"{0:020}.log", size)
+
+    def log_size(self, topic):
+        return (self._folder / "data" / f"{topic}-0" / f"{0:020}.log").stat().st_size
 
     def close(self):
         """Stop and delete the data."""

@@ -1,13 +1,14 @@
 """Every use of kafka-python's internals. Check this module when its pinned range moves."""
 
 import struct
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partialmethod
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from kafka import codec
+from kafka import OffsetAndMetadata, codec
 from kafka.errors import CorruptRecordError
 from kafka.net.compat import KafkaNetClient
 from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
@@ -40,6 +41,15 @@ class Fetch(NamedTuple):
             edges.append(at)
         return cls(data, offset, aborted, edges)
 
+    def epoch_before(self, offset: int) -> int:
+        """The leader epoch of the last batch that starts before this offset, or -1 if it has none."""
+        index = bisect_left(self.edges, offset, hi=len(self.edges) - 1, key=lambda at: self.position_at(at)[0])
+        _, epoch, version, _ = self.position_at(self.edges[max(index - 1, 0)])
+        return epoch if index and version == 2 else -1
+
+    def position_at(self, start: int) -> tuple[int, int, int, int]:
+        return _POSITION.unpack(self.data[start : start + _POSITION.size].ljust(_POSITION.size))
+
 
 class _WholeFetch:
     """Stands in for the library's `PartitionRecords`, and gives one `Fetch` where that gives an object a record."""
@@ -60,8 +70,7 @@ class _WholeFetch:
         self.drain()
         if fetch is None or len(fetch.edges) < 2:
             return []
-        start, end = fetch.edges[-2:]
-        first, epoch, version, last = _POSITION.unpack(fetch.data[start:end][: _POSITION.size].ljust(_POSITION.size))
+        first, epoch, version, last = fetch.position_at(fetch.edges[-2])
         self.next_fetch_offset, self.leader_epoch = (first + last + 1, epoch) if version == 2 else (first + 1, -1)
         return [fetch]
 
@@ -120,6 +129,11 @@ def discard_producer(producer: Any) -> None:
         producer._sender.force_close()
     with suppress(Exception):
         producer.close(timeout=1)
+
+
+def seek(consumer: Any, partition: Any, offset: int, epoch: int) -> None:
+    """The public `seek` takes no epoch. With one, the broker is asked whether its log still leads to this offset."""
+    consumer._subscription.seek(partition, OffsetAndMetadata(offset, "", epoch))
 
 
 def request_rejoin(consumer: Any) -> None:

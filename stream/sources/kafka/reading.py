@@ -19,6 +19,7 @@ from stream.sources.kafka.backlog import Pace, Part
 from stream.sources.kafka.records import Fill, Records, fill_all
 from stream.sources.kafka.registry import RegistryAway
 from stream.sources.kafka.session import Session
+from stream.sources.kafka.starts import Place
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ class Reading:
         self._session, self._committer, self._records, self._pace, self._stop = session, committer, records, pace, stop
         self._holds: dict[TopicPartition, _Hold] = {}
         # The position that the broker called out of range, and where it says that its log was cut.
-        self._out_of_range: dict[TopicPartition, tuple[int, int | None]] = {}
+        self._out_of_range: dict[TopicPartition, tuple[int, Place | None]] = {}
         self._progress: dict[TopicPartition, tuple[int, int]] = {}  # position and end
         self._stored_progress: dict[TopicPartition, tuple[int, int]] = {}
         self._checked = self._stored = self._joined = float("-inf")
@@ -57,7 +58,7 @@ class Reading:
             self._step()
             return
         except LogTruncationError as error:
-            cuts = {partition: cut and cut.offset for partition, cut in error.divergent_offsets.items()}
+            cuts = {each: cut and Place(cut.offset, cut.leader_epoch) for each, cut in error.divergent_offsets.items()}
         except OffsetOutOfRangeError as error:
             cuts = dict.fromkeys(error.args[0])
         reading = self._session.reading
@@ -132,7 +133,10 @@ class Reading:
         if not read:
             return
         reading, reached = self._session.reading, {partition: run.next_offset for (partition, run), _ in read}
-        moves = [self._move(partition, reading[partition], offset) for partition, offset in reached.items()]
+        moves = [
+            self._move(partition, reading[partition], Place(offset, self._session.epoch_before(partition, offset)))
+            for partition, offset in reached.items()
+        ]
         try:
             receipt = self._committer.commit(partial(fill_all, [fill for _, fill in read]), moves=moves)
         except Refused:
@@ -153,16 +157,20 @@ class Reading:
         self._progress[partition] = offset, self._progress[partition][1]
         self._session.pause(partition)
 
-    def _move(self, partition: TopicPartition, expected: int | None, offset: int) -> Move:
-        return Move(starts.scope(partition.topic), self._source(partition), expected, offset)
+    def _move(self, partition: TopicPartition, expected: int | None, place: Place) -> Move:
+        detail = {"leader_epoch": place.epoch}
+        return Move(starts.scope(partition.topic), self._source(partition), expected, place.offset, detail)
 
     def _source(self, partition: TopicPartition) -> str:
         return starts.source(self._session.topics[partition.topic].id, partition.partition)
 
-    def _stored_positions(self) -> dict[str, dict[str, int]]:
+    def _stored_positions(self) -> dict[str, dict[str, Place]]:
         with self._committer.database.read() as snapshot:
             found = {topic: positions.read_positions(snapshot, starts.scope(topic)) for topic in self._session.topics}
-        return {topic: {source: row.position for source, row in rows.items()} for topic, rows in found.items()}
+        return {
+            topic: {source: Place(at, (detail or {}).get("leader_epoch", -1)) for source, (at, detail) in rows.items()}
+            for topic, rows in found.items()
+        }
 
     def _resume_paused(self) -> None:
         """Seek each paused partition to its stored position, first recording any gap before that."""
@@ -174,19 +182,20 @@ class Reading:
         bounds = session.bounds(paused)
         session.confirm_topics()
 
-        now, offsets, moves = committer.clock(), {}, []
+        now, places, moves = committer.clock(), {}, []
         gaps: dict[str, Gap] = {}
         for partition in paused:
             (topic, number), (first, end) = partition, bounds[partition]
             topic_id = session.topics[topic].id
-            position = stored[topic].get(self._source(partition))
+            place = stored[topic].get(self._source(partition))
+            position = place.offset if place else None
             # A position moves back only on the word of a fetch: an end offset alone may come from a deposed leader.
             refused, cut = self._out_of_range.get(partition, (-1, None))
-            cut_at = None if refused != position else end if cut is None else cut
-            start = starts.start(topic, topic_id, number, stored[topic], first, cut_at)
-            offsets[partition] = start.offset
-            if start.offset != position:
-                moves.append(self._move(partition, position, start.offset))
+            cut = (cut or Place(end)) if refused == position else None
+            start = starts.start(topic, topic_id, number, stored[topic], first, cut)
+            places[partition] = start.place
+            if start.place != place:
+                moves.append(self._move(partition, position, start.place))
             if start.gap:
                 gaps.setdefault(start.gap, Gap(topic, number, start.lost, start.gap, now))
         if moves:
@@ -196,10 +205,10 @@ class Reading:
                     positions.add_gap(transaction, gap)
         for message in gaps:
             log.warning("%s", message)
-        for partition, offset in offsets.items():
+        for partition, (offset, epoch) in places.items():
             self._out_of_range.pop(partition, None)
             self._progress[partition] = offset, bounds[partition][1]
-            session.resume(partition, offset)
+            session.resume(partition, offset, epoch)
         # Before the first batch, so that a consumer which never survives one still shows how far behind it is.
         self.store_lag()
 
@@ -210,7 +219,8 @@ class Reading:
         # On a quiet partition no commit would find out that the database has gone back in time.
         stored = self._stored_positions()
         for partition, offset in list(session.reading.items()):
-            if (position := stored[partition.topic].get(self._source(partition))) != offset:
+            place = stored[partition.topic].get(self._source(partition))
+            if (position := place.offset if place else None) != offset:
                 session.pause(partition)
                 if position is None or position < offset:
                     message = "%s[%d]: the stored position went back from %d to %s, as in a restore: reading from there"

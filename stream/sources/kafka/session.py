@@ -42,6 +42,7 @@ class Session(ConsumerRebalanceListener):  # type: ignore[misc]
         self._consumer: Any = None
         self.joined = False
         self.backlog = Backlog()
+        self._fetched: dict[TopicPartition, list[internals.Fetch]] = {}  # what the backlog came from
         self.reading: dict[TopicPartition, int] = {}
         """The stored position of each partition that is being read. Other assigned partitions are paused."""
         try:
@@ -104,8 +105,8 @@ class Session(ConsumerRebalanceListener):  # type: ignore[misc]
     def paused(self) -> list[TopicPartition]:
         return sorted(self._consumer.paused()) if self.joined else []
 
-    def resume(self, partition: TopicPartition, offset: int) -> None:
-        self._consumer.seek(partition, offset)
+    def resume(self, partition: TopicPartition, offset: int, epoch: int) -> None:
+        internals.seek(self._consumer, partition, offset, epoch)
         self._consumer.resume(partition)
         self.reading[partition] = offset
 
@@ -122,7 +123,8 @@ class Session(ConsumerRebalanceListener):  # type: ignore[misc]
         if self._consumer is None:
             time.sleep(timeout_ms / 1000)
         elif not self.backlog:
-            polled = self._consumer.poll(timeout_ms)
+            self._fetched = {}
+            self._fetched = polled = self._consumer.poll(timeout_ms)
             self._polled = time.monotonic()
             # Fetching goes by name. Only if the id is the same before and after did these records come from that topic.
             if polled:
@@ -137,6 +139,10 @@ class Session(ConsumerRebalanceListener):  # type: ignore[misc]
             self._consumer.poll(0)
             self._consumer.resume(*self.reading)
             self._polled = time.monotonic()
+
+    def epoch_before(self, partition: TopicPartition, offset: int) -> int:
+        """The leader epoch in which the record before this offset of the backlog was written."""
+        return max(fetch.epoch_before(offset) for fetch in self._fetched[partition])
 
     def end(self, partition: TopicPartition) -> int | None:
         """The end of a partition, as of its last fetch."""

@@ -4,8 +4,15 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 
-class Start(NamedTuple):
+class Place(NamedTuple):
+    """An offset names the same record only within one history of the log, which the leader epoch tells."""
+
     offset: int
+    epoch: int = -1  # that of the record before it, or -1 if it is unknown
+
+
+class Start(NamedTuple):
+    place: Place
     gap: str | None = None
     """What could not be read, for people."""
     lost: int | None = None
@@ -21,28 +28,32 @@ def source(topic_id: str, partition: int) -> str:
 
 
 def start(
-    topic: str, topic_id: str, partition: int, stored: Mapping[str, int], first: int, cut_at: int | None = None
+    topic: str, topic_id: str, partition: int, stored: Mapping[str, Place], first: int, cut: Place | None = None
 ) -> Start:
     """`stored` has every position under the topic's name, and `first` is the oldest offset that the broker holds.
 
-    `cut_at` is where the log was cut, if the broker has said that the stored position is past its end.
+    `cut` is where the log was cut, or else its end, if the broker has refused the stored position.
 
-    >>> start("events", "id", 0, {"id/0": 7}, first=0).offset
-    7
-    >>> start("events", "id", 0, {"id/0": 7}, first=10).lost
+    >>> start("events", "id", 0, {"id/0": Place(7, 2)}, first=0).place
+    Place(offset=7, epoch=2)
+    >>> start("events", "id", 0, {"id/0": Place(7, 2)}, first=10).lost
     3
     """
     # A broker that is upgraded gives ids to topics that had none, and which were known by their names.
-    position = stored.get(source(topic_id, partition), stored.get(source(topic, partition)))
-    name = f"{topic}[{partition}]"
-    if position is None:
+    place = stored.get(source(topic_id, partition), stored.get(source(topic, partition)))
+    name, oldest = f"{topic}[{partition}]", Place(first)
+    if place is None:
         if stored and not any(known.startswith((f"{topic_id}/", f"{topic}/")) for known in stored):
-            return Start(first, f"topic {topic} was recreated: the new one is read from its beginning")
-        return Start(first)
+            return Start(oldest, f"topic {topic} was recreated: the new one is read from its beginning")
+        return Start(oldest)
+    position = place.offset
+    if cut and cut.offset < position:
+        gap = f"{name}: the broker lost offsets {cut.offset} to {position - 1} after they were counted"
+        return Start(max(oldest, cut), gap)
     if position < first:
         gap = f"{name}: offsets {position} to {first - 1} were deleted before they were read"
-        return Start(first, gap, first - position)
-    if cut_at is not None and cut_at < position:
-        gap = f"{name}: the broker lost offsets {cut_at} to {position - 1} after they were counted"
-        return Start(max(first, cut_at), gap)
-    return Start(position)
+        return Start(oldest, gap, first - position)
+    if cut and place.epoch >= 0:
+        gap = f"{name}: the broker does not know leader epoch {place.epoch}, so records before {position} may be unread"
+        return Start(Place(position), gap)
+    return Start(place)
