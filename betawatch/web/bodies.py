@@ -6,6 +6,7 @@ import zlib
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from io import BytesIO
+from typing import NamedTuple
 
 from starlette.requests import ClientDisconnect, Request
 
@@ -18,42 +19,49 @@ _LONGEST_WAIT = 30.0
 _HANG_UP = {"Connection": "close"}
 
 
-class Bodies:
-    """Holds many small bodies at once and a few large ones, so that large or slow uploads hold up no small one."""
+class Limit(NamedTuple):
+    """On a body's size, as sent and unzipped."""
 
-    def __init__(self, limit: int, limit_name: str, timeout: float) -> None:
-        self._limit = limit
-        self._limit_name = limit_name
-        self._timeout = timeout
-        self._places = {size: asyncio.Semaphore(places) for size, places in _PLACES.items()}
+    size: int
+    name: str
 
-    @asynccontextmanager
-    async def held(self, request: Request) -> AsyncIterator[bytes]:
-        """The body as it was sent. Its place is taken until the block ends."""
-        declared = request.headers.get("content-length", "")
-        if declared.isdecimal() and float(declared) > self._limit:
-            raise self._too_large("the body")
-        async with AsyncExitStack() as places:
-            yield await self._read(request, places)
+    def check(self, size: float, what: str = "the body") -> None:
+        if size > self.size:
+            raise Refusal(413, f"{what} is over the limit of {self.size:,} bytes ({self.name})")
 
     def unzipped_size(self, body: bytes) -> int:
         """It keeps nothing, and stops at the limit, however much more the body would inflate to."""
         try:
-            size = gzip.GzipFile(fileobj=BytesIO(body)).seek(self._limit + 1)
+            size = gzip.GzipFile(fileobj=BytesIO(body)).seek(self.size + 1)
         except (OSError, EOFError, zlib.error):
             raise Refusal(400, "Content-Encoding says gzip, but the body is not whole, valid gzip") from None
-        if size > self._limit:
-            raise self._too_large("once unzipped, the body")
+        self.check(size, "once unzipped, the body")
         return size
 
-    async def _read(self, request: Request, places: AsyncExitStack) -> bytes:
+
+class Bodies:
+    """Holds many small bodies at once and a few large ones, so that large or slow uploads hold up no small one."""
+
+    def __init__(self, limit: int, limit_name: str, timeout: float) -> None:
+        self.limit = Limit(limit, limit_name)
+        self._timeout = timeout
+        self._places = {size: asyncio.Semaphore(places) for size, places in _PLACES.items()}
+
+    @asynccontextmanager
+    async def held(self, request: Request, limit: Limit | None = None) -> AsyncIterator[bytes]:
+        """The body as it was sent. Its place is taken until the block ends."""
+        limit, declared = limit or self.limit, request.headers.get("content-length", "")
+        limit.check(float(declared) if declared.isdecimal() else 0)
+        async with AsyncExitStack() as places:
+            yield await self._read(request, limit, places)
+
+    async def _read(self, request: Request, limit: Limit, places: AsyncExitStack) -> bytes:
         body, clock = BytesIO(), asyncio.get_running_loop().time
         try:
             async with asyncio.timeout(self._timeout) as deadline:
                 async for chunk in request.stream():
                     size = body.tell() + len(chunk)
-                    if size > self._limit:
-                        raise self._too_large("the body")
+                    limit.check(size)
                     for bound, own in self._places.items():
                         if body.tell() <= bound < size:
                             # The wait for a place is ours, so it is not charged to the sender.
@@ -69,9 +77,6 @@ class Bodies:
         except ClientDisconnect:
             raise Refusal(400, "the connection closed before the body was complete") from None
         return body.getvalue()
-
-    def _too_large(self, what: str) -> Refusal:
-        return Refusal(413, f"{what} is over the limit of {self._limit:,} bytes ({self._limit_name})")
 
 
 @asynccontextmanager

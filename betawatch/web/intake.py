@@ -12,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 
 from betawatch.runtime import Runtime
 from betawatch.web.answers import Refusal
-from betawatch.web.bodies import SIZES, Bodies, turn
+from betawatch.web.bodies import SIZES, Bodies, Limit, turn
 from storage.database import Connection
 from storage.ingestion.requests import Answered, claim_request, store_answer
 from stream.commit import Committer, Receipt
@@ -57,14 +57,15 @@ class Intake:
         self._bodies = Bodies(settings.limits.message_bytes, "limits.message_bytes", settings.http.upload_timeout)
         self._lanes = [_Lane(asyncio.Semaphore(1), runtime.committer()) for _ in range(len(SIZES) + 1)]
 
-    async def take(self, request: Request, count: Callable[[Committer, bytes], T]) -> T:
+    async def take(self, request: Request, count: Callable[[Committer, bytes], T], limit: Limit | None = None) -> T:
         """Call `count` with the whole, unzipped body, in a thread, when its turn comes."""
         encoding, bodies = request.headers.get("content-encoding", "").lower(), self._bodies
         if encoding not in {"", "identity", "gzip", "x-gzip"}:
             raise Refusal(415, "the only Content-Encoding that is taken is gzip", {"Accept-Encoding": "gzip"})
         is_zipped = encoding.endswith("gzip")
-        async with bodies.held(request) as body:
-            size = await run_in_threadpool(bodies.unzipped_size, body) if is_zipped else len(body)
+        limit = limit or bodies.limit
+        async with bodies.held(request, limit) as body:
+            size = await run_in_threadpool(limit.unzipped_size, body) if is_zipped else len(body)
             lane = self._lanes[sum(size > bound for bound in SIZES)]
             async with turn(lane.committing):
                 return await run_in_threadpool(

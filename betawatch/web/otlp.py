@@ -14,15 +14,17 @@ from betawatch.errors import BadInput
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
 from betawatch.web.access import Asker
-from betawatch.web.answers import Json, Problem, Refusal, answers
+from betawatch.web.answers import RETRY_SOON, Json, Problem, Refusal, answers
+from betawatch.web.bodies import Limit
 from betawatch.web.intake import Intake, commit_once, place_of
 from betawatch.web.parameters import ONLY_KNOWN
-from betawatch.web.scopes import check_events
+from betawatch.web.scopes import check_covered, check_events
 from stream.commit import Committer
 from stream.events.batch import Batch
 from stream.events.fields import Origin
-from stream.sources.otlp.evaluations import CONTEXT, add_evaluations
-from stream.sources.otlp.exports import BadExport, TooLarge, read_json, read_protobuf
+from stream.events.values import composed, shown
+from stream.sources.otlp.evaluations import CONTEXT, add_evaluations, experiment_of
+from stream.sources.otlp.exports import BadExport, Evaluation, TooLarge, read_json, read_protobuf
 
 _PATH = "/v1/logs"
 _JSON, _PROTOBUF = "application/json", "application/x-protobuf"
@@ -47,7 +49,7 @@ class Exported(msgspec.Struct, rename="camel", omit_defaults=True):
 def routes(runtime: Runtime) -> APIRouter:
     router = APIRouter(dependencies=ONLY_KNOWN)
 
-    @router.post(_PATH, responses=answers(Exported, 400, 408, 413, 415, 503), openapi_extra={"requestBody": _BODY})
+    @router.post(_PATH, responses=answers(Exported, 400, 413, 415, 503), openapi_extra={"requestBody": _BODY})
     async def post_logs(request: Request, asker: Asker) -> Response:
         """Count OpenTelemetry's gen_ai.evaluation.result events as scores. Other records are passed over."""
         kind = _content_type(request.headers)
@@ -57,9 +59,15 @@ def routes(runtime: Runtime) -> APIRouter:
             raise Refusal(415, "protobuf needs `pip install 'betawatch[otlp]'` on the service; or send JSON")
         origin = Origin(place_of(request), runtime.clock(), context=CONTEXT)
         intake: Intake = request.app.state.intake
-        exported = await intake.take(
-            request, lambda committer, body: _count(committer, asker.settings, kind, body, origin)
-        )
+        limit = Limit(asker.settings.otlp.export_bytes, "otlp.export_bytes")
+        try:
+            exported = await intake.take(
+                request, lambda committer, body: _count(committer, asker.settings, kind, body, origin), limit
+            )
+        except Refusal as refusal:
+            if refusal.status == 408:  # exporters send again only after 429, 502, 503 and 504
+                raise Refusal(503, refusal.reason, {**(refusal.headers or {}), **RETRY_SOON}) from None
+            raise
         return Json(exported) if kind == _JSON else Response(_as_protobuf(exported), media_type=_PROTOBUF)
 
     return router
@@ -94,27 +102,37 @@ class Statuses:
 
 
 def _count(committer: Committer, settings: Settings, kind: str, body: bytes, origin: Origin) -> Exported:
-    if len(body) > (most := settings.otlp.export_bytes):
-        raise Refusal(413, f"the export is over the limit of {most:,} bytes (otlp.export_bytes); send smaller batches")
     try:
         evaluations = (read_json if kind == _JSON else read_protobuf)(body, settings.limits.message_bytes)
     except TooLarge as error:
-        raise Refusal(413, f"{error} (limits.message_bytes); send smaller batches") from None
+        raise Refusal(413, f"{error}; send smaller batches") from None
     except BadExport as error:
         raise BadInput(str(error)) from None
     if not evaluations:
         return Exported()
-    export = blake2b(body, digest_size=16).digest()
+    export, (own, reasons) = blake2b(body, digest_size=16).digest(), _within_scope(evaluations, settings)
 
     def fill(batch: Batch) -> None:
-        add_evaluations(batch, evaluations, export, settings.otlp, origin)
+        add_evaluations(batch, own, export, settings.otlp, origin)
         check_events(settings, batch)
 
     # The events' ids count them once. The key stores their rejects once too.
-    counted, _ = commit_once(committer, fill, f"OTLP {export.hex()} {settings.otlp.model_dump_json()}", export)
-    if not counted.rejected:
-        return Exported()
-    return Exported(PartialSuccess(str(len(evaluations) - counted.accepted), counted.rejected[0].reason))
+    counted, _ = commit_once(
+        committer, fill, f"OTLP {export.hex()} {len(own)} {settings.otlp.model_dump_json()}", export
+    )
+    if reasons := reasons + [one.reason for one in counted.rejected[:1]]:
+        return Exported(PartialSuccess(str(len(evaluations) - counted.accepted), reasons[0]))
+    return Exported()
+
+
+def _within_scope(evaluations: list[Evaluation], settings: Settings) -> tuple[list[Evaluation], list[str]]:
+    """Those that the token may write, and why others are left out. An exporter never splits a refused export."""
+    names = [experiment_of(one, settings.otlp) for one in evaluations]
+    refused = {name for name in set(names) if not settings.covers(composed(name.strip()))}
+    if refused == set(names):
+        check_covered(settings, names[0])
+    own = [one for one, name in zip(evaluations, names, strict=True) if name not in refused]
+    return own, [f"this token is not for the experiment {shown(name)}" for name in sorted(refused)]
 
 
 def _content_type(headers: Headers) -> str:

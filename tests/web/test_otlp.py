@@ -9,6 +9,7 @@ from google.rpc.status_pb2 import Status
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest, ExportLogsServiceResponse
 from sqlalchemy import text
 
+from betawatch.service.tokens import create_token
 from betawatch.web import otlp
 from stream.maintenance.replay import replay
 from tests.web.rig import DAY, NOON, Api
@@ -144,6 +145,27 @@ def test_a_refusal_is_a_status_in_the_encoding_of_the_request(sqlite, absent, ki
     assert post(guarded, sent, kind, **bearer(TOKENS["write_token"])) == {}
     # The protocol retries this status, and none of the others.
     assert post(Api(absent), sent, kind, 503)["message"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "start", "part"), [(JSON, b'{"resourceLogs":[', b"{},"), (PROTOBUF, b"", b"\x0a\x00")], ids=["json", "pb"]
+)
+def test_an_export_of_countless_empty_parts_is_refused_before_it_is_read(sqlite, kind, start, part):
+    assert "too many records" in post(Api(sqlite), start + part * 3_000_001, kind, 413)["message"]
+
+
+def test_an_export_has_its_own_limit_on_size(sqlite):
+    api = Api(sqlite, limits={"message_bytes": 5000})
+    assert post(api, export(evaluation(notes="x" * 50_000))) == {}
+
+
+def test_evaluations_outside_the_tokens_experiments_cost_only_themselves(sqlite):
+    api, stray = Api(sqlite), evaluation(**{"service.name": "theirs"})
+    token = bearer(create_token(api.runtime, "team", ["write"], ["assistant"]))
+    partial = post(api, export(evaluation(), stray), **token)["partialSuccess"]
+    assert partial == {"rejectedLogRecords": "1", "errorMessage": "this token is not for the experiment 'theirs'"}
+    post(api, export(stray), status=403, **token)
+    assert values(api) == {("assistant", "a", "helpful"): (1, 1.0)}
 
 
 def test_a_large_resource_is_charged_to_each_of_its_evaluations(sqlite):

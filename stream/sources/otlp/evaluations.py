@@ -12,7 +12,7 @@ import msgspec
 from storage.ingestion.rejects import Reject
 from stream.events.batch import Batch
 from stream.events.extras import Judged
-from stream.events.fields import Origin
+from stream.events.fields import DEFAULT_EXPERIMENT, Origin
 from stream.events.values import as_pass, shown
 from stream.sources.otlp.exports import Attributes, Evaluation
 from stream.sources.otlp.options import OtlpOptions
@@ -40,6 +40,11 @@ def add_evaluations(
             "event_id": f"{identity.hex()}-{seen[identity]}",
         }
         _add(batch, fixed, one.attributes, options, origin)
+
+
+def experiment_of(evaluation: Evaluation, options: OtlpOptions) -> str:
+    named = _first(evaluation.attributes, options.experiment)
+    return DEFAULT_EXPERIMENT if named is None else str(named)
 
 
 def add_again(reject: Reject, options: OtlpOptions, batch: Batch) -> None:

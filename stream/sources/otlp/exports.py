@@ -11,6 +11,10 @@ from stream.events.messages import UNDECODABLE
 EVENT_NAME = "gen_ai.evaluation.result"
 Attributes = dict[str, str | bool | int | float]
 _Nanoseconds = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+# Memory goes by the number of nested messages, not by bytes. Each that can repeat begins with one of these bytes: a
+# brace, or the tag of protobuf's field 1, 2, 3 or 6, which may be written at greater length. Text has few of them.
+_JSON_OPENINGS, _PROTOBUF_OPENINGS = b"{", b"\x0a\x12\x1a\x32\x8a\x92\x9a\xb2"
+_MOST_OPENINGS = 3_000_000
 
 
 class BadExport(ValueError):
@@ -18,7 +22,7 @@ class BadExport(ValueError):
 
 
 class TooLarge(BadExport):
-    """A resource's attributes are sent once, but each of its evaluations is given a copy."""
+    """Read, the export would take far more memory than its size."""
 
 
 class Evaluation(Struct, gc=False):
@@ -28,34 +32,40 @@ class Evaluation(Struct, gc=False):
     span: str
 
 
-def read_protobuf(body: bytes, most_bytes: int) -> list[Evaluation]:
+def read_protobuf(body: bytes, most_growth: int) -> list[Evaluation]:
     """Raises `BadExport`, or `ImportError` without the `otlp` extra."""
     from google.protobuf.message import DecodeError
     from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 
+    _check_parts(body, _PROTOBUF_OPENINGS)
     try:
-        return _at_most(most_bytes, _evaluations(ExportLogsServiceRequest.FromString(body)))
+        return _at_most(len(body) + most_growth, _evaluations(ExportLogsServiceRequest.FromString(body)))
     except DecodeError:
         raise BadExport("the body is not an ExportLogsServiceRequest in protobuf") from None
 
 
-def read_json(body: bytes, most_bytes: int) -> list[Evaluation]:
+def read_json(body: bytes, most_growth: int) -> list[Evaluation]:
     """Raises `BadExport`. Protobuf's own JSON parser would not do: OTLP writes ids in hex, where it expects base64."""
+    _check_parts(body, _JSON_OPENINGS)
     try:
         # Not strictly, since 64-bit numbers and NaN come as text.
-        return _at_most(most_bytes, _evaluations(msgspec.json.decode(body, type=_Export, strict=False)))
+        return _at_most(len(body) + most_growth, _evaluations(msgspec.json.decode(body, type=_Export, strict=False)))
     except UNDECODABLE as error:
         raise BadExport(f"the body is not an ExportLogsServiceRequest in JSON: {error}") from None
 
 
+def _check_parts(body: bytes, openings: bytes) -> None:
+    if sum(map(body.count, openings)) > _MOST_OPENINGS:
+        raise TooLarge("the export has too many records and attributes")
+
+
 def _at_most(most_bytes: int, evaluations: Iterable[Evaluation]) -> list[Evaluation]:
+    """A resource's attributes are sent once, but each of its evaluations is given a copy."""
     kept, size = [], 0
     for one in evaluations:
         size += len(msgspec.json.encode(one))
         if size > most_bytes:
-            raise TooLarge(
-                f"with their resources' attributes, the evaluations are over the limit of {most_bytes:,} bytes"
-            )
+            raise TooLarge("copies of its resources' attributes would add more than limits.message_bytes to the export")
         kept.append(one)
     return kept
 

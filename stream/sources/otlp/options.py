@@ -17,4 +17,4 @@ class OtlpOptions(BaseModel):
     example: Names = ("gen_ai.response.id",)
     unit: Names = ("gen_ai.conversation.id",)
     segments: Names = ()
-    export_bytes: PositiveInt = 8 * 2**20  # decoded, an export can take 60 times its size
+    export_bytes: PositiveInt = 64 * 2**20
