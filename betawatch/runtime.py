@@ -34,6 +34,7 @@ class Runtime:
         }
 
     def _committed(self, seconds: float) -> None:
+        self.database.confirm_room()
         for observe in self.commit_observers:
             observe(seconds)
 

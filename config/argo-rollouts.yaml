@@ -50,7 +50,9 @@ spec:
         - name: model
           image: example.com/fraud:v2
           env:
-            # The server sends this as `model`. It is new with each revision, so no earlier pass approves this one.
+            # The server sends this as `model`. It changes only with the pod template, so a retry, or a return to an
+            # earlier template, is judged on that model's earlier events too. Pin the image, and to be judged afresh
+            # change the template, if only by an annotation.
             - name: MODEL_NAME
               valueFrom:
                 fieldRef: {fieldPath: "metadata.labels['rollouts-pod-template-hash']"}

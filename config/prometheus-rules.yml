@@ -12,6 +12,14 @@ groups:
         annotations:
           summary: "betawatch at {{ $labels.instance }} does not answer."
 
+      # A target that service discovery has dropped has no `up`, and then no other rule here can fire.
+      - alert: BetawatchAbsent
+        expr: absent(up{job="betawatch"})
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Prometheus has no target in the job betawatch, so nothing watches the models."
+
       - alert: BetawatchNotReady
         expr: betawatch_ready == 0
         for: 5m

@@ -9,6 +9,10 @@ class Unavailable(StorageError):
     """The database is away, locked or full. Wait and try again; an interrupted commit may have gone through."""
 
 
+class Full(Unavailable):
+    """The disk would not take a write. A smaller one may still go through."""
+
+
 class Conflict(Unavailable):
     """The transaction lost a race and was rolled back. It can be run again at once."""
 

@@ -5,6 +5,7 @@ import math
 import secrets
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
@@ -34,6 +35,7 @@ from stream.maintenance.recount import PUBLISHER, catch_up
 log = logging.getLogger(__name__)
 
 _STUCK = 300.0  # seconds without a finished step, after which another publisher may as well try
+_SLOW = 60.0  # seconds without one, after which this process is not ready
 _RENEWALS = 50  # experiments whose checkpoints one round may renew
 _RENEWAL_AGE = 60
 
@@ -48,9 +50,20 @@ class Publisher:
         self._recorded: Settings | None = None
         self._turns = Turns()
         self._stepped = time.monotonic()
+        self._is_working = False
+        self._deposed: deque[float] = deque(maxlen=3)  # when, since its last whole round
         self._published: dict[int, tuple[int, int]] = {}  # by experiment: at which version, and until when that holds
         self._renewed: dict[int, tuple[float, int]] = {}  # by experiment: when, and at which version
         self._said: dict[tuple[str, str], int] = {}  # the revision, by experiment and window
+
+    @property
+    def problem(self) -> str | None:
+        """Why results are not going out although no round has failed, or None."""
+        if self._is_working and time.monotonic() - self._stepped > _SLOW:
+            return f"it has been at one step of its round for over {_SLOW:g} seconds"
+        if sum(time.monotonic() - when < _STUCK for when in list(self._deposed)) == self._deposed.maxlen:
+            return "it keeps losing its lease within a round; check that the publishers' clocks agree"
+        return None
 
     def tick(self, budget: float = math.inf) -> int:
         """One round. Returns the number of new results. Raises `Fenced` if another publisher took over meanwhile.
@@ -105,9 +118,15 @@ class Publisher:
 
         thread = threading.Thread(target=renew, name="lease", daemon=True)
         thread.start()
+        self._is_working = True
         try:
             yield
+            self._deposed.clear()
+        except Fenced:
+            self._deposed.append(time.monotonic())
+            raise
         finally:
+            self._is_working = False
             ended.set()
             thread.join()
 

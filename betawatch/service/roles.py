@@ -68,6 +68,7 @@ class Service:
         settings = runtime.settings
         if http:
             self.add("http", lambda: http(self.stop))
+        self.add("recovery", self._retry_writing)
         with suppress(Unavailable):  # the jobs wait for it; any other error is the user's to mend
             runtime.database.upgrade()
             _warn_of_unused_settings(runtime)
@@ -78,7 +79,7 @@ class Service:
         elif set(roles) == {Role.CONSUMER}:
             raise BadInput("the consumer role needs brokers; give --kafka HOST:PORT or set kafka.bootstrap_servers")
         if Role.PUBLISHER in roles:
-            runtime.checks["publisher"] = lambda: next(filter(None, map(self._problems.get, _PUBLISHING)), None)
+            runtime.checks["publisher"] = self._problem_of_publishing
             if settings.notify and Role.API not in roles and not settings.http.public_url:
                 log.warning("links in alerts lead to this process, which serves no page; set http.public_url")
             self.add("publisher", self._publish)
@@ -171,6 +172,17 @@ class Service:
         if problem != self._problems.get(name):
             log.log(logging.WARNING if problem else logging.INFO, "%s: %s", name, problem or "working again")
         self._problems[name] = problem
+
+    def _problem_of_publishing(self) -> str | None:
+        return next(filter(None, map(self._problems.get, _PUBLISHING)), self._publisher.problem)
+
+    def _retry_writing(self) -> None:
+        """A process that is not ready may be sent no events, and would then never find out that it can write again."""
+        database = self._runtime.database
+        while not self.stop.wait(1.0):
+            if database.write_problem:
+                with suppress(StorageError), database.write():
+                    pass
 
     def _every_interval(self, name: str, work: Callable[[], object]) -> None:
         due = time.monotonic()

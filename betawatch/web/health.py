@@ -33,7 +33,7 @@ def routes(runtime: Runtime) -> APIRouter:
 
     @router.get("/readyz", responses={**answers(Readiness), 503: answer(Readiness, "Some part cannot work.")})
     def get_readiness(request: Request) -> Json:
-        """Whether the database and the other parts answer. Only those who may read are told the causes."""
+        """Whether reading, writing and the other parts work. Only those who may read are told the causes."""
         problems = read_problems(runtime)
         try:
             if problems:
@@ -52,9 +52,10 @@ def read_problems(runtime: Runtime) -> dict[str, str]:
     try:
         runtime.database.identity()
     except StorageError as error:
-        return {"database": str(error), **problems_of_parts(runtime)}
+        return {**problems_of_parts(runtime), "database": str(error)}
     return problems_of_parts(runtime)
 
 
 def problems_of_parts(runtime: Runtime) -> dict[str, str]:
-    return {part: problem for part, check in list(runtime.checks.items()) if (problem := check())}
+    checks = {"database": lambda: runtime.database.write_problem, **runtime.checks}
+    return {part: problem for part, check in checks.items() if (problem := check())}

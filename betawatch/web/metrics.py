@@ -10,6 +10,7 @@ from prometheus_client.registry import Collector
 from starlette.responses import PlainTextResponse
 
 from betawatch import __version__
+from betawatch.alerts.kinds.stalled import watched_lag
 from betawatch.experiments.subjects import Subject, read_subjects
 from betawatch.experiments.tallies import read_tallies
 from betawatch.results.document import Comparison, Result
@@ -22,7 +23,7 @@ from storage.aggregates.buckets import DAY, OVERALL, Span
 from storage.database import Connection
 from storage.errors import StorageError
 from storage.experiments import names
-from storage.ingestion import counters, positions
+from storage.ingestion import counters
 from storage.publishing import published
 from storage.publishing.alerts import firing_counts
 from storage.publishing.deliveries import count_deliveries
@@ -68,7 +69,9 @@ class _Figures(Collector):
             stored = []
         yield from stored
         problems = problems_of_parts(runtime)
-        parts = {"database": bool(stored)} | {part: part not in problems for part in list(runtime.checks)}
+        parts = {"database": bool(stored) and "database" not in problems} | {
+            part: part not in problems for part in list(runtime.checks)
+        }
         ready = [([part], works) for part, works in parts.items()]
         yield _gauge("ready", "Whether a part of this process can work.", ["part"], ready)
         yield _gauge("build_info", "The version.", ["version"], [([__version__], 1)])
@@ -108,7 +111,7 @@ def _exported(
 
 
 def _service(snapshot: Connection, settings: Settings, now: float) -> Iterator[Metric]:
-    totals, lags = counters.read_counters(snapshot), positions.read_lag(snapshot)
+    totals, lags = counters.read_counters(snapshot), watched_lag(snapshot, settings.kafka, now)
     for name, (counter, meaning) in _TOTALS.items():
         yield CounterMetricFamily(f"betawatch_{name}", meaning, totals[counter])
     room = totals[counters.REJECT_BYTES] / settings.limits.rejects_bytes

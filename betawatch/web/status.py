@@ -95,7 +95,7 @@ def routes(runtime: Runtime) -> APIRouter:
             with runtime.database.read() as snapshot:
                 _add_stored(status, snapshot, asker.settings, now)
         except StorageError as error:
-            status.ready, status.problems = False, {"database": str(error), **problems}
+            status.ready, status.problems = False, {**problems, "database": str(error)}
         return Json(status)
 
     return router

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -26,9 +27,11 @@ from storage.database import schema
 from storage.database.history import History, era_of
 from storage.database.tables import meta
 from storage.database.urls import hosts_of, parse_url, shown_url
-from storage.errors import Conflict, Refused, StorageError, Unavailable
+from storage.errors import Conflict, Full, Refused, StorageError, Unavailable
 
 _DEADLOCK_OR_RACE = {"40P01", "40001"}
+_DISK_FAULTS = "53100", "58030", "SQLITE_FULL", "SQLITE_IOERR"
+_FULL_SECONDS = 30.0
 _LOCK_TIMEOUT, _NO_TABLE = "55P03", "42P01"
 # A process frozen inside a transaction must not hold its locks for ever. A pooler keeps no session's settings.
 _POSTGRES_SETTINGS = (
@@ -56,6 +59,8 @@ class Database:
         self._upgrading = threading.Lock()
         self._ready = False
         self._history = History()
+        self.write_problem: str | None = None  # why a write of this process failed, until one shows that it is over
+        self._full_until = 0.0  # on the monotonic clock; until then, a write that succeeds may merely have been small
 
     def __str__(self) -> str:
         return str(self.path or shown_url(self._url))
@@ -76,7 +81,7 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """One transaction, committed when the block ends without an error."""
         self.upgrade()
-        with self._turn:
+        with self._turn, self._noting_failure():
             seen = self._history.seen()
             with self._transaction(self._engine, "BEGIN IMMEDIATE") as connection:
                 self._history.check(connection, *seen)
@@ -84,6 +89,10 @@ class Database:
                 yield connection
                 marked = self._history.mark(connection)
             self._history.committed(era, *marked)
+
+    def confirm_room(self) -> None:
+        """Say that a write of the usual size has gone through."""
+        self.write_problem, self._full_until = None, 0.0
 
     def upgrade(self) -> None:
         """Run the migrations that this database lacks. Safe when several processes do so at once."""
@@ -101,6 +110,20 @@ class Database:
         """A random id, made with the database."""
         with self.read() as snapshot:
             return str(snapshot.execute(select(meta.c.value).where(meta.c.name == "id")).scalar_one())
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except (Conflict, Refused):
+            raise
+        except StorageError as error:
+            self.write_problem = str(error)
+            if isinstance(error, Full):
+                self._full_until = time.monotonic() + _FULL_SECONDS
+            raise
+        if time.monotonic() >= self._full_until:
+            self.write_problem = None
 
     @contextmanager
     def _transaction(self, engine: Engine, sqlite_begin: str) -> Iterator[Connection]:
@@ -124,6 +147,10 @@ class Database:
         if getattr(error.orig, "sqlstate", None) == _NO_TABLE or cause.startswith("no such table"):
             # To migrate here could collide with a restore that is half done.
             return Unavailable(f"database {self}: {cause}; if it was restored from an older release's backup, restart")
+        if (getattr(error.orig, "sqlstate", None) or getattr(error.orig, "sqlite_errorname", "")).startswith(
+            _DISK_FAULTS
+        ):
+            return Full(f"database {self}: {cause}")
         if isinstance(error, exc.IntegrityError | exc.DataError):
             return Refused(cause)
         if error.connection_invalidated or isinstance(

@@ -37,6 +37,12 @@ def test_queries_use_only_metrics_and_labels_that_the_service_has(spawn, tmp_pat
         assert set(used) <= set.union(*(labels[metric] for metric in metrics)), query
 
 
+@pytest.mark.parametrize("series", ["betawatch_difference", "betawatch_metric_value"])
+def test_figures_in_a_metrics_own_units_are_shown_as_plain_numbers(series):
+    [panel] = [panel for panel in DASHBOARD["panels"] if series in panel["targets"][0]["expr"]]
+    assert panel["fieldConfig"]["defaults"]["unit"] == "none"
+
+
 def test_queries_are_valid_promql(tmp_path):
     promtool = shutil.which("promtool") or pytest.skip("install promtool: apt-get install prometheus")
     queries = [target["expr"].replace("$__rate_interval", "5m").replace("$experiment", ".+") for target in TARGETS]

@@ -3,8 +3,10 @@
 import resource
 import sqlite3
 import sys
+import uuid
 from contextlib import closing
 
+import httpx
 import pytest
 
 from tests.faults.proxy import CommitCutter
@@ -67,3 +69,20 @@ def test_a_full_disk_under_sqlite_is_waited_for(stack_on, kafka, tmp_path):
             resource.prlimit(service.pid, resource.RLIMIT_FSIZE, original)
             service.wait_ready()
     stack.check()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can change the limits of a running process")
+def test_after_a_write_that_did_not_fit_smaller_ones_do_not_make_the_service_ready(spawn, tmp_path):
+    def post():
+        events = [{"model": "a", "correct": True, "example_id": uuid.uuid4().hex} for _ in range(10_000)]
+        return httpx.post(f"{service.url}/v1/events", json=events, timeout=60).status_code
+
+    service = spawn("serve", "--role", "api").wait_ready()
+    original = resource.prlimit(service.pid, resource.RLIMIT_FSIZE)
+    room = (tmp_path / "betawatch.db-wal").stat().st_size + 100_000
+    resource.prlimit(service.pid, resource.RLIMIT_FSIZE, (room, original[1]))
+    assert post() == 503
+    assert httpx.patch(f"{service.url}/v1/settings", json={"floor": 0.5}, timeout=60).status_code == 200
+    assert "disk" in service.get("/readyz").json()["problems"]["database"]
+    resource.prlimit(service.pid, resource.RLIMIT_FSIZE, original)
+    assert (post(), service.get("/readyz").status_code) == (200, 200)

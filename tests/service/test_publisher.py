@@ -116,6 +116,25 @@ def test_a_step_that_outlasts_the_lease_keeps_it(rig, monkeypatch):
     assert slow.tick() == 1
 
 
+def test_a_publisher_that_is_stuck_or_keeps_being_deposed_is_not_ready(rig, monkeypatch):
+    publisher, seen = Publisher(rig.runtime), []
+
+    def lose_the_lease(*arguments):
+        seen.append(publisher.problem)
+        raise Fenced
+
+    rig.send(summed("A", 1, 1))
+    with monkeypatch.context() as patch:
+        patch.setattr(publishing, "read_results", lose_the_lease)
+        patch.setattr(publishing, "_SLOW", 0)
+        for _ in range(3):
+            assert publisher.problem is None
+            with pytest.raises(Fenced):
+                publisher.tick()
+    assert "at one step" in seen[0] and "keeps losing its lease" in publisher.problem
+    assert (publisher.tick(), publisher.problem) == (1, None)
+
+
 def test_a_round_that_is_out_of_time_has_done_the_small_experiment_and_the_next_goes_on(rig, monkeypatch):
     monkeypatch.setattr("betawatch.service.turns._GROUP_SECONDS", 0)
     publisher = Publisher(rig.runtime)

@@ -80,6 +80,13 @@ def test_the_series_follow_the_metric_and_the_guardrails_until_the_challenger_is
     assert scrape(api)["guardrail_worse"] == {(*pair, "safe"): 0}
 
 
+@pytest.mark.parametrize(("topic", "ages"), [("t", {("3", "t"): 300}), ("another", None)])
+def test_an_unread_topic_has_series_only_while_the_settings_name_it(sqlite, topic, ages):
+    api = fill(Api(sqlite, kafka={"bootstrap_servers": "127.0.0.1:9092", "topics": [topic]}))
+    api.now += 300  # the rules about a partition need seven minutes
+    assert scrape(api).get("consumer_report_age_seconds") == ages
+
+
 def test_metrics_answer_while_the_database_is_away(absent):
     api = Api(absent)
     api.runtime.checks["consumer"] = lambda: None
@@ -127,6 +134,7 @@ def test_the_rules_fire_once_however_many_processes_report(tmp_path):
     case = {
         "interval": "1m",
         "input_series": [
+            *series("up", "1x9 stale"),
             *series("betawatch_publisher_alive", "1x9 0x20"),
             *series("betawatch_alerts_firing", "1x9 stale", ',experiment="e",kind="worse",severity="critical"'),
             *series("betawatch_alerts_firing", "1x30", ',experiment="e",kind="better",severity="info"'),
@@ -134,6 +142,8 @@ def test_the_rules_fire_once_however_many_processes_report(tmp_path):
         "promql_expr_test": [
             firing("12m", "BetawatchNoPublisher", []),
             firing("20m", "BetawatchNoPublisher", critical),
+            firing("12m", "BetawatchAbsent", []),
+            firing("20m", "BetawatchAbsent", critical),
             firing("12m", "BetawatchAlert", critical),
             firing("20m", "BetawatchAlert", []),
         ],

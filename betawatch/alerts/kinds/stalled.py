@@ -6,21 +6,27 @@ from functools import partial
 
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target
 from storage.aggregates.buckets import MINUTE
+from storage.database import Connection
 from storage.ingestion.positions import Lag, read_lag
 from storage.publishing.alerts import SERVICE, NoteKey
+from stream.sources.kafka.options import KafkaOptions
 
 _KEY = NoteKey(SERVICE, "stalled")
 _PATIENCE = 5 * MINUTE
 
 
+def watched_lag(snapshot: Connection, kafka: KafkaOptions, now: float) -> list[Lag]:
+    """Without the topics that nobody reports on because they are no longer meant to be read."""
+    meant = kafka.topics if kafka.bootstrap_servers else ()
+    return [lag for lag in read_lag(snapshot) if now - lag.updated < _PATIENCE or lag.topic in meant]
+
+
 def check(look: Look, firing: Firing) -> Iterator[Finding]:
     # The watcher keeps the time, since a consumer that is stuck or dead cannot.
     noted = look.recall("stalled", dict[str, tuple[int, float]]).get(_KEY, {})
-    kafka, behind, by_topic = look.settings.kafka, {}, defaultdict(list)
-    for lag in read_lag(look.snapshot):
+    behind, by_topic = {}, defaultdict(list)
+    for lag in watched_lag(look.snapshot, look.settings.kafka, look.now):
         target, place, since = Target(about=lag.topic), f"{lag.topic}/{lag.partition}", lag.updated
-        if look.now - lag.updated >= _PATIENCE and not (kafka.bootstrap_servers and lag.topic in kafka.topics):
-            continue  # a topic that is no longer meant to be read
         if lag.lag:
             position, first_seen = noted.get(place, (None, look.now))
             behind[place] = lag.position, first_seen if position == lag.position else look.now
