@@ -6,7 +6,7 @@ import os
 import platform
 from pathlib import Path
 
-from benchmarks import client, consumer, features, load, throughput
+from benchmarks import client, consumer, features, load, publishers, throughput
 from benchmarks.lab import Lab
 
 BENCHMARKS = {
@@ -22,6 +22,7 @@ BENCHMARKS = {
         load.growth,
         load.history,
         load.experiments,
+        publishers.publishers,
         load.latency,
         load.consumers,
         client.client,

@@ -1,10 +1,13 @@
 """Promoting, retiring and excluding, and the log of it all."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import cycle
 from threading import Barrier
 
 import pytest
 
+from betawatch import Client
 from betawatch.service import deciding
 from storage import expiry
 from storage.experiments import names
@@ -194,3 +197,25 @@ def test_a_faulty_decision_is_refused_with_its_cause_and_leaves_no_trace(team, f
     team.run(v1=90, v2=93)
     assert reason in team.decide(status=status, **fields)["reason"]
     assert team.log() == []
+
+
+def test_of_promotions_raced_through_several_processes_one_wins_and_no_note_is_lost(db_url, spawn):
+    services = [spawn("serve", "--role", "api", "--db", db_url) for _ in range(2)]
+    clients, models = [Client(service.wait_ready().url) for service in services], "bcdefg"
+    with clients[0] as first:
+        for model in f"a{models}":
+            first.log(model=model, successes=18_000, failures=2000)
+    together = Barrier(len(models))
+
+    def race(client, model):
+        together.wait()
+        with suppress(ValueError):
+            client.decide("default", "promote", model=model, baseline="a", force=True)
+        client.decide("default", "note", note=model)
+
+    with ThreadPoolExecutor(len(models)) as pool:
+        list(pool.map(race, cycle(clients), models))
+    log = services[1].get("/v1/decisions").json()["decisions"]
+    [winner] = [entry["model"] for entry in log if entry["action"] == "promote"]
+    assert sorted(entry["note"] for entry in log if entry["action"] == "note") == list(models)
+    assert [client.result().baseline for client in clients] == [winner, winner]
