@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP ?= $(BIN)/python -m pip
 INSTALL := $(PIP) install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test check lint bench bench-verdicts bench-metrics bench-holds bench-estimates soak test-kubernetes test-lowest constraints libraries wheels
+.PHONY: demo test check lint bench bench-verdicts bench-metrics bench-harms bench-estimates soak test-kubernetes test-lowest constraints libraries wheels
 
 demo: .venv/.runtime
 	$(BIN)/betawatch demo
@@ -30,8 +30,8 @@ bench-verdicts: .venv/.development .venv-peers/.installed
 bench-metrics: .venv/.development
 	$(BIN)/python -m benchmarks.verdicts_metrics $(ARGS)
 
-bench-holds: .venv/.development
-	$(BIN)/python -m benchmarks.holds $(ARGS)
+bench-harms: .venv/.development
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.harms $(ARGS)
 
 bench-estimates: .venv/.development .venv-nannyml/.installed
 	$(BIN)/python -m benchmarks.estimates $(ARGS)

@@ -14,7 +14,11 @@ Event = dict[str, Any]
 
 SHADOW, CANARY = "simulated-fraud", "simulated-search"
 SETTINGS: dict[str, dict[str, Any]] = {
-    SHADOW: {"guardrails": ["fast"], "metrics": {"fast": {"score": "latency_ms", "at_most": 200}}},
+    SHADOW: {
+        "label_delay": 0,
+        "guardrails": ["fast"],
+        "metrics": {"fast": {"score": "latency_ms", "at_most": 200, "tolerance": 0.01}},
+    },
     CANARY: {"baseline": "ranker-7"},
 }
 STEP = 0.5  # seconds of traffic to a message

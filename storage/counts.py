@@ -47,6 +47,14 @@ class Counts:
         return self.successes + self.failures
 
     @property
+    def is_never_right(self) -> bool:
+        return bool(self.failures) and not self.successes
+
+    @property
+    def unlabelled(self) -> int:
+        return self.pending + self.expired
+
+    @property
     def answered(self) -> int:
         """Every event that was counted, with or without an outcome."""
         return self.scored + self.pending + self.expired + self.scores_only

@@ -8,7 +8,7 @@ from typing import Any
 from storage.database import Connection
 from storage.database.tables import digest
 from storage.kept import Entry, Failure, Lists, read_kept, write_kept
-from storage.measures import STEPS, Brier, Source
+from storage.measures import STEPS, Brier, Score, Source
 from storage.schemes import ACCURACY, SERVED
 from stream.catalog import Catalog
 from stream.definitions import Definitions
@@ -45,7 +45,7 @@ class Failures:
         if not self.most or not examples:
             return
         rules, numbers = self._catalog.rules, scorer.definitions.numbers
-        high = {numbers.get(rules.measures[name]) for name in rules.lower_is_better if name in rules.measures}
+        high = {numbers.get(rules.measures.get(name) or Score(name)) for name in rules.lower_is_better}
         # Where a score comes only as passes and fails, the fails are its low values.
         high -= {n for n, own in scorer.definitions.scheme.definitions.items() if own.source == Source(has_labels=True)}
         targets: dict[tuple[Any, ...], list[tuple[list[Entry], int]]] = {}

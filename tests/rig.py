@@ -1,6 +1,9 @@
 """A database with a committer, a publisher's settings and a clock that a test moves by hand."""
 
 import json
+import math
+import re
+import shlex
 
 import msgspec
 from sqlalchemy import text
@@ -8,7 +11,9 @@ from sqlalchemy import text
 from betawatch.results.gate import decide_gate
 from betawatch.results.reading import Query, read_result
 from betawatch.runtime import Runtime
+from betawatch.service.deciding import Proposal, change_settings, decide
 from betawatch.settings import Settings
+from betawatch.settings.assignments import setting
 from storage.experiments import names
 from stream.events.fields import Origin
 from stream.maintenance import recount, retention
@@ -61,6 +66,20 @@ class Rig:
     def checks(self, **question):
         """Those that do not pass."""
         return {check.name: check.decision for check in self.gate(**question).checks if check.decision != "pass"}
+
+    def decide(self, action, model=None, **more):
+        proposal = msgspec.convert({"action": action, "model": model, **more}, Proposal)
+        return decide(self.runtime, self.runtime.settings, "default", proposal, "a test")
+
+    def set(self, **patch):
+        change_settings(self.runtime, self.runtime.settings, "default", patch, "a test", None, math.inf)
+        return self
+
+    def follow(self, message):
+        """Run the first `experiments set` that a message suggests."""
+        [experiment, *assigned] = shlex.split(re.search("`betawatch experiments set ([^`]*)`", message)[1])
+        assert experiment == "default"
+        return self.set(**setting(assigned))
 
     def catch_up(self, leading=True):
         return list(recount.catch_up(self.committer, leading=leading))

@@ -12,6 +12,7 @@ from betawatch.comparing.question import Question, Range
 from betawatch.errors import BadInput
 from betawatch.results.figures import add_sampled
 from betawatch.results.reading import Query
+from betawatch.settings.assignments import setting
 from betawatch.settings.loading import load_settings
 
 _Metrics = Annotated[
@@ -37,6 +38,13 @@ _Thresholds = Annotated[
 _Ranges = Annotated[
     list[str] | None, Option("--range", metavar="[NAME=]LO,HI", help="The range of a graded score. Repeatable.")
 ]
+_Better = Annotated[
+    list[str] | None,
+    Option("--better", metavar="[NAME=]higher|lower", help="Which way a score is better. Repeatable."),
+]
+_Settings = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting of an experiment. Repeatable.")
+]
 _Experiment = Annotated[
     str | None, Option("--experiment", metavar="NAME", help="Which experiment, if the files hold several.")
 ]
@@ -52,7 +60,9 @@ def compare(
     positive: _Positive = None,
     threshold: _Thresholds = None,
     ranges: _Ranges = None,
+    better: _Better = None,
     gate: _Gate = False,
+    accept: flags.Accept = None,
     challenger: _Challenger = None,
     require: flags.Requirement = flags.Require.NON_INFERIOR,
     margin: flags.Margins = None,
@@ -77,6 +87,7 @@ def compare(
     unscored: reading.Unscored = None,
     latest: reading.Latest = False,
     again: reading.Again = False,
+    assigned: _Settings = None,
     config: flags.Config = None,
 ) -> None:
     """Compare the models in files, and leave no database behind."""
@@ -90,6 +101,7 @@ def compare(
     question = Question(
         query, replace(options, guardrails=tuple(guardrail or ())), model or (), experiment, again,
         positive, _threshold(threshold or []), dict(map(_range, ranges or ())), gate, challenger, require.value,
+        dict(own.rpartition("=")[::2] for own in better or ()), accept or (), setting(assigned or ()),
     )  # fmt: skip
     with reading.scratch_folder() as scratch:
         found = answer(files, question, settings, scratch, reading.follow)

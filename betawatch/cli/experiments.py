@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer, prompt
 
-from betawatch.cli import assignments, flags, terminal
+from betawatch.cli import flags, terminal
 from betawatch.cli.place import Place, all_experiments, database_only, reached
 from betawatch.cli.terminal import print_json, print_table, say
 from betawatch.errors import BadInput
@@ -16,6 +16,7 @@ from betawatch.experiments.decided import Decision, Decisions
 from betawatch.experiments.layers import InForce
 from betawatch.experiments.subjects import find_experiment
 from betawatch.service.deciding import Proposal, change_settings, decide, read_log, read_settings
+from betawatch.settings import assignments
 from betawatch.settings.table import Key, dotted, leaves, written
 from storage import expiry
 from storage.database.history import era_of
@@ -88,13 +89,14 @@ def promote(
     ] = None,
     require: flags.Requirement = flags.Require.NON_INFERIOR,
     min_duration: flags.MinDuration = "0",
+    accept: flags.Accept = None,
     note: Note = None,
     as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,
 ) -> None:  # fmt: skip
     """Make a model the baseline, and retire the old one. Exit status 1 unless the gate passes."""
     proposal = Proposal(
         action="promote", model=model, force=force, baseline=baseline,
-        require=require.value, min_duration=min_duration, note=note,
+        require=require.value, min_duration=min_duration, accept=accept or [], note=note,
     )  # fmt: skip
     _decide((url, config, db), experiment, proposal, as_json)
 
@@ -113,7 +115,7 @@ def restore(
     experiment: Experiment, model: Model, note: Note = None,
     as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,
 ) -> None:  # fmt: skip
-    """Make a retired model a challenger again."""
+    """Make a model a challenger again. Only its events from now on are judged."""
     _decide((url, config, db), experiment, Proposal(action="restore", model=model, note=note), as_json)
 
 

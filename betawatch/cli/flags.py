@@ -46,6 +46,9 @@ Requirement = Annotated[Require, Option("--require", help="What must be shown of
 MinDuration = Annotated[
     str, Option("--min-duration", metavar="LENGTH", help="Pass only once both models have run together for this long.")
 ]
+Accept = Annotated[
+    list[str] | None, Option("--accept", metavar="CODE", help="Overrule the doubt that has this code. Repeatable.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Baseline = Annotated[
     str | None, Option("--baseline", metavar="MODEL", help="The model that the others are compared with.")
@@ -57,7 +60,11 @@ Margins = Annotated[
 Prior = Annotated[str | None, Option("--prior", metavar="A,B", help="The Beta prior of each accuracy. [default: 1,1]")]
 Tolerance = Annotated[
     float | None,
-    Option("--tolerance", metavar="D", help="A smaller difference does not matter: 0.01 is 1 point. [default: 0.01]"),
+    Option(
+        "--tolerance",
+        metavar="D",
+        help="A smaller difference does not matter: 0.01 is 1 point. [default: at most 0.01]",
+    ),
 ]
 Metric = Annotated[
     str | None, Option("--metric", metavar="NAME", is_eager=True, help="The metric. [default: the experiment's]")

@@ -13,6 +13,7 @@ from betawatch.durations import parse_duration
 from betawatch.errors import BadInput
 from betawatch.results.gate import GateDecision, decide_gate
 from betawatch.results.report import gate_lines
+from betawatch.settings.doubts import checked_codes
 from storage.errors import Unavailable
 
 _PAUSE = 2.0  # seconds between questions
@@ -26,6 +27,7 @@ def gate(
     min_duration: flags.MinDuration = "0",
     wait: Annotated[str, typer.Option(metavar="LENGTH", help="Keep asking for this long while undecided.")] = "0",
     metric: flags.Metric = None,
+    accept: flags.Accept = None,
     as_json: flags.Json = False,
     url: flags.Url = None,
     config: flags.Config = None,
@@ -40,6 +42,7 @@ def gate(
         "baseline": baseline,
         "require": require.value,
         "metric": metric,
+        "accept": checked_codes(accept or ()),
     }
     with reached(url, config, db) as place:
         while True:

@@ -31,7 +31,11 @@ def story(runtime: Runtime, traffic: Traffic) -> Iterator[Sequence[str]]:
             yield from [()] * (_STEPS_TO_A_QUESTION - 1)
             yield _ask(runtime, challenger)
     page = f"{runtime.settings.http.url}/?{urlencode({'experiment': SHADOW})}"
-    yield ["", f"{_start(runtime, traffic, 'v4')} Look at its segments, and decide for yourself:", f"  {page}"]
+    yield [
+        "",
+        f"{_start(runtime, traffic, 'v4')} It is the most accurate of all. See why the gate refuses it:",
+        f"  {page}",
+    ]
 
 
 def _start(runtime: Runtime, traffic: Traffic, challenger: str) -> str:

@@ -1,21 +1,22 @@
 """Counting files into a scratch database, and reading the answer from it."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace as revised
 
-from betawatch.comparing.gating import sides, with_reading
+from betawatch.comparing.gating import doubt_of, sides, with_flags
 from betawatch.comparing.plot import plot_of
 from betawatch.comparing.question import Question, settle
 from betawatch.errors import BadInput
 from betawatch.experiments.metrics import rules_of
 from betawatch.formats import listed
-from betawatch.results.document import Caution, Result
+from betawatch.results.document import Result
 from betawatch.results.gate import decide_gate
 from betawatch.results.reading import read_result
 from betawatch.results.rendering import as_html, as_markdown, as_text
@@ -24,6 +25,8 @@ from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.metrics import MetricOptions
 from betawatch.verdicts.gate import GateDecision
+from storage import counts
+from storage.aggregates.buckets import MINUTE, Span, floor
 from storage.database import Connection, Database
 from storage.experiments import names
 from stream.commit import Committer
@@ -57,6 +60,14 @@ class Answer:
             return f"### Gate: {self.gate.decision}\n\n{as_markdown([blocks[-1], *blocks[:-1]])}"
         return as_markdown(blocks)
 
+    def reword(self, change: Callable[[str], str]) -> None:
+        """Change every message that can suggest a command."""
+        for warning in self.result.warnings:
+            warning.message = change(warning.message)
+        if gate := self.gate:
+            checks = [revised(one, reason=change(one.reason)) for one in gate.checks]
+            self.gate = GateDecision(gate.decision, change(gate.reason), checks)
+
     def __repr__(self) -> str:
         return as_text(self._blocks())
 
@@ -85,27 +96,32 @@ def answer(
     limits = settings.limits.model_copy(update={"rejects_bytes": 1})  # nobody could list them afterwards
 
     def options_of(name: str) -> ExperimentOptions:
-        return settle(settings.experiment(asked or name), question, sources)[0]
+        return settle(settings.experiment(asked or name), question, sources, is_undated=is_undated)[0]
+
+    is_undated = False
 
     with closing(Database(str(scratch / "compare.db"), durable=False)) as database:
         committer = Committer(database, limits, rules_of=lambda _, own: {one: rules_of(options_of(one)) for one in own})
         loader = Loader(IntoDatabase(committer, is_kept=False), DEFAULT_EXPERIMENT, reading, question.again, False)
+        started = committer.clock()
         try:
             files = plan(arguments, reading, question.models, scratch, limits)
             sources = [file.source for file in files]
             caveats = loader.load_all(files, follow)
         except FileError as error:
             raise BadInput(str(error)) from None
+        with database.read() as snapshot:
+            name = _chosen_experiment(snapshot, asked)
+            is_undated = not _has_events_before(snapshot, name, started)
         deque(catch_up(committer, leading=True), 0)
         with database.read() as snapshot:
-            name, now = _chosen_experiment(snapshot, asked), committer.clock()
-            options, assumed = settle(settings.experiment(asked or name), question, sources)
-            caveats += assumed
+            options, assumed = settle(settings.experiment(asked or name), question, sources, is_undated=is_undated)
+            now, doubts = committer.clock(), list(map(doubt_of, [*caveats, *assumed]))
 
             def under(options: ExperimentOptions) -> Settings:
                 return settings.model_copy(update={"experiments": {name: options}})
 
-            found = Answer(read_result(snapshot, name, under(options), query, now))
+            found = Answer(read_result(snapshot, name, under(options), query, now, doubts))
             _check_scored(found.result, options, question, files)
             if question.gate:
                 baseline, found.challenger = sides(list(found.result.models), options.baseline, question.challenger)
@@ -113,8 +129,8 @@ def answer(
                 tolerances = {found.result.metric: main.model_copy(update={"tolerance": query.tolerance})}
                 metrics = options.metrics | (tolerances if query.tolerance is not None else {})
                 options = options.model_copy(update={"baseline": baseline, "metrics": metrics})
-                found.result = read_result(snapshot, name, under(options), query, now)
-                gate = decide_gate(
+                found.result = read_result(snapshot, name, under(options), query, now, doubts)
+                found.gate = decide_gate(
                     snapshot,
                     under(options),
                     now,
@@ -122,13 +138,17 @@ def answer(
                     challenger=found.challenger,
                     require=question.require,
                     any_age=True,
+                    given=doubts,
                 )
-                found.gate = with_reading(gate, found.result, options, found.challenger, question.require, caveats)
     found.result.experiment = asked or name
-    for warning in found.result.warnings:
-        warning.message = warning.message.replace("Set `metric` to", "Add --metric with")
-    found.result.warnings[:0] = [Caution(own.code, own.message + ".") for own in caveats]
+    found.reword(lambda message: with_flags(message, name))
     return found
+
+
+def _has_events_before(snapshot: Connection, name: str, time: float) -> bool:
+    experiment = names.find_experiment(snapshot, name)
+    span = Span(end=floor(time, MINUTE))
+    return bool(experiment and counts.model_counts(snapshot, [experiment.id], span=span))
 
 
 def _check_scored(result: Result, options: ExperimentOptions, question: Question, files: Sequence[File]) -> None:

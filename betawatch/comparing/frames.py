@@ -19,6 +19,7 @@ from betawatch.settings.loading import load_settings
 from stream.sources.files.options import FileError, ReadOptions
 
 Names = str | Sequence[str]
+_KEYWORDS = {"--column": "columns", "--guardrail": "guardrails", "--set": "settings"}
 
 
 def compare(
@@ -34,6 +35,8 @@ def compare(
     positive: object = None,
     threshold: float | Mapping[str, float] | None = None,
     range: Range | Mapping[str, Range] | None = None,
+    better: str | Mapping[str, str] | None = None,
+    accept: Names = (),
     tolerance: float | None = None,
     margins: Sequence[float] = (),
     prior: Sequence[float] | None = None,
@@ -49,12 +52,14 @@ def compare(
     encoding: str | None = None,
     unscored: str | None = None,
     latest: bool = False,
+    settings: Mapping[str, Any] | None = None,
     config: str | os.PathLike[str] | None = None,
 ) -> Answer:
     """Compare the models in a pandas, Polars or Arrow table, a list of dicts or a path, or in a list of these.
 
     In a dict of tables, each key names a model. The keywords are the flags of `betawatch compare`, and `columns` maps
-    a role to its column or columns, or to None. With `challenger`, the answer has the gate's decision too.
+    a role to its column or columns, or to None. `settings` stands for `--set`.
+    With `challenger`, the answer has the gate's decision too.
     Raises `ValueError` where the data cannot be read, or not in one way only.
 
     >>> rows = [{"model": name, "correct": i < right} for name, right in (("v1", 2), ("v2", 4)) for i in (0, 1, 2, 3)]
@@ -76,6 +81,7 @@ def compare(
             question = Question(
                 query, options, _names(model), experiment, False, positive, threshold, ranges,
                 challenger is not None, None if challenger is None else str(challenger), require,
+                {"": better} if isinstance(better, str) else better or {}, _names(accept), settings or {},
             )  # fmt: skip
             if not tables:
                 raise BadInput("there is nothing to compare")
@@ -83,8 +89,7 @@ def compare(
             found = answer(paths, question, load_settings(Path(config) if config else None), Path(folder))
         except (BadInput, FileError) as error:
             raise BadInput(_in_keywords(str(error), folder)) from None
-    for warning in found.result.warnings:
-        warning.message = _in_keywords(warning.message, folder)
+    found.reword(lambda message: _in_keywords(message, folder))
     return found
 
 
@@ -133,17 +138,19 @@ def _in_keywords(message: str, folder: str) -> str:
     """
 
     def keywords(flags: re.Match[str]) -> str:
-        words, roles, others = iter(shlex.split(flags[0])), dict[str, list[str]](), []
+        words, given = iter(shlex.split(flags[0])), dict[str, Any]()
         for flag in words:
-            value = True if flag == "--latest" else next(words)
+            keyword = _KEYWORDS.get(flag, flag[2:].replace("-", "_"))
+            name, _, rest = (value := "" if flag == "--latest" else next(words)).partition("=")
             if flag == "--column":
-                role, _, name = str(value).partition("=")
-                roles.setdefault(role, []).append(name)
+                roles = given.setdefault(keyword, {})
+                roles[name] = [*_names(roles[name]), rest] if name in roles else rest or None
+            elif flag in ("--better", "--set"):
+                given.setdefault(keyword, {})[name] = rest
             else:
-                others.append(f"{flag[2:].replace('-', '_')}={value!r}")
-        columns = {role: own if own[1:] else own[0] or None for role, own in roles.items()}
-        return ", ".join([f"columns={columns}"] * bool(columns) + others)
+                given[keyword] = [*_names(given[keyword]), value] if keyword in given else value or True
+        return ", ".join(f"{keyword}={own!r}" for keyword, own in given.items())
 
     value = r"""(?:(?:'[^'\n]*'|"'")+|[\w@%+=:./-]*[\w=])"""
-    flag = f"--(?:latest|(?:column|only|unscored|positive|filter|date-format) {value})"
+    flag = f"--(?:latest|(?:column|only|unscored|positive|filter|date-format|better|set|accept|guardrail) {value})"
     return re.sub(f"{flag}(?: {flag})*", keywords, message.replace(folder + os.sep, ""))

@@ -1,13 +1,16 @@
-"""The gate on files: the service's checks, and one for what reading them skipped, merged or assumed."""
+"""The gate on files: which two models it is about, what reading them leaves in doubt, and the flags that settle it."""
 
+import re
+import shlex
 from collections.abc import Sequence
 
 from betawatch.errors import BadInput
+from betawatch.experiments.advice import command
 from betawatch.formats import listed
-from betawatch.results.document import Result
-from betawatch.settings.experiment import ExperimentOptions
-from betawatch.verdicts.case import Check
-from betawatch.verdicts.gate import GateDecision, gate_of
+from betawatch.settings.assignments import setting
+from betawatch.settings.table import leaves
+from betawatch.verdicts.case import Case, Record
+from betawatch.verdicts.doubt import Doubt, Sway, of_outcomes
 from stream.sources.files.options import Caveat
 
 
@@ -21,30 +24,41 @@ def sides(models: Sequence[str], baseline: str | None, challenger: str | None) -
     return baseline, others[0]
 
 
-def with_reading(
-    gate: GateDecision,
-    result: Result,
-    options: ExperimentOptions,
-    challenger: str,
-    require: str,
-    caveats: Sequence[Caveat],
-) -> GateDecision:
+def doubt_of(caveat: Caveat) -> Doubt:
     """A pass must stand even if every doubtful outcome were the other way."""
-    if not gate.checks:
-        return gate
-    check = Check("reading", "pass", "Nothing that was merged or assumed could change a pass.")
-    for name, figures in result.metrics.items():
-        doubts = [own for own in caveats if own.understated != challenger and own.metric in (None, name)]
-        one = next((own for own in figures.comparisons if own.challenger == challenger), None)
-        rows = sum(own.rows for own in doubts)
-        if not rows or gate.decision != "pass" or figures.role == "shown" or not one or not one.evidence:
-            continue
-        low, high = one.evidence.interval
-        lead = low if figures.better == "higher" else -high
-        needed = 0 if require == "better" and figures.role == "main" else -figures.tolerance
-        worst, best = (options.metrics[name].range if name in options.metrics else None) or (0, 1)
-        fewest = min(figures.models[model].count for model in (one.baseline, challenger))
-        if lead - (best - worst) * rows / max(1, fewest) <= needed:
-            reason = max(doubts, key=lambda own: own.rows).message
-            check = Check("reading", "wait", f"How the files were read could change the decision. {reason}.")
-    return gate_of([*gate.checks, check])
+
+    def sway(case: Case, record: Record) -> Sway:
+        most = of_outcomes(caveat.rows)(case, record).against
+        return Sway(0.0, most) if caveat.understated == case.names[1] else Sway(most)
+
+    metrics = (caveat.metric,) if caveat.metric else ()
+    return Doubt(caveat.code, f"{caveat.message}.", sway, metrics=metrics)
+
+
+def with_flags(message: str, experiment: str) -> str:
+    """The service's commands in a message, as the flags that do the same here.
+
+    >>> with_flags("Run `betawatch experiments set e metrics.x.better=lower label_delay=0`.", "e")
+    'Add `--better x=lower --set label_delay=0`.'
+    """
+
+    def flags(found: re.Match[str]) -> str:
+        words = [word for own in shlex.split(found["given"]) for word in _flag(own)]
+        return {"Run ": "Add ", "run ": "add ", "": ""}[found["verb"]] + f"`{shlex.join(words)}`"
+
+    start = re.escape(command(experiment, "set")[:-1])
+    message = re.sub(rf"(?P<verb>[Rr]un |){start} (?P<given>(?:'[^']*'|[^`'])+)`", flags, message)
+    return re.sub(r",? and run `betawatch experiments re\w+ (?:'[^']*'|[^`'])+`[^.]*", "", message)
+
+
+def _flag(assignment: str) -> list[str]:
+    if assignment.startswith("split="):  # it holds placeholders, which are no table yet
+        return ["--set", assignment]
+    [(key, value)] = leaves(setting([assignment]))
+    if key in (("accept",), ("guardrails",)):
+        return [word for item in value for word in (f"--{key[0].removesuffix('s')}", item)]
+    if key in (("baseline",), ("metric",), ("positive",)):
+        return [f"--{key[0]}", value]
+    if key[0] == "metrics" and key[-1] in ("better", "range"):
+        return [f"--{key[-1]}", f"{key[1]}={value if isinstance(value, str) else ','.join(value)}"]
+    return ["--set", assignment]

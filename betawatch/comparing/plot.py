@@ -2,17 +2,17 @@
 
 from betawatch.results.document import Result
 from betawatch.results.rendering import html_text
-from betawatch.results.report import ranked, value_text
+from betawatch.results.report import misleads, ranked, value_text
 
 _ROW, _LEFT, _WIDTH, _NAME_LENGTH = 26, 230, 360, 32
 
 
 def plot_of(result: Result) -> str:
-    """Empty where nothing is scored."""
+    """Empty where nothing is scored, or where the models ran at different times."""
     main = result.metrics[result.metric]
     shown = [(name, own.value, own.interval) for name in ranked(result) if (own := main.models[name]).count]
     rows = [(name, value, interval) for name, value, interval in shown if value is not None and interval]
-    if not rows:
+    if not rows or misleads(main):
         return ""
     ends = [end for _, value, interval in rows for end in (value, *interval)]
     least, most, bottom = min(ends), max(ends), _ROW * len(rows) + 8

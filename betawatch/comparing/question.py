@@ -10,10 +10,10 @@ from pydantic import ValidationError
 from betawatch.errors import BadInput
 from betawatch.formats import listed
 from betawatch.results.reading import Query
+from betawatch.settings.directions import AMOUNTS
 from betawatch.settings.experiment import ExperimentOptions
-from betawatch.settings.table import describe
+from betawatch.settings.table import describe, merged
 from stream.events.values import shown
-from stream.sources.files import words
 from stream.sources.files.options import Caveat, ReadOptions, flag_doubt
 from stream.sources.files.source import Source
 
@@ -33,28 +33,36 @@ class Question:
     gate: bool = False
     challenger: str | None = None
     require: str = "non-inferior"
+    better: Mapping[str, str] = field(default_factory=dict)  # by score; under "" that of the one that is judged
+    accept: Sequence[str] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)  # of the experiment, over those of the file
 
 
 def settle(
-    base: ExperimentOptions, question: Question, sources: Sequence[Source]
+    base: ExperimentOptions, question: Question, sources: Sequence[Source], *, is_undated: bool = False
 ) -> tuple[ExperimentOptions, list[Caveat]]:
-    """The settings for these files, and what had to be assumed for them. Raises `BadInput`."""
+    """The settings for these files, and what had to be assumed for them. Raises `BadInput`.
+
+    Rows without timestamps are all new, so none of them would ever be older than a `label_delay`.
+    """
     # A log's only scorer, or a table's column of outcomes, is counted as accuracy.
     renamed = dict.fromkeys({source.verdict for source in sources}, "accuracy")
     metrics, guardrails = (
         [renamed.get(name, name) for name in own] for own in (question.options.metrics, question.options.guardrails)
     )
+    base = _changed(base, merged(base.model_dump(exclude_unset=True), question.settings)) if question.settings else base
     given: dict[str, Any] = {
         "baseline": question.query.baseline,
         "metric": "accuracy" if "accuracy" in metrics else next(iter(metrics), None),
-        "guardrails": [*base.guardrails, *guardrails],
+        "guardrails": [*base.guardrails, *guardrails] if guardrails else None,
+        "accept": [*base.accept, *question.accept],
         "positive": question.positive,
         "threshold": question.threshold,
-        "label_delay": 0 if question.gate else None,  # files are whole, whatever their age
+        "label_delay": 0 if is_undated and base.label_delay else None,
         "keep_examples": 0,
     }
     options = _changed(base, {key: value for key, value in given.items() if value is not None})
-    entries, caveats = _score_entries(options, question.ranges, sources)
+    entries, caveats = _score_entries(options, question, sources)
     return _changed(options, {"metrics": options.metrics | entries}), caveats + _about_probabilities(options, sources)
 
 
@@ -68,44 +76,41 @@ def _changed(options: ExperimentOptions, changes: dict[str, Any]) -> ExperimentO
 
 
 def _score_entries(
-    options: ExperimentOptions, ranges: Mapping[str, Range], sources: Sequence[Source]
+    options: ExperimentOptions, question: Question, sources: Sequence[Source]
 ) -> tuple[dict[str, Any], list[Caveat]]:
-    """A score that the settings do not describe takes its range from its values, and its direction from its name."""
+    """What the flags say of each score. One that nothing describes takes its range from its values."""
     spans: dict[str, list[float]] = {}
     for name, span in (pair for source in sources for pair in source.spans.items()):
         spans.setdefault(name, []).extend(span)
-    if unknown := ranges.keys() - {"", *spans} or (ranges.keys() if not spans else ()):
-        known = f"choose from {listed(spans)}" if spans else "name a column with --column score=NAME"
-        raise BadInput(f"--range finds no score{''.join(f' {shown(name)}' for name in unknown if name)}; {known}")
-    described = {own.score or name for name, own in options.metrics.items() if own.is_of_a_score}
+    ranges = question.ranges
+    for flag, named in (("--range", ranges), ("--better", question.better)):
+        if unknown := named.keys() - {"", *spans} or (named.keys() if not spans else ()):
+            known = f"choose from {listed(spans)}" if spans else "name a column with --column score=NAME"
+            raise BadInput(f"{flag} finds no score{''.join(f' {shown(name)}' for name in unknown if name)}; {known}")
+    if "" in question.better and len(spans) > 1 and options.metric not in spans:
+        raise BadInput(f"--better needs the score's name, as in NAME=lower; choose from {listed(spans)}")
+    ranged = {own.score or name for name, own in options.metrics.items() if own.range or own.is_bounded}
     entries, caveats = {}, []
     for name, values in spans.items():
         low, high = min(values), max(values)
-        is_lower, is_wide = words.is_cost(name), low < 0 or high > 1
+        is_amount, is_wide = name.lower() in AMOUNTS, low < 0 or high > 1
         is_main = name == options.metric or len(spans) == 1
-        given = ranges.get(name) or (
-            ranges.get("") if is_main or (is_wide and options.metric not in spans and not is_lower) else None
-        )
-        if (name in described or name == "accuracy") and not given:
-            continue
-        entry = options.metrics[name].model_dump(exclude_unset=True) if name in options.metrics else {}
-        assumed = ["less is better"] * (is_lower and "better" not in entry)
-        entry |= {"better": "lower"} if assumed else {}
-        if given:
-            entry["range"] = given
-        elif is_wide or (is_lower and words.MEASURES.within(name) and high):
-            entry["range"] = low, high = (
-                min(low, 0) if is_lower or low == high else low,
-                max(high, 0) if low == high else high,
-            )
-            assumed.append(f"its range is {low:g} to {high:g}, as in the files; give the true one with --range {{}}")
-        if entry:
-            entries[name] = entry
-        if assumed:
+        takes_any = is_main or (is_wide and options.metric not in spans and not is_amount)
+        entry: dict[str, Any] = {
+            "better": question.better.get(name) or (question.better.get("") if is_main else None),
+            "range": ranges.get(name) or (ranges.get("") if takes_any else None),
+        }
+        if is_wide and not entry["range"] and name not in ranged and name != "accuracy":
+            low, high = (min(low, 0), max(high, 0)) if is_amount or low == high else (low, high)
+            entry["range"], flag = (low, high), "LO,HI" if is_main else f"{name}=LO,HI"
+            message = f"For {shown(name)} it is assumed that its range is {low:g} to {high:g}, as in the files"
             # With too narrow a range, a few extreme values that the files happen to lack would go unweighed.
-            doubt, flag = math.inf if "range" in entry and not given else 0, "LO,HI" if is_main else f"{name}=LO,HI"
-            message = f"For {shown(name)} it is assumed that {', and that '.join(assumed).format(flag)}"
-            caveats.append(Caveat("score_assumed", message, doubt, metric=name))
+            caveats.append(
+                Caveat("score_assumed", f"{message}; give the true one with --range {flag}", math.inf, metric=name)
+            )
+        if any(entry.values()):
+            old = options.metrics[name].model_dump(exclude_unset=True) if name in options.metrics else {}
+            entries[name] = merged(old, entry)
     return entries, caveats
 
 

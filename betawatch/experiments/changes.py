@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -10,25 +11,26 @@ from pydantic import ValidationError
 
 from betawatch.durations import iso
 from betawatch.errors import BadInput
-from betawatch.experiments.decided import Decided, Decision, summary_of
+from betawatch.experiments.decided import PROMOTIONS_KEPT, Decided, Decision, summary_of
 from betawatch.experiments.layers import Layers, Table, as_layer, read_layers
 from betawatch.experiments.subjects import read_subjects
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import describe, dotted, leaves, merged, nested, patched
 from storage import counts
-from storage.aggregates.buckets import OVERALL
+from storage.aggregates.buckets import EARLIEST, MINUTE, OVERALL, ceiling
 from storage.database import Connection
 from storage.deltas import touch_experiments
 from storage.experiments import decisions, names
 from storage.experiments.decisions import DECIDED, DEFAULTS, FILE
 from storage.experiments.names import Experiment
 from storage.kept import trim_kept
-from stream.events.values import BadEvent, as_name
+from stream.events.values import BadEvent, as_name, as_time
 
 _STORED_BYTES = 2**16
 _TEXT_LENGTH = 2000
 _DEPTH = 8
+_SPLITS = 10
 
 
 def lock(transaction: Connection, experiment: Experiment, settings: Settings) -> Layers:
@@ -41,7 +43,7 @@ def record(
     transaction: Connection, experiment: Experiment, settings: Settings, old: Layers, new: Layers, entry: Decision
 ) -> None:
     """Store a change and its entry in the log. `old` was read under the lock."""
-    decided = new.decided
+    decided = _with_history(new.decided, old.options, new.options, entry)
     if changed := {key: value for key, value in old.rules.items() if new.rules[key] != value}:
         running = _with_results(transaction, experiment, settings, old.options.min_events)
         began_under = {model: changed | decided.began_under.get(model, {}) for model in running}
@@ -51,6 +53,27 @@ def record(
     decisions.write_layer(transaction, DECIDED, {experiment.name: msgspec.json.encode(decided).decode()})
     entry.summary = summary_of(entry)
     decisions.append_decision(transaction, experiment.id, msgspec.json.encode(entry).decode())
+
+
+def _with_history(decided: Decided, old: ExperimentOptions, new: ExperimentOptions, entry: Decision) -> Decided:
+    """Note a new baseline or split, however it came about."""
+    if new.split != old.split:
+        minute = ceiling(as_time(entry.at), MINUTE)
+        earlier = decided.splits or ([(EARLIEST, old.split)] if old.split else [])
+        decided = revised(decided, splits=[*earlier, (minute if earlier else EARLIEST, new.split or {})][-_SPLITS:])
+    replaced = entry.baseline or old.baseline
+    if new.baseline in (None, old.baseline) or replaced in (None, new.baseline):
+        return decided
+    line = decided.baselines if decided.baselines[-1:] == [replaced] else [str(replaced)]
+    # Going back to an earlier baseline undoes the promotions since.
+    line = [*takewhile(lambda model: model != new.baseline, line), str(new.baseline)][-PROMOTIONS_KEPT - 1 :]
+    is_accepted = "ratchet" in (*new.accept, *entry.accepted)
+    forgiven = new.baseline if entry.forced else replaced if is_accepted else decided.forgiven
+    # Accepting the ratchet writes the loss off once. Left in the settings, it would switch the check off for good.
+    stored = dict(decided.settings)
+    if "ratchet" in stored.get("accept", ()):
+        stored["accept"] = [code for code in stored["accept"] if code != "ratchet"]
+    return revised(decided, baselines=line, forgiven=forgiven, settings=stored)
 
 
 def with_patch(layers: Layers, patch: Mapping[str, Any]) -> tuple[Decided, Table]:

@@ -1,11 +1,12 @@
 """The counts on which a verdict rests, in the form that the judge takes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from betawatch.experiments.matching import Match, read_matches_of
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Design, Tally, read_tallies, settled_until
+from betawatch.experiments.tolerance import planned_tolerance, tolerance_at
 from betawatch.experiments.totals import Shared, Totals
 from betawatch.stats.evidence import Approximate, Evidence, Matched, Paired
 from storage.aggregates import activity
@@ -88,16 +89,12 @@ class Contest:
         return min(amount / (1.0 if self.is_of_ratios else abs(self.subject.metric.slope())), 1.0)
 
 
-def tolerance_of(tally: Tally, baseline_merit: float | None = None) -> float:
-    """In the metric's own units. A relative one follows the baseline's mean merit, if no other is given."""
-    subject = tally.subject
-    metric, share = subject.metric, subject.options.relative_tolerance
-    if metric.tolerance is not None:
-        return metric.tolerance
-    if share is None:
-        return subject.options.tolerance * metric.step
-    own = tally.of(subject.baseline)
-    return share * abs(metric.best - metric.value(baseline_merit or (own.mean if own.n else 1.0)))
+def tolerance_of(tally: Tally) -> float:
+    """In the metric's own units."""
+    subject, own = tally.subject, tally.of(tally.subject.baseline)
+    if not own.n:
+        return planned_tolerance(subject.options, subject.metric)
+    return round(tolerance_at(subject.options, subject.metric, subject.metric.value(own.mean)), 15)
 
 
 def paired_evidence(pair: Shared, *, is_binary: bool) -> Evidence:
@@ -141,7 +138,18 @@ def read_contests(
             tests *= 1 if tally.segment == OVERALL else segment_tests
             own[model] = Contest(counted, model, design, evidence, tests, match, _read_variance(snapshot, tally, model))
         contests.append(own)
+    for model in {model for tally in tallies for model in _restarted(tally)}:
+        places = {i: one for i, one in enumerate(tallies) if model in _restarted(one)}
+        later = read_tallies(snapshot, [(one.subject.facing(model), one.segment, one.span) for one in places.values()])
+        for i, own in zip(places, read_contests(snapshot, later, now, segment_tests), strict=True):
+            contests[i][model] = replace(own[model], tests=contests[i][model].tests)
     return contests
+
+
+def _restarted(tally: Tally) -> list[int]:
+    """The challengers whose earlier events are no evidence."""
+    runs, baseline = tally.subject.runs, tally.subject.baseline
+    return [model for model, run in runs.items() if run.restart and run.start < tally.span.end and model != baseline]
 
 
 def _read_variance(snapshot: Connection, tally: Tally, challenger: int) -> float | None:

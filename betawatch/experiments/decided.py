@@ -9,6 +9,7 @@ from betawatch.settings.table import dotted, leaves, written
 from storage.aggregates.buckets import Span
 from stream.events.values import shown
 
+PROMOTIONS_KEPT = 30
 Action = Literal["promote", "retire", "restore", "exclude", "include", "note"]
 
 
@@ -24,6 +25,7 @@ class Decision(Struct, kw_only=True):
     baseline: str | None = None  # the one that a promotion replaced
     forced: bool = False  # promoted although the gate did not pass
     gate: dict[str, Any] | None = None  # its answer at a promotion
+    accepted: list[str] = []  # the doubts that were overruled for a promotion
     start: str | None = field(default=None, name="from")
     until: str | None = None
     changes: dict[str, Any] | None = None  # of settings, as a merge patch
@@ -44,6 +46,10 @@ class Decided(Struct, omit_defaults=True):
     excluded: list[Span] = []  # in order, and apart
     # By challenger: the rules that changed after it had `min_events`, each with the value that it had until then.
     began_under: dict[str, dict[str, Any]] = {}
+    baselines: list[str] = []  # the latest ones, in the order in which they replaced each other
+    forgiven: str | None = None  # the baseline from which the ratchet counts
+    restored: dict[str, int] = {}  # by model: the minute from which its events are evidence
+    splits: list[tuple[int, dict[str, float]]] = []  # the latest ones, each with the minute from which it held
 
 
 def summary_of(entry: Decision) -> str:
@@ -55,7 +61,8 @@ def summary_of(entry: Decision) -> str:
     match entry.action:
         case "promote":
             replaced = f", and retired {shown(entry.baseline)}" if entry.baseline else ""
-            return f"Promoted {model} to baseline{' by force' if entry.forced else ''}{replaced}."
+            despite = f", accepting {', '.join(entry.accepted)}" if entry.accepted else ""
+            return f"Promoted {model} to baseline{' by force' if entry.forced else ''}{despite}{replaced}."
         case "retire" | "restore":
             return f"{entry.action.capitalize()}d {model}."
         case "exclude" | "include":

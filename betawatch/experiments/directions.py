@@ -1,25 +1,22 @@
 """Which way a score is better, where its events say so."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 from betawatch.experiments.metrics import Better, Metric
-from storage.database import Connection
+from betawatch.settings.directions import LOWER
 from storage.measures import Score, Source
-from storage.schemes import Counting, counted_measures
+from storage.schemes import Counting
 from stream.events.values import shown
 
 
-def read_directions(snapshot: Connection, ids: Collection[int]) -> dict[int, dict[str, Better]]:
-    """By experiment and the score's name in events. A score whose events give no direction is absent."""
-    return {experiment: directions_of(own) for experiment, own in counted_measures(snapshot, ids).items()}
-
-
 def directions_of(counting: Counting) -> dict[str, Better]:
+    """By the score's name in events. A score whose events give no direction is absent."""
     return {
         measure.name: better
         for measure, counted in counting.measures.items()
-        if isinstance(measure, Score) and measure == Score(measure.name) and (better := _direction(counted.source))
+        if isinstance(measure, Score)
+        and measure == Score(measure.name)
+        and (better := _direction(measure.name, counted.source))
     }
 
 
@@ -48,16 +45,15 @@ def with_passes_good(metric: Metric, counting: Counting) -> Metric:
         )
     else:
         tolerance = None if metric.tolerance is None else metric.tolerance / metric.step
-        return replace(
-            metric, measure=plain, worst=0.0, best=1.0, is_share=True, is_reversed=False, step=1.0, tolerance=tolerance
-        )
+        return replace(Metric(metric.name, plain), tolerance=tolerance)
     return replace(metric, unfit=reason)
 
 
-def _direction(source: Source) -> Better | None:
+def _direction(name: str, source: Source) -> Better | None:
     has_passes = source.has_labels or source.has_counts
     if not source.has_values:
-        return "higher" if has_passes else None
+        # Counts of `toxicity` may well give the toxic answers as `successes`.
+        return "higher" if has_passes and not (source.has_counts and name.lower() in LOWER) else None
     if not source.passing or not source.failing:
         return None
     is_higher, is_lower = source.failing[1] <= source.passing[0], source.passing[1] <= source.failing[0]

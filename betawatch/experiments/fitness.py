@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple, TypeGuard
 
+from betawatch.experiments.advice import assignment, command
+from betawatch.experiments.directions import directions_of, with_passes_good
 from betawatch.experiments.metrics import ACCURACY, Metric, metrics_of
 from betawatch.formats import listed
 from betawatch.settings.experiment import ExperimentOptions
@@ -32,13 +34,12 @@ class _Seen(NamedTuple):
     clipped: int = 0
 
 
-def read_metrics(snapshot: Connection, options: Mapping[int, ExperimentOptions]) -> dict[int, Metrics]:
+def read_metrics(
+    snapshot: Connection, names: Mapping[int, str], options: Mapping[int, ExperimentOptions]
+) -> dict[int, Metrics]:
     """By experiment. Those that have only accuracy cost one query together."""
     countings = counted_measures(snapshot, options)
-    declared = {
-        experiment: metrics_of(own, (one.name for one in countings[experiment].measures if _is_plain(one)))
-        for experiment, own in options.items()
-    }
+    declared = {experiment: _declared(own, countings[experiment]) for experiment, own in options.items()}
     wanted = defaultdict(set)
     for experiment, metrics in declared.items():
         for metric in list(metrics.values())[1:]:
@@ -50,13 +51,24 @@ def read_metrics(snapshot: Connection, options: Mapping[int, ExperimentOptions])
     answers = counts.model_counts(snapshot, list(seen))
     return {
         experiment: _fitted(
-            own, declared[experiment], countings[experiment], seen[experiment], answers[experiment, OVERALL].values()
+            names[experiment],
+            own,
+            declared[experiment],
+            countings[experiment],
+            seen[experiment],
+            answers[experiment, OVERALL].values(),
         )
         for experiment, own in options.items()
     }
 
 
+def _declared(options: ExperimentOptions, counting: Counting) -> dict[str, Metric]:
+    found = metrics_of(options, (one.name for one in counting.measures if _is_plain(one)), directions_of(counting))
+    return {name: with_passes_good(metric, counting) for name, metric in found.items()}
+
+
 def _fitted(
+    experiment: str,
     options: ExperimentOptions,
     declared: Mapping[str, Metric],
     counting: Counting,
@@ -79,10 +91,13 @@ def _fitted(
             unfit: str | None = f"{shown(name)} is yet to be counted under its present definition. {_RECOUNT}"
         elif name == ACCURACY.name:
             unfit = (
-                f"The events hold only scores. Set `metric` to one of {listed(choices)}." if has_only_scores else None
+                f"The events hold only scores. Say which of {listed(choices)} decides, as with "
+                f"{command(experiment, 'set', assignment(('metric',), choices[0]))}."
+                if has_only_scores
+                else None
             )
         else:
-            unfit = _objection(metric, met[name], scores)
+            unfit = metric.unfit or _objection(experiment, metric, met[name], scores)
         is_wanted = name in (main, *options.guardrails, *options.metrics)
         if is_wanted or (not has_only_scores if name == ACCURACY.name else met[name].n):
             complete_from = counted.complete_from if counted else None
@@ -92,10 +107,11 @@ def _fitted(
     return Metrics(metrics, main, counting.has_units)
 
 
-def _objection(metric: Metric, seen: _Seen, scores: Collection[str]) -> str | None:
+def _objection(experiment: str, metric: Metric, seen: _Seen, scores: Collection[str]) -> str | None:
     name, measure = shown(metric.name), metric.measure
     if seen.clipped and not metric.has_range:
-        return f"{name} has values outside 0 to 1. Give it a `range`, or `at_most` or `at_least`, under `metrics`."
+        advice = command(experiment, "set", assignment(("metrics", metric.name, "range"), "[LOW,HIGH]"))
+        return f"{name} has values outside 0 to 1. Run {advice}, or give it `at_most` or `at_least` instead."
     if seen.n:
         return None
     if isinstance(measure, Cells):

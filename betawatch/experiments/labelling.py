@@ -76,7 +76,7 @@ def read_labellings(snapshot: Connection, settled: Sequence[Tally]) -> list[Labe
                 for model, one in coverages.items()
                 if max(own.log_gap(one), own.log_gap(one, log_challenger_lacks)) > 0
             ]:
-                since = Span(int(min(days[model][0, 0] for model in suspects)), span.end)
+                since = Span(int(min(days[model][0, 0] for model in suspects)) - MINUTE, span.end)
                 [minutes] = _read_presence(snapshot, [own], MINUTE, since)
                 coverages |= {model: _coverage(minutes, subject, model, MINUTE) for model in suspects}
             found[i] = Labelling(own.tally, coverages)
@@ -92,13 +92,25 @@ def _read_presence(snapshot: Connection, wanted: Sequence[Labelling], width: int
         scored, models = None if own.is_of_labels else next(scores)[OVERALL], {}
         for model, rows in answers.items():
             times, n, have = rows[:, 0], rows[:, 1:].sum(axis=1), rows[:, 1] + rows[:, 2]
-            if scored is not None:
+            if scored is None and width == MINUTE and not own.tally.subject.options.has_label_delay:
+                n = n - rows[:, 3] * (times == _joining(own.tally.subject, answers))
+            elif scored is not None:
                 values, have = scored.get(model, NO_ROWS), np.zeros_like(n)
                 have[np.isin(times, values[:, 0])] = values[np.isin(values[:, 0], times), 3]
                 n = np.maximum(n, have)
             models[model] = np.column_stack([times, have, n - have, n, have, have])
         found.append(models)
     return found
+
+
+def _joining(subject: Subject, answers: Mapping[int, Rows]) -> float:
+    """The minute in which the latest challenger joined a baseline that was running.
+
+    Its predictions there are younger than the baseline's, so fewer of their labels have come.
+    """
+    firsts = {model: rows[0, 0] for model, rows in answers.items() if len(rows)}
+    latest = max(firsts.values(), default=np.nan)
+    return latest if latest > firsts.get(subject.baseline or UNSEEN_MODEL, latest) else np.nan
 
 
 def _coverage(series: Mapping[int, Rows], subject: Subject, challenger: int, width: int) -> Coverage:

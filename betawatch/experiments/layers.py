@@ -23,7 +23,7 @@ Table = dict[str, Any]
 # Choosing one of these after seeing the counts is a way to get the verdict that one wants.
 _RULES = (
     "alpha", "tolerance", "relative_tolerance", "expected_difference", "expected_accuracy", "design", "default_label",
-    "metric", "metrics", "guardrails", "guard_segments", "positive", "threshold", "costs",
+    "metric", "metrics", "guardrails", "guard_segments", "positive", "threshold", "costs", "unit",
 )  # fmt: skip
 _EXCLUSIONS = "the excluded periods"
 _PERIODS_SHOWN = 3
@@ -109,7 +109,9 @@ class Layers:
         if self.unusable:
             reasons = "; ".join(dict.fromkeys(self.unusable.values()))
             left_out = ", ".join(self.unusable)
-            found.append(("settings_unusable", f"The layers of settings do not fit ({reasons}). Left out: {left_out}."))
+            advice = "Mend the file, or undo the stored setting with `betawatch experiments unset`."
+            message = f"The layers of settings do not fit ({reasons}). Left out: {left_out}. {advice}"
+            found.append(("settings_unusable", message))
         if spans := self.decided.excluded:
             periods = ", ".join(f"{iso(start)} to {iso(end)}" for start, end in spans[-_PERIODS_SHOWN:])
             more = f", and {len(spans) - _PERIODS_SHOWN} earlier" if len(spans) > _PERIODS_SHOWN else ""

@@ -3,11 +3,13 @@
 Above storage every outcome is a merit between 0, the worst, and 1, the best.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import Literal
 
 from betawatch.formats import number, percent, points
+from betawatch.settings.directions import AMOUNTS, HIGHER, LOWER
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.metrics import MetricOptions
 from storage.measures import Accuracy, Brier, Cells, Measure, Score
@@ -27,7 +29,8 @@ class Metric:
     is_f1: bool = False  # the value is 2 m / (1 + m), where m is the mean merit
     step: float = 1.0  # in its own units: what the experiment's `tolerance` is a share of
     tolerance: float | None = None  # its own, in its own units
-    is_named: bool = True  # by the settings, so that its direction is known
+    is_amount: bool = False  # a quantity such as a price or a time, and no rate
+    has_direction: bool = True  # otherwise nothing says that higher is better
     has_range: bool = True
     # These two come from the counts.
     complete_from: int | None = None
@@ -78,24 +81,30 @@ class Metric:
 ACCURACY = Metric("accuracy", Accuracy())
 
 
-def metrics_of(options: ExperimentOptions, scores: Iterable[str] = ()) -> dict[str, Metric]:
-    """Accuracy, the metrics of the positive class, those that the settings name, and the other scores seen."""
+def metrics_of(
+    options: ExperimentOptions, scores: Iterable[str] = (), directions: Mapping[str, Better] = MappingProxyType({})
+) -> dict[str, Metric]:
+    """Accuracy, the metrics of the positive class, those that the settings name, and the other scores seen.
+
+    `directions` has those that the events give, by score.
+    """
     found = {metric.name: metric for metric in (ACCURACY, *_of_classes(options))}
     for name in filter(None, dict.fromkeys([*options.metrics, options.metric, *options.guardrails])):
         own = options.metrics.get(name) or MetricOptions()
-        metric = found[name] if name in found and not own.is_of_a_score else _of_score(name, own)
+        metric = found[name] if name in found and not own.is_of_a_score else _of_score(name, own, directions)
         found[name] = replace(metric, tolerance=own.tolerance)
     read = {metric.measure.name for metric in found.values() if isinstance(metric.measure, Score)}
     for score in scores:
         if score not in read:
             name = f"scores.{score}" if score in found else score
-            found[name] = Metric(name, Score(score), is_named=False, has_range=False)
+            found[name] = _of_score(name, MetricOptions(score=score), directions)
     return found
 
 
 def rules_of(options: ExperimentOptions) -> Rules:
     """What these settings ask of counting."""
     metrics, costs = [one for one in metrics_of(options).values() if one.name != ACCURACY.name], options.costs
+    named = {metric.name for metric in metrics}
     return Rules(
         baseline=options.baseline,
         retired=frozenset(options.alerts.retired),
@@ -103,7 +112,7 @@ def rules_of(options: ExperimentOptions) -> Rules:
         label_delay=options.label_delay,
         default_label=options.default_label,
         measures={metric.name: metric.measure for metric in metrics},
-        lower_is_better=frozenset(metric.name for metric in metrics if metric.is_reversed),
+        lower_is_better=frozenset(metric.name for metric in metrics if metric.is_reversed) | (LOWER - named),
         positive=options.positive,
         threshold=options.threshold,
         costs=(costs.false_positive, costs.false_negative) if costs else None,
@@ -129,15 +138,19 @@ def _of_classes(options: ExperimentOptions) -> list[Metric]:
     return found
 
 
-def _of_score(name: str, own: MetricOptions) -> Metric:
-    low, high = own.range or (0.0, 1.0)
-    is_reversed = own.better == "lower"
+def _of_score(name: str, own: MetricOptions, directions: Mapping[str, Better]) -> Metric:
+    (low, high), score = own.range or (0.0, 1.0), own.score or name
+    by_name = "lower" if score.lower() in LOWER else "higher" if score.lower() in HIGHER else None
+    better = "higher" if own.is_bounded else own.better or directions.get(score) or by_name
+    is_amount = own.range is not None or (score.lower() in AMOUNTS and not own.is_bounded)
     return Metric(
         name,
-        Score(own.score or name, low, high, own.at_most, own.at_least),
-        *((high, low) if is_reversed else (low, high)),
-        is_share=own.range is None,
-        is_reversed=is_reversed,
+        Score(score, low, high, own.at_most, own.at_least),
+        *((high, low) if better == "lower" else (low, high)),
+        is_share=not is_amount,
+        is_reversed=better == "lower",
         step=high - low,
+        is_amount=is_amount,
+        has_direction=better is not None,
         has_range=own.range is not None or own.is_bounded,
     )

@@ -4,18 +4,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from betawatch.errors import BadInput, UnknownName
-from betawatch.experiments.decided import without_span
+from betawatch.experiments.advice import assignment, command
+from betawatch.experiments.decided import Decided, with_span, without_span
 from betawatch.experiments.fitness import read_metrics
 from betawatch.experiments.layers import read_layers
 from betawatch.experiments.metrics import ACCURACY, Metric
+from betawatch.experiments.runs import Run, read_runs
 from betawatch.formats import listed
 from betawatch.settings import Settings
+from betawatch.settings.doubts import checked_codes
 from betawatch.settings.experiment import ExperimentOptions
 from storage.aggregates import activity
-from storage.aggregates.buckets import DAY, Span, enclosing
+from storage.aggregates.buckets import DAY, EARLIEST, Span, enclosing
 from storage.database import Connection
 from storage.experiments import names
 from storage.experiments.names import MODEL, SEGMENT, Experiment
+from storage.measures import Score
 from stream.events.values import composed, shown
 
 UNSEEN_MODEL = 0  # the number of a configured baseline that has sent nothing yet
@@ -36,11 +40,44 @@ class Subject:
     main: str = ACCURACY.name  # the metric that it is about
     metric: Metric = ACCURACY  # the one that is being read
     per_unit: bool = False
+    decided: Decided = field(default_factory=Decided)
+    runs: Mapping[int, Run] = field(default_factory=dict)  # by model in service
 
     @property
     def gated(self) -> list[Metric]:
         """The metrics that can fail a challenger: the main one, then the guardrails."""
         return [self.metrics[name] for name in dict.fromkeys([self.main, *self.options.guardrails])]
+
+    @property
+    def unguarded(self) -> list[Metric]:
+        """The other scores whose direction is known, while nobody has said which metrics matter."""
+        if self.options.metric or "guardrails" in self.options.model_fields_set:
+            return []
+        scores = (own for own in self.metrics.values() if isinstance(own.measure, Score) and own not in self.gated)
+        return [own for own in scores if own.has_direction and not own.unfit]
+
+    def facing(self, challenger: int) -> "Subject":
+        """As this challenger is judged: without the events from before it began again."""
+        if (run := self.runs.get(challenger)) is None or run.restart is None:
+            return self
+        return replace(self, excluded=tuple(with_span(self.excluded, Span(EARLIEST, run.start))), runs={})
+
+    def accepting_also(self, codes: Iterable[str]) -> "Subject":
+        """Raises `BadInput` for a code that no doubt has."""
+        accept = tuple(dict.fromkeys([*self.options.accept, *checked_codes(codes)]))
+        options = self.options.model_copy(update={"accept": accept})
+        runs = {model: run.given(accept) for model, run in self.runs.items()}
+        return replace(self, options=options, runs=runs)
+
+    def command(self, verb: str, *arguments: str) -> str:
+        return command(self.experiment.name, verb, *arguments)
+
+    def setting(self, *assignments: str) -> str:
+        return self.command("set", *assignments)
+
+    def accepting(self, code: str) -> str:
+        """The command that overrules a doubt."""
+        return self.setting(assignment(("accept",), [*dict.fromkeys([*self.options.accept, code])]))
 
     def on(self, metric: Metric) -> "Subject":
         return self if metric is self.metric else replace(self, metric=metric)
@@ -67,7 +104,9 @@ class Subject:
 def read_subjects(snapshot: Connection, experiments: Sequence[Experiment], settings: Settings) -> list[Subject]:
     models = names.read_names(snapshot, [experiment.id for experiment in experiments], MODEL)
     every = read_layers(snapshot, [experiment.name for experiment in experiments], settings)
-    metrics = read_metrics(snapshot, {experiment.id: every[experiment.name].options for experiment in experiments})
+    metrics = read_metrics(
+        snapshot, {one.id: one.name for one in experiments}, {one.id: every[one.name].options for one in experiments}
+    )
     last_seen = _read_last_seen(snapshot, [number for number, own in models.items() if len(own) > 2])
     subjects = []
     for experiment in experiments:
@@ -89,12 +128,22 @@ def read_subjects(snapshot: Connection, experiments: Sequence[Experiment], setti
             main=own.main,
             metric=own.by_name[own.main],
             per_unit=own.has_units,
+            decided=layers.decided,
         )
         if options.baseline is not None:
             subject = _against(subject, options.baseline)
         running = {named[model] for model in serving if model != subject.baseline}
         subjects.append(replace(subject, cautions=(*layers.cautions(running),)))
-    return subjects
+    serving_now = {
+        one.experiment.id: (
+            every[one.experiment.name],
+            {m: name for m, name in one.models.items() if m not in one.retired},
+        )
+        for one in subjects
+        if len(one.models) > 1
+    }
+    runs = read_runs(snapshot, serving_now)
+    return [replace(one, runs=runs[one.experiment.id]) if one.experiment.id in runs else one for one in subjects]
 
 
 def _read_last_seen(snapshot: Connection, ids: Sequence[int]) -> dict[int, dict[int, float]]:

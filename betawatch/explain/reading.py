@@ -12,11 +12,11 @@ from betawatch.explain.onset import read_falls
 from betawatch.explain.risks import Risks
 from betawatch.results import posteriors
 from betawatch.results.bases import Basis, read_bases
-from betawatch.results.cautions import about_metric
 from betawatch.results.segments import Compared, read_compared, verdicts_of
 from betawatch.settings import Settings
 from betawatch.stats.hypotheses import prob_same, prob_same_paired
 from betawatch.stats.scores import relative_variance
+from betawatch.verdicts.doubts.scores import of_metric
 from storage import counts
 from storage.aggregates.buckets import OVERALL, Span
 from storage.database import Connection
@@ -89,7 +89,7 @@ def read_explanation(
         better=subject.metric.better,
         percent=subject.metric.is_share,
         per="unit" if subject.per_unit else "event",
-        notes=[caution.message for caution in about_metric(overall)]
+        notes=[doubt.message for doubt in of_metric(overall, subject.metric.name)]
         + [_EXCLUDED + _BUT_CLASSES * any(own.classes for own in explained.values())] * bool(subject.excluded),
     )
 

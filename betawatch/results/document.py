@@ -10,7 +10,7 @@ from betawatch.verdicts.judge import Verdict
 
 Interval = tuple[float, float]
 Method = Literal["certainty", "audit"]
-# What a comparison's `values` rest on. "settled" is any of the others without the events younger than `label_delay`.
+# What a comparison's `values` rest on. "settled" is any of the others without the events that verdicts leave out.
 BasisName = Literal["all", "matched_time", "shared_examples", "settled"]
 
 
@@ -220,8 +220,13 @@ class UnmatchedLabels(Struct):
 
 
 class Caution(Struct):
+    """A doubt."""
+
     code: str
     message: str
+    models: list[str] = []  # those that it concerns; none stands for all
+    metrics: list[str] = []
+    holds: bool = False  # whether it holds the gate of a challenger, under the default requirement
 
 
 class Result(Struct, kw_only=True):

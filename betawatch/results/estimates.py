@@ -1,18 +1,16 @@
 """Accuracy before the labels come, and a judge's rate as people would put it. No I/O. No verdict rests on these."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from math import log
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from betawatch.experiments.bins import Binned
 from betawatch.experiments.tallies import Tally
-from betawatch.formats import percent, points
-from betawatch.results.document import Audit, CalibrationBin, Caution, Estimate, Estimated, Method, ModelResult
+from betawatch.formats import percent
+from betawatch.results.document import Audit, CalibrationBin, Estimate, Estimated, Method, ModelResult
 from betawatch.stats import estimates
 from betawatch.stats.arrays import Values, rows_of
 from storage.bins import CERTAINTY_BINS
-from stream.events.values import shown
 
 CAVEATS: Mapping[Method, str] = {
     "certainty": "It cannot see accuracy fall while the model stays as sure of itself.",
@@ -48,29 +46,6 @@ def add_estimates(models: Mapping[str, ModelResult], tally: Tally, binned: Mappi
         [found] = estimated(own, np.array([judged if method_of(own) == "audit" else own.pending]), level)
         if found:
             result.estimated = _explained(found, own, result.audit, level)
-
-
-def about_judge(tally: Tally, binned: Mapping[int, Binned]) -> Iterator[Caution]:
-    """Whether the judge overrates the baseline or a challenger by more than the other."""
-    subject = tally.subject
-    lenient = {
-        model: estimates.leniency(estimates.audited(*own.audits.T), judged)
-        for model, own in binned.items()
-        if own.audits.any() and any(judged := _judged(tally, model))
-    }
-    if subject.baseline not in lenient:
-        return
-    for pair in ((model, subject.baseline) for model in subject.challengers if model in lenient):
-        less, more = sorted(pair, key=lambda model: lenient[model].mean)
-        is_shown = estimates.log_favour(lenient[less], lenient[more]) >= log((len(lenient) - 1) / subject.options.alpha)
-        if is_shown and lenient[more].mean - lenient[less].mean > subject.options.tolerance:
-            favoured, other = shown(subject.models[more]), shown(subject.models[less])
-            yield Caution(
-                "judge_biased",
-                f"The judge favours {favoured} over {other}: its rate less that of the people who checked it is "
-                f"{points(lenient[more].mean)} points for {favoured} and {points(lenient[less].mean)} for {other}. "
-                "The verdict rests on the judge alone, so mend the judge before acting on it.",
-            )
 
 
 def _judged(tally: Tally, model: int) -> Sequence[int]:

@@ -1,20 +1,23 @@
 """May this challenger be promoted? This reads what the gate's checks need. Whatever is in doubt waits."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from betawatch.errors import BadInput, UnknownName
-from betawatch.experiments.classes import read_classes
 from betawatch.experiments.contests import Contest, read_contests
-from betawatch.experiments.labelling import read_labellings
+from betawatch.experiments.lineage import debt_of
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.recent import Turn, read_hours, read_turn
 from betawatch.experiments.series import NO_ROWS, read_last_minute, read_series
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject, find_model, find_subject, read_segments
-from betawatch.experiments.tallies import read_segment_tallies, read_tallies, settled_until
+from betawatch.experiments.tallies import Tally, read_segment_tallies, read_tallies, settled_until
+from betawatch.results.cases import read_case
 from betawatch.settings import Settings
-from betawatch.verdicts.case import Case, Record
+from betawatch.verdicts import doubts
+from betawatch.verdicts.case import Record
+from betawatch.verdicts.doubt import Doubt, weigh
 from betawatch.verdicts.gate import GateDecision, run_checks
 from betawatch.verdicts.judge import Judgement, judge
 from storage.aggregates.buckets import EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, enclosing, floor
@@ -39,13 +42,18 @@ def decide_gate(
     require: str = "non-inferior",
     min_duration: float = 0.0,
     metric: str | None = None,
+    accept: Sequence[str] = (),
     any_age: bool = False,
+    given: Sequence[Doubt] = (),
 ) -> GateDecision:
-    """Decide from the counts, so that no publisher need be running. Raises `BadInput` only for a bad `require`."""
+    """Decide from the counts, so that no publisher need be running. `given` are doubts that the caller knows of.
+
+    Raises `BadInput` only for a bad `require` or `accept`.
+    """
     if require not in REQUIREMENTS:
         raise BadInput(f"require is {' or '.join(REQUIREMENTS)}, not {shown(require)}")
     try:
-        subject = find_subject(snapshot, experiment, settings, baseline, metric)
+        subject = find_subject(snapshot, experiment, settings, baseline, metric).accepting_also(accept)
         model = find_model(subject, challenger)
     except UnknownName as unknown:
         return GateDecision("wait", f"T{str(unknown)[1:]}.")
@@ -55,36 +63,39 @@ def decide_gate(
     if objection := _objection(subject, model):
         return GateDecision("wait", objection)
 
-    tallies = read_tallies(snapshot, [(subject.on(one), OVERALL, Span()) for one in subject.gated])
-    contests = [own[model] for own in read_contests(snapshot, tallies, now)]
-    labellings = read_labellings(snapshot, [contest.settled for contest in contests])
-    records = [
-        Record(
-            found,
-            labelling,
-            read_turn(snapshot, contest, read_hours(snapshot, contest.subject), now, screen=True)
-            if found.enough
-            else Turn(),
-            {} if any_age else _read_ages(snapshot, contest, now),
-            any_age or _is_still_paired(snapshot, contest, now),
-            0.0 if any_age else _read_pace(snapshot, contest, now),
-        )
-        for contest, found, labelling in zip(contests, judge(contests), labellings, strict=True)
-    ]
+    case = read_case(snapshot, subject, model, settings, now)
     firing = find_alerts(snapshot, experiment=subject.experiment.name, firing=True)
     turned = (one.started for one in firing if (one.kind, one.model) == ("recently_worse", subject.models[model]))
-    case = Case(
-        subject,
-        model,
-        require == "better",
-        min_duration,
-        _read_time_together(snapshot, contests[0], now, min_duration) if min_duration else 0.0,
-        records,
-        read_classes(snapshot, [contests[0].settled])[0],
-        _read_guarded(snapshot, subject, model, now),
-        min(turned, default=None),
+    segments, contest = read_segments(snapshot, subject.experiment.id), case.records[0].found.contest
+    case = replace(
+        case,
+        records=[
+            _with_history(snapshot, record, tally, segments, now, any_age)
+            for record, tally in zip(case.records, case.facts.tallies, strict=False)
+        ],
+        must_be_better=require == "better",
+        min_duration=min_duration,
+        together=_read_time_together(snapshot, contest, now, min_duration) if min_duration else 0.0,
+        turned_since=min(turned, default=None),
     )
-    return run_checks(case)
+    return run_checks(case, weigh(case, [*given, *doubts.of_experiment(case.facts), *doubts.of_case(case)]))
+
+
+def _with_history(
+    snapshot: Connection, record: Record, tally: Tally, segments: Mapping[int, str], now: float, any_age: bool
+) -> Record:
+    """`tally` counts from the experiment's start, whenever the challenger's evidence does."""
+    contest, hours = record.found.contest, read_hours(snapshot, tally.subject)
+    own = hours if contest.subject.excluded == tally.subject.excluded else read_hours(snapshot, contest.subject)
+    return replace(
+        record,
+        turn=read_turn(snapshot, contest, own, now, screen=True) if record.found.enough else Turn(),
+        ages={} if any_age else _read_ages(snapshot, contest, now),
+        is_still_paired=any_age or _is_still_paired(snapshot, contest, now),
+        pace=0.0 if any_age else _read_pace(snapshot, contest, now),
+        debt=debt_of(tally, hours, contest.model),
+        segments=_read_segments(snapshot, contest, segments, now),
+    )
 
 
 def _objection(subject: Subject, challenger: int) -> str | None:
@@ -93,8 +104,7 @@ def _objection(subject: Subject, challenger: int) -> str | None:
         return "No baseline is named, and the first model seen is only a guess. Give one, or set `baseline`."
     if challenger == subject.baseline:
         return f"{name} is the baseline itself; name another model as the challenger."
-    # A guardrail that had to be left out would go unchecked.
-    return dict(subject.cautions).get("settings_unusable")
+    return None
 
 
 def _of_outcomes(subject: Subject) -> Subject:
@@ -115,8 +125,11 @@ def _is_still_paired(snapshot: Connection, contest: Contest, now: float) -> bool
         return True
     subject = _of_outcomes(contest.subject)
     oldest = now - subject.options.stale_after - subject.options.label_delay - 0.001
-    [latest] = read_tallies(snapshot, [(subject, OVERALL, enclosing(subject.experiment, OVERALL, oldest, now + _SKEW))])
-    return latest.design(contest.model) == "paired" and latest.pair(contest.model).size > 0
+    span, model = enclosing(subject.experiment, OVERALL, oldest, now + _SKEW), contest.model
+    events, units = read_tallies(snapshot, [(subject, OVERALL, span), (contest.subject, OVERALL, span)])
+    if contest.subject.per_unit and (not units.of(model).n or units.design(model) == "paired"):
+        return True  # its latest events are those of units that both models have served
+    return events.design(model) == "paired" and events.pair(model).size > 0
 
 
 def _read_pace(snapshot: Connection, contest: Contest, now: float) -> float:
@@ -145,10 +158,16 @@ def _read_time_together(snapshot: Connection, contest: Contest, now: float, enou
     return float(together)
 
 
-def _read_guarded(snapshot: Connection, subject: Subject, challenger: int, now: float) -> dict[str, Judgement]:
-    if not (keys := subject.options.guard_segments):
-        return {}
-    every = read_segments(snapshot, subject.experiment.id)
-    guarded = {number: name for number, name in every.items() if name.partition("=")[0] in keys}
-    contests = read_contests(snapshot, read_segment_tallies(snapshot, subject, guarded, Span()), now, len(every))
-    return dict(zip(guarded.values(), judge([own[challenger] for own in contests]), strict=True))
+def _read_segments(
+    snapshot: Connection, contest: Contest, segments: Mapping[int, str], now: float
+) -> dict[str, Judgement]:
+    """Those that the challenger has served. A guardrail's are costly to judge, so only where it looks worse."""
+    subject, model = contest.subject, contest.model
+    tallies = [
+        own
+        for own in read_segment_tallies(snapshot, subject, segments, Span())
+        if own.of(model).n
+        and (subject.metric.name == subject.main or own.of(model).mean < own.of(subject.baseline).mean)
+    ]
+    found = judge([own[model] for own in read_contests(snapshot, tallies, now, len(segments))])
+    return {segments[tally.segment]: own for tally, own in zip(tallies, found, strict=True)}

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from betawatch.errors import BadInput
 from betawatch.experiments.metrics import ACCURACY, Metric, metrics_of
+from betawatch.experiments.tolerance import tolerance_at
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import describe
 from betawatch.stats.bets import declared_stake
@@ -101,7 +102,7 @@ def _plan(question: Question, defaults: ExperimentOptions, metric: Metric) -> Pl
     if not 0 < spread <= 1:
         raise ValueError(f"deviation must be above 0, and at most {most * scale:.3g} for a mean of {value:g}")
 
-    tolerance = next(one for one in _tolerances(question, defaults, metric) if one is not None)
+    tolerance = round(tolerance_at(defaults, metric, value), 12) if question.tolerance is None else question.tolerance
     declared = defaults.expected_difference if question.expected_difference is None else question.expected_difference
     alpha = defaults.alpha if question.alpha is None else question.alpha
     ExperimentOptions(tolerance=tolerance / scale, alpha=alpha, expected_difference=declared)  # checks their bounds
@@ -126,13 +127,6 @@ def _plan(question: Question, defaults: ExperimentOptions, metric: Metric) -> Pl
     ]
     asked = value, question.difference, question.require
     return Plan(*asked, tolerance, alpha, declared, independent, paired, metric.name, other)
-
-
-def _tolerances(question: Question, options: ExperimentOptions, metric: Metric) -> list[float | None]:
-    """In order of precedence."""
-    share = options.relative_tolerance
-    relative = None if share is None else round(share * abs(metric.best - question.accuracy), 12)
-    return [question.tolerance, metric.tolerance, relative, options.tolerance * metric.step]
 
 
 def _disagreements(accuracy: float, difference: float, given: float | None) -> list[float]:

@@ -9,28 +9,27 @@ from pydantic import ValidationError
 from betawatch.durations import iso, parse_duration
 from betawatch.errors import BadInput
 from betawatch.experiments.bins import read_binned
-from betawatch.experiments.classes import read_classes
 from betawatch.experiments.contests import read_contests
-from betawatch.experiments.labelling import read_labellings
 from betawatch.experiments.subjects import Subject, find_segment, find_subject, read_segments
 from betawatch.experiments.tallies import Tally, read_tallies
-from betawatch.results import cautions, estimates, figures, sentences
+from betawatch.results import estimates, figures, sentences
 from betawatch.results.bases import Basis, read_bases
-from betawatch.results.document import Caution, MetricResult, Result, UnmatchedLabels
+from betawatch.results.cases import read_cases, read_facts
+from betawatch.results.document import MetricResult, Result, UnmatchedLabels
+from betawatch.results.warnings import add_doubts
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions, checked_window
 from betawatch.settings.table import describe
+from betawatch.verdicts.case import Case, Facts
+from betawatch.verdicts.doubt import Doubt
 from betawatch.verdicts.judge import Judgement, judge
 from storage import counts
-from storage.aggregates.buckets import DAY, EARLIEST, LATEST, OVERALL, Span, enclosing
+from storage.aggregates.buckets import EARLIEST, LATEST, OVERALL, Span, enclosing
 from storage.database import Connection
-from storage.experiments import names, notices
-from storage.ingestion import positions
 from storage.publishing import published
 from stream.events.values import as_time
 
 ALL = "all"
-_GAP_WARNING = 7 * DAY
 
 
 @dataclass(frozen=True)
@@ -58,11 +57,16 @@ class View:
     segment_name: str | None = None
 
 
-def read_result(snapshot: Connection, experiment: str, settings: Settings, query: Query, now: float) -> Result:
-    """Raises `BadInput`, or `UnknownName` where the query names something that does not exist."""
+def read_result(
+    snapshot: Connection, experiment: str, settings: Settings, query: Query, now: float, given: Sequence[Doubt] = ()
+) -> Result:
+    """`given` are doubts that the caller knows of.
+
+    Raises `BadInput`, or `UnknownName` where the query names something that does not exist.
+    """
     view = resolve(snapshot, experiment, settings, query, now)
     segments = 1 if view.segment == OVERALL else len(read_segments(snapshot, view.subject.experiment.id))
-    [result] = read_results(snapshot, [view], settings, now, segments)
+    [result] = read_results(snapshot, [view], settings, now, segments, given)
     result.revision = published.latest_revision(snapshot, experiment, view.window)
     return result
 
@@ -103,7 +107,12 @@ def span_of(subject: Subject, segment: int, window: str, until: float | None, no
 
 
 def read_results(
-    snapshot: Connection, views: Sequence[View], settings: Settings, now: float, segment_tests: int = 1
+    snapshot: Connection,
+    views: Sequence[View],
+    settings: Settings,
+    now: float,
+    segment_tests: int = 1,
+    given: Sequence[Doubt] = (),
 ) -> list[Result]:
     """A result for each view, with revision 0. Many views cost far less in one call than in many."""
     readings = _read_metrics(snapshot, views, now, segment_tests)
@@ -112,27 +121,14 @@ def read_results(
 
     ids = {view.subject.experiment.id for view in views}
     unmatched = counts.unmatched_label_counts(snapshot, ids)
-    pooled = names.read_names(snapshot, ids, names.POOLED)
-    gaps, noticed = positions.read_gaps(snapshot, now - _GAP_WARNING), notices.read_notices(snapshot, ids)
-    biases = _read_biases(snapshot, views, readings)
+    asked = [(view.subject, [one.tally for one in own.values()]) for view, own in zip(views, readings, strict=True)]
+    facts = read_facts(snapshot, asked, settings, now)
+    cases = _read_cases(snapshot, facts, readings, now)
     binned = read_binned(snapshot, [(view.subject, view.segment, view.span) for view in views], now)
     results = []
     for i, (view, own) in enumerate(zip(views, chosen, strict=True)):
         subject, experiment = view.subject, view.subject.experiment
         estimates.add_estimates(models[i], own.tally, binned[i])
-        about = [
-            one for name, one in readings[i].items() if one is own or one.figures.role != "shown" or one.is_clipped
-        ]
-        warnings = [
-            *cautions.about_settings(subject, settings.retention.examples),
-            *(caution for one in about for caution in cautions.about_metric(one.tally)),
-            *biases.get(i, ()),
-            *estimates.about_judge(own.tally, binned[i]),
-            *cautions.about_classes(snapshot, own.tally),
-            *cautions.about_notices(noticed[experiment.id]),
-            *cautions.about_counts(own.tally, [name.key for name in pooled[experiment.id]], gaps),
-            *cautions.about_verdicts(own.tally, own.judgements),
-        ]
         result = Result(
             experiment=experiment.name,
             window=view.window,
@@ -149,10 +145,11 @@ def read_results(
             unmatched_labels=UnmatchedLabels(
                 *(unmatched.get((experiment.id, waiting), 0) for waiting in (True, False))
             ),
-            warnings=warnings,
+            warnings=[],
             metric=subject.metric.name,
             metrics={name: one.figures for name, one in readings[i].items()},
         )
+        add_doubts(result, facts[i], cases[i], given)
         sentences.add_sentences(result, subject.metrics)
         results.append(result)
     return results
@@ -165,10 +162,6 @@ class _Reading(NamedTuple):
     figures: MetricResult
     judgements: list[Judgement]
     bases: dict[int, Basis]
-
-    @property
-    def is_clipped(self) -> bool:
-        return any(own.clipped for own in self.figures.models.values())
 
 
 def _read_metrics(
@@ -195,18 +188,17 @@ def _read_metrics(
     return [{name: next(rest) for name in view.subject.metrics} for view in views]
 
 
-def _read_biases(
-    snapshot: Connection, views: Sequence[View], readings: Sequence[Mapping[str, _Reading]]
-) -> dict[int, list[Caution]]:
-    """By the place of each view that is of a whole experiment with a challenger."""
-    settled = {
-        i: [readings[i][metric.name].judgements[0].contest.settled for metric in view.subject.gated]
-        for i, view in enumerate(views)
-        if view.window == ALL and view.segment == OVERALL and view.subject.challengers
-    }
-    labellings = iter(read_labellings(snapshot, [tally for own in settled.values() for tally in own]))
-    classes = read_classes(snapshot, [own[0] for own in settled.values()])
-    return {
-        i: list(cautions.about_bias([next(labellings) for _ in own], its_classes))
-        for (i, own), its_classes in zip(settled.items(), classes, strict=True)
-    }
+def _read_cases(
+    snapshot: Connection, facts: Sequence[Facts], readings: Sequence[Mapping[str, _Reading]], now: float
+) -> list[list[Case]]:
+    """For each view that has verdicts, those of the challengers in the running."""
+    asked = [
+        [
+            (known, {name: one.judgements[place] for name, one in own.items()})
+            for place, found in enumerate(own[known.subject.main].judgements)
+            if found.contest.model not in known.subject.retired
+        ]
+        for known, own in zip(facts, readings, strict=True)
+    ]
+    cases = iter(read_cases(snapshot, [one for own in asked for one in own], now))
+    return [[next(cases) for _ in own] for own in asked]

@@ -11,7 +11,7 @@ _UNDIRECTED = "metric_assumed"
 _BASES = {
     "matched_time": "at the same times",
     "shared_examples": "on shared examples",
-    "settled": "without the predictions younger than `label_delay`",
+    "settled": "among the events that the verdict counts",
 }
 
 

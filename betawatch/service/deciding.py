@@ -22,6 +22,7 @@ from betawatch.runtime import Runtime
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import leaves
+from storage.aggregates import activity
 from storage.aggregates.buckets import MINUTE, Span, ceiling, floor
 from storage.database import Connection
 from storage.database.history import era_of
@@ -33,7 +34,7 @@ from stream.maintenance.recount import catch_up
 _ATTEMPTS = 20
 _PERIODS = 100
 _TAKES = {
-    "promote": {"model", "force", "baseline", "require", "min_duration"},
+    "promote": {"model", "force", "baseline", "require", "min_duration", "accept"},
     "retire": {"model"},
     "restore": {"model"},
     "exclude": {"from", "until"},
@@ -43,7 +44,7 @@ _TAKES = {
 
 
 class Proposal(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
-    """A decision that someone asks for. `baseline`, `require` and `min_duration` are those of the gate."""
+    """A decision that someone asks for. `baseline`, `require`, `min_duration` and `accept` are those of the gate."""
 
     action: Action
     model: str | None = None
@@ -51,6 +52,7 @@ class Proposal(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, k
     baseline: str | None = None  # the promotion is refused if the experiment has another by then
     require: str | None = None
     min_duration: str | None = None
+    accept: list[str] = []
     start: str | float | None = msgspec.field(default=None, name="from")
     until: str | float | None = None
     note: str | None = None
@@ -134,6 +136,9 @@ def decide(runtime: Runtime, settings: Settings, experiment: str, proposal: Prop
                 continue
             entry.at = iso(runtime.clock())
             new = replace(old, decided=_after(old, entry))
+            if entry.action == "restore":
+                restored = new.decided.restored | {str(entry.model): _restart(transaction, subject, entry)}
+                new = replace(new, decided=revised(new.decided, restored=restored))
             changes.record(transaction, subject.experiment, settings, old, new, entry)
         return entry
     raise Conflict("the experiment's settings keep changing; try again")
@@ -199,6 +204,7 @@ def _past_the_gate(
         baseline=baseline,
         require=proposal.require or "non-inferior",
         min_duration=least,
+        accept=proposal.accept,
     )
     objection = f"the gate says {gate.decision}: {gate.reason}" if gate.decision != "pass" else None
     if model in subject.options.alerts.retired:
@@ -208,7 +214,16 @@ def _past_the_gate(
     if baseline is None and subject.baseline not in (None, UNSEEN_MODEL):
         baseline = subject.models[subject.baseline or UNSEEN_MODEL]
     answer = msgspec.json.decode(msgspec.json.encode(gate))
-    return revised(entry, baseline=None if baseline == model else baseline, forced=bool(objection), gate=answer)
+    accepted = list(subject.accepting_also(proposal.accept).options.accept)
+    replaced = None if baseline == model else baseline
+    return revised(entry, baseline=replaced, forced=bool(objection), gate=answer, accepted=accepted)
+
+
+def _restart(transaction: Connection, subject: Subject, entry: Decision) -> int:
+    """The first minute that holds none of a restored model's earlier events."""
+    minute = floor(as_time(entry.at), MINUTE)
+    last = activity.last_minute(transaction, subject.experiment.id, find_model(subject, str(entry.model)))
+    return minute + MINUTE if last is not None and last >= minute else minute
 
 
 def _after(layers: Layers, entry: Decision) -> Decided:

@@ -13,6 +13,7 @@ KINDS = {
     "worse": "critical",
     "recently_worse": "critical",
     "better": "info",
+    "ratchet": "warning",
     "below_floor": "critical",
     "drop": "critical",
     "estimated_drop": "warning",

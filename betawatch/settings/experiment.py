@@ -1,12 +1,13 @@
 """The settings of one experiment."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, model_validator
 
 from betawatch.durations import Duration, parse_duration
 from betawatch.settings.alerts import AlertOptions
+from betawatch.settings.doubts import Code
 from betawatch.settings.metrics import Costs, MetricOptions
 from betawatch.settings.table import Fraction, Options
 from stream.events.values import as_class, composed
@@ -25,6 +26,11 @@ def _checked_link(url: str) -> str:
     return url
 
 
+def _usual_guardrails(given: dict[str, Any]) -> tuple[str, ...]:
+    """Accuracy hardly notices a rare class."""
+    return ("recall", "precision") if given.get("positive") and not given.get("metric") else ()
+
+
 Shape = Annotated[float, Field(ge=0.1, le=1e12)]  # below 0.1, the figures lose digits when a count is zero
 ClassName = Annotated[str, BeforeValidator(lambda value: as_class(value, "a class")), Field(min_length=1)]
 MetricName = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(composed)]
@@ -38,7 +44,7 @@ class ExperimentOptions(Options):
     margins: tuple[Margin, ...] = Field((), max_length=50)
     windows: tuple[Annotated[str, AfterValidator(checked_window)], ...] = Field((), max_length=10)
     level: Fraction = 0.95
-    tolerance: float = Field(0.01, ge=0, lt=1)
+    tolerance: float | None = Field(None, ge=0, lt=1)  # None follows the baseline's value
     relative_tolerance: Fraction | None = None
     expected_difference: float | None = Field(None, ge=0)
     expected_accuracy: Fraction | None = None
@@ -54,15 +60,21 @@ class ExperimentOptions(Options):
     stale_after: Duration = 3600.0
     floor: float | None = None  # in the metric's own units; a ceiling where less is better
     metric: MetricName | None = None
-    guardrails: tuple[MetricName, ...] = Field((), max_length=32)
     metrics: dict[MetricName, MetricOptions] = Field({}, max_length=32)
     positive: ClassName | None = None
+    guardrails: tuple[MetricName, ...] = Field(default_factory=_usual_guardrails, max_length=32)
     threshold: Probability | dict[str, Probability] | None = None
     costs: Costs | None = None
     keep_examples: int = Field(100, ge=0, le=1000)
     example_url: Annotated[str, AfterValidator(_checked_link)] | None = None
     split: dict[str, PositiveFloat] | None = Field(None, min_length=2)
+    accept: tuple[Code, ...] = Field((), max_length=64)
     alerts: AlertOptions = AlertOptions()
+
+    @property
+    def has_label_delay(self) -> bool:
+        """Whether someone has said how late labels come, even if that is not late at all."""
+        return "label_delay" in self.model_fields_set
 
     @model_validator(mode="after")
     def _check(self) -> Self:

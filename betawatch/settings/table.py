@@ -20,7 +20,7 @@ class Options(BaseModel):
 def describe(error: ValidationError) -> str:
     """Each problem with the key that has it, and never the value."""
     problems = []
-    for problem in error.errors()[:3]:
+    for problem in [own for own in error.errors() if own["type"] != "default_factory_not_called"][:3]:
         key = ".".join(map(str, problem["loc"]))
         said = {"extra_forbidden": "no such key; check its spelling", "tuple_type": "it is a list, such as [a, b]"}
         words = said.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")

@@ -6,7 +6,6 @@ import numpy as np
 
 from betawatch.stats.arrays import Values
 from betawatch.stats.bets import Bets
-from betawatch.stats.blocks import Blocks
 from betawatch.stats.evidence import Matched, log_rate_above
 
 LOG_THRESHOLD, LOG_SUSPICIOUS = log(100), log(10)
@@ -28,20 +27,18 @@ def log_challenger_lacks(gap: Matched, share: float) -> float:
     return float(gap.swapped().log_e(share, _BOLD))
 
 
-def log_labels_selective(predictions: Values, labelled: Values) -> Values:
-    """For each predicted class, evidence that a label is twice as likely there as elsewhere, or half as likely.
+def log_labels_selective(predictions: Values, labelled: Values, cluster: float = 1.0) -> Values:
+    """For each group of predictions, evidence that having a label, or lacking one, is twice or half as likely there.
 
-    At r times the chance, a class with a share p of the predictions has r p / (r p + 1 - p) of the labels.
+    At r times the chance, a group with a share p of the predictions has r p / (r p + 1 - p) of the labels. So many
+    as `cluster` go missing together.
 
-    >>> (log_labels_selective(np.array([100, 900]), np.array([100, 0])) > LOG_THRESHOLD).tolist()
+    >>> (log_labels_selective(np.array([100, 900]), np.array([60, 900])) > LOG_THRESHOLD).tolist()
     [True, True]
     """
-    p, others = predictions / max(1.0, float(predictions.sum())), labelled.sum() - labelled
+    p = predictions / max(1.0, float(predictions.sum()))
     more, fewer = _TIMES * p / (_TIMES * p + 1 - p), _TIMES * (1 - p) / (_TIMES * (1 - p) + p)
-    either = np.logaddexp(log_rate_above(labelled, others, more), log_rate_above(others, labelled, fewer))
-    return either - log(2 * max(1, int(np.count_nonzero(predictions))))
-
-
-def log_recall_lower(baseline: tuple[int, int], challenger: tuple[int, int], by: float) -> float:
-    """Evidence that the challenger finds less of a class, by this much. Each is (found, missed)."""
-    return float(Blocks().extend([0], [[*baseline, *challenger]], 1).matched.swapped().log_e(by))
+    own = np.array([labelled, np.maximum(predictions - labelled, 0)]) / cluster
+    others = own.sum(axis=1, keepdims=True) - own
+    each = np.concatenate([log_rate_above(own, others, more), log_rate_above(others, own, fewer)])
+    return np.asarray(np.logaddexp.reduce(each) - log(4 * max(1, int(np.count_nonzero(predictions)))))

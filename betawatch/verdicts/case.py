@@ -1,17 +1,23 @@
-"""What a check of the gate is given, and what it gives back."""
+"""What the doubts and the gate's checks are given, and what a check gives back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from msgspec import Struct
 
+from betawatch.experiments.agreement import Agreement
+from betawatch.experiments.bins import Binned
 from betawatch.experiments.classes import Classes
 from betawatch.experiments.labelling import Labelling
 from betawatch.experiments.metrics import Metric
 from betawatch.experiments.recent import Turn
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
+from betawatch.experiments.tallies import Tally
+from betawatch.experiments.traffic import Split
 from betawatch.verdicts.judge import Judgement
+from storage.experiments.notices import Notice
+from storage.ingestion.positions import Gap
 from stream.events.values import shown
 
 Answer = Literal["pass", "fail", "wait"]
@@ -27,15 +33,32 @@ class Check(Struct, frozen=True, omit_defaults=True):
 
 
 @dataclass(frozen=True, slots=True)
+class Facts:
+    """What is known of an experiment, whichever challenger is asked about."""
+
+    subject: Subject
+    tallies: Sequence[Tally]  # one for each metric that was read
+    notices: Sequence[Notice]
+    gaps: Sequence[Gap]  # the latest first
+    pooled: Sequence[str]  # the segment keys that have too many values; "" stands for the classes
+    retention: float  # of examples
+    classes: Classes | None  # of a window or a segment, only if a model is never right there
+
+
+@dataclass(frozen=True, slots=True)
 class Record:
-    """All that is known of the challenger on one gated metric."""
+    """All that is known of the challenger on one gated metric. Only the gate reads the fields from `turn` on."""
 
     found: Judgement
     labelling: Labelling
-    turn: Turn
-    ages: Mapping[int, float | None]  # by model: the seconds since its newest outcome, if it has one
-    is_still_paired: bool
-    pace: float  # outcomes a second, of the kind that the evidence rests on
+    together: Tally | None = None  # in a paired design where the baseline has other examples: while both ran
+    by_event: Judgement | None = None  # where only units are paired: their events, at the same times
+    turn: Turn = Turn()  # noqa: RUF009 (frozen)
+    ages: Mapping[int, float | None] = field(default_factory=dict)  # by model: the seconds since its newest outcome
+    is_still_paired: bool = True
+    pace: float = 0.0  # outcomes a second, of the kind that the evidence rests on
+    debt: float = 0.0  # the merit that earlier promotions have lost
+    segments: Mapping[str, Judgement] = field(default_factory=dict)  # by KEY=VALUE
 
     @property
     def metric(self) -> Metric:
@@ -44,24 +67,58 @@ class Record:
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    subject: Subject
+    """One challenger against the baseline. Only the gate reads the fields from `min_duration` on."""
+
+    facts: Facts
     model: int  # the challenger
-    must_be_better: bool
-    min_duration: float
-    together: float  # how long both have run, counted no further than `min_duration` needs
     records: Sequence[Record]  # the main metric's, then the guardrails'
-    classes: Classes | None
-    segments: Mapping[str, Judgement]  # those of `guard_segments`, by KEY=VALUE
-    turned_since: float | None  # the start of a recently_worse alert that is firing
+    unguarded: Sequence[Judgement]  # on the other scores, if nobody has said which metrics matter
+    classes: Classes | None = None
+    agreement: Agreement | None = None
+    audits: Mapping[int, Binned] = field(default_factory=dict)
+    splits: Sequence[Split] = ()
+    must_be_better: bool = False
+    min_duration: float = 0.0
+    together: float = 0.0  # how long both have run, counted no further than `min_duration` needs
+    turned_since: float | None = None  # the start of a recently_worse alert that is firing
+
+    @property
+    def subject(self) -> Subject:
+        return self.facts.subject
+
+    @property
+    def baseline(self) -> int:
+        return self.subject.baseline or UNSEEN_MODEL
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.subject.models[self.baseline], self.subject.models[self.model]
 
     @property
     def name(self) -> str:
-        return shown(self.subject.models[self.model])
+        return shown(self.names[1])
 
     @property
     def other(self) -> str:
-        return shown(self.subject.models[self.subject.baseline or UNSEEN_MODEL])
+        return shown(self.names[0])
+
+    @property
+    def is_retired(self) -> bool:
+        return self.names[1] in self.subject.options.alerts.retired
+
+    @property
+    def has_been_replaced(self) -> bool:
+        """It was the baseline once, and has had no outcome since its successor's latest ones."""
+        new, old = (self.records[0].ages.get(model) for model in (self.model, self.baseline))
+        is_former = self.is_retired and self.names[1] in self.subject.decided.baselines
+        return is_former and new is not None and old is not None and new > old
+
+    @property
+    def after_a_fail(self) -> str:
+        return "" if self.is_retired else " Retire it."
 
     def lead_needed(self, record: Record) -> float:
         """The merit by which the challenger must be shown to lead. It is negative where it may trail."""
-        return 0.0 if self.must_be_better and record is self.records[0] else -record.found.contest.margin
+        if self.must_be_better and record is self.records[0]:
+            return 0.0
+        return -max(record.found.contest.margin - record.debt, 0.0)

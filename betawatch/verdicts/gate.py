@@ -1,14 +1,22 @@
-"""The gate: any check that fails, fails it; else any that waits, holds it."""
+"""The gate: it passes only if every check does, and every doubt is a check. Any check that fails, fails it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
+from betawatch.settings.doubts import HARMLESS
 from betawatch.verdicts.case import Answer, Case, Check
-from betawatch.verdicts.checks import classes, coverage, duration, metrics, recent, retired, segments, selection
+from betawatch.verdicts.checks import coverage, duration, metrics, ratchet, recent, retired, segments
+from betawatch.verdicts.doubt import Weighed
 
 # Where several wait, the first gives the gate its reason: what needs a person comes before what needs only time.
-_CHECKS = retired, coverage, selection, classes, metrics, segments, duration, recent
+_BEFORE_DOUBTS = retired, coverage
+_AFTER_DOUBTS = metrics, ratchet, segments, duration, recent
+_WITHOUT_DOUBT = {
+    "coverage": "Outcomes are not shown to go missing unevenly.",
+    "selection": "Labels are not shown to depend on the predictions.",
+    "classes": "No class is seen to be neglected, or a metric is named.",
+}
 
 
 class GateDecision(Struct, frozen=True):
@@ -17,18 +25,38 @@ class GateDecision(Struct, frozen=True):
     checks: list[Check] = []  # empty where the question could not be put
 
 
-def run_checks(case: Case) -> GateDecision:
-    return gate_of(check for module in _CHECKS for check in module.check(case))
+def run_checks(case: Case, doubts: Sequence[Weighed]) -> GateDecision:
+    checks = [
+        *(check for module in _BEFORE_DOUBTS for check in module.check(case, doubts)),
+        *_of_doubts(case, doubts),
+        *(check for module in _AFTER_DOUBTS for check in module.check(case, doubts)),
+        *(Check(name, "pass", reason) for name, reason in _WITHOUT_DOUBT.items()),
+    ]
+    every = list({name: _gravest(one for one in checks if one.name == name) for name in _names(checks)}.values())
+    telling = _gravest(every)
+    return GateDecision(telling.decision, telling.reason, sorted(every, key=lambda one: one.name != metrics.MAIN))
 
 
-def gate_of(checks: Iterable[Check]) -> GateDecision:
-    every = list(checks)
-    telling = min(
-        every,
+def _of_doubts(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
+    for doubt, _, holds in doubts:
+        if holds:
+            yield Check(doubt.name, "wait", doubt.message)
+        elif doubt.is_accepted(case.subject.options.accept):
+            yield Check(doubt.name, "pass", f"Accepted: {doubt.message}")
+        elif doubt.code not in HARMLESS and not doubt.is_quiet:
+            yield Check(doubt.name, "pass", f"This does not change the answer as it stands: {doubt.message}")
+
+
+def _names(checks: Iterable[Check]) -> Iterable[str]:
+    return dict.fromkeys(one.name for one in checks)
+
+
+def _gravest(checks: Iterable[Check]) -> Check:
+    return min(
+        checks,
         key=lambda one: (
             one.decision != "fail",
             one.decision != "wait",
             one.decision == "pass" and one.name != metrics.MAIN,
         ),
     )
-    return GateDecision(telling.decision, telling.reason, sorted(every, key=lambda one: one.name != metrics.MAIN))

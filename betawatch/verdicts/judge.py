@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from betawatch.experiments.contests import Contest, tolerance_of
+from betawatch.experiments.tolerance import planned_tolerance
 from betawatch.stats.arrays import Floats, rows_of
 from betawatch.stats.bets import Bets, choose_bets, declared_stake
 from betawatch.stats.evidence import Evidence, always_valid_interval
@@ -15,6 +16,7 @@ from betawatch.stats.plan import labels_needed, labels_until
 from betawatch.stats.verdict import decide
 
 Verdict = Literal["better", "worse", "equivalent", "undecided", "insufficient_data"]
+GRAVE = 5  # tolerances: a loss that nobody would accept without being asked
 _RATIO_EVENTS = 30  # below this the normal approximation is no guide
 
 
@@ -117,8 +119,7 @@ def _labels(contest: Contest) -> int:
 
 
 def _planned_tolerance(contest: Contest) -> float:
-    """A relative tolerance moves with the data, and the bets must not."""
-    return tolerance_of(contest.settled, contest.subject.options.expected_accuracy or 0.9)
+    return planned_tolerance(contest.subject.options, contest.subject.metric)
 
 
 def _stake(contest: Contest) -> float:

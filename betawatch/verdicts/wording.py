@@ -1,5 +1,9 @@
 """The phrases about a metric that the gate and the alerts share."""
 
+import numpy as np
+
+from betawatch.experiments.classes import Classes
+from betawatch.experiments.contests import Contest
 from betawatch.experiments.metrics import ACCURACY, Metric
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.totals import Totals
@@ -21,3 +25,21 @@ def standing(subject: Subject, own: Totals) -> str:
         return f"{own.good:,.0f}/{own.n:,} right, {percent(own.mean)}"
     value = metric.show(metric.value(own.mean) if own.n else None)
     return f"{value} over {own.n:,} {'units' if subject.per_unit else 'events'}"
+
+
+def standings(contest: Contest) -> str:
+    """The challenger's figure against the baseline's. They are the two that the estimate is the difference of."""
+    subject, old, new = contest.subject, contest.baseline, contest.challenger
+    if np.allclose(contest.merits, (old.mean, new.mean), rtol=0, atol=1e-9):
+        if subject.metric.name == ACCURACY.name and not subject.per_unit:
+            return f"{new.good:,.0f}/{new.n:,} right against {old.good:,.0f}/{old.n:,}"
+        return f"{standing(subject, new)} against {standing(subject, old)}"
+    baseline, challenger = map(subject.metric.show, contest.values)
+    shared, each = ("units", "units") if subject.per_unit else ("examples", "events")
+    if contest.design == "paired":
+        return f"{challenger} against {baseline} on {contest.pair.size:,} shared {shared}"
+    return f"{challenger} over {new.n:,} {each} against {baseline} at the same times"
+
+
+def class_name(classes: Classes, number: int) -> str:
+    return shown(classes.names[number]) if number in classes.names else "another class"

@@ -32,6 +32,7 @@ class GateQuestion(msgspec.Struct, forbid_unknown_fields=True):
     require: str = ""
     min_duration: str = ""
     metric: str = ""
+    accept: str = ""  # codes, with commas between them
     token: str = ""
 
 
@@ -53,14 +54,16 @@ def routes(runtime: Runtime) -> APIRouter:
         require: Annotated[str, Query(description="non-inferior or better.")] = "non-inferior",
         min_duration: Annotated[str, Query(description="How long both must have run together, such as 1h.")] = "",
         metric: Metric = None,
+        accept: Annotated[list[str] | None, Query(description="The code of a doubt to overrule. Repeatable.")] = None,
     ) -> Json:
         """May the challenger be promoted? A faulty question, or an absent database, gives `wait` and a reason."""
-        known = ("experiment", "challenger", "baseline", "require", "min_duration", "metric")
+        known = ("experiment", "challenger", "baseline", "require", "min_duration", "metric", "accept")
         if unknown := [name for name in request.query_params if name not in known]:
             return Json(
                 GateDecision("wait", f"There is no parameter {listed(unknown)}; the gate takes {', '.join(known)}.")
             )
-        question = GateQuestion(experiment, challenger, baseline or "", require, min_duration, metric or "")
+        codes = ",".join(accept or ())
+        question = GateQuestion(experiment, challenger, baseline or "", require, min_duration, metric or "", codes)
         return Json(_decide(runtime, asker.settings, question))
 
     async def answer_flagger(request: Request, yes_if: str) -> Json:
@@ -120,6 +123,7 @@ def _decide(runtime: Runtime, settings: Settings, question: GateQuestion) -> Gat
                 require=question.require or "non-inferior",
                 min_duration=min_duration,
                 metric=question.metric or None,
+                accept=list(filter(None, question.accept.split(","))),
             )
     except ValueError as error:
         return GateDecision("wait", f"The question cannot be answered: {error}.")

@@ -50,7 +50,7 @@ def test_the_gate_passes_only_against_a_baseline_that_someone_named(any_site):
     site.restart(baseline="A")
     assert site.gate(baseline=None).decision == "pass"
     site.restart(baseline="unseen")
-    assert site.gate(baseline=None).reason == "'unseen' has no scored events yet."
+    assert site.gate(baseline=None).reason.startswith("The baseline 'unseen' has sent no events.")
 
 
 def test_better_asks_more_than_non_inferior(site):
@@ -149,4 +149,4 @@ def test_a_configured_baseline_without_events_passes_nothing(site, challenger):
     site.restart(baseline="A")
     site.send(challenger)
     answer = site.gate(baseline=None)
-    assert (answer.decision, answer.reason) == ("wait", "'A' has no scored events yet.")
+    assert (answer.decision, answer.checks[0].reason) == ("wait", "'A' has no scored events yet.")

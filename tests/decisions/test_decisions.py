@@ -96,7 +96,8 @@ def test_a_retired_model_has_no_alerts_keeps_its_counts_and_is_promoted_only_onc
     team.decide("restore", "v2")
     assert ("worse", "v2") in team.firing()
     team.decide("restore", "v3")
-    team.decide("promote", "v3")
+    assert "may be another model now" in team.decide("promote", "v3", 409)["reason"]
+    assert team.decide("promote", "v3", accept=["name_reused"])["accepted"] == ["name_reused"]
 
 
 def test_a_promotion_is_undone_by_promoting_the_old_baseline_by_force(team):

@@ -7,7 +7,7 @@ import pytest
 
 def test_each_layer_hides_the_weaker_ones(team):
     team.run(v1=90, v2=88)
-    assert team.setting("tolerance") == (0.01, "default")
+    assert team.setting("tolerance") == (None, "default")
     team.other(experiments={"default": {"tolerance": 0.02}}).publish()
     assert team.setting("tolerance") == (0.02, "file")
     own = team.other(defaults={"tolerance": 0.03})

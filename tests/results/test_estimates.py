@@ -163,7 +163,7 @@ def test_a_judge_that_favours_one_model_gets_a_warning(sqlite, confirmed, warns)
 
 
 def test_estimates_change_no_verdict_and_no_gate(sqlite):
-    api, events = Api(sqlite, defaults={"baseline": "A"}), judged("A") + judged("B", 10) + usual_labels()
+    api, events = Api(sqlite, defaults={"baseline": "A"}), judged("A") + judged("B") + usual_labels()
     api.send(events, experiment="with")
     plain = [{key: value for key, value in one.items() if key not in {"audited", "certainty"}} for one in events]
     api.send([one for one in plain if one.keys() != {"model", "example_id"}], experiment="without")

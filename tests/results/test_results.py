@@ -119,7 +119,7 @@ def test_a_window_has_edges_and_no_verdict(rig):
 
 def test_classes_that_never_meet_are_named(rig):
     rig.send(*({"model": "A", "prediction": said, "label": true} for said, true in (("cat", 0), ("dog", 1))))
-    assert "('cat', 'dog') share no class with their labels ('0', '1')" in rig.warnings()["classes_disjoint"]
+    assert "'cat', 'dog' of 'A' never match a label, and the labels say '0', '1'" in rig.warnings()["classes_disjoint"]
 
 
 def test_a_configured_baseline_that_sent_nothing_is_shown_as_such(database):

@@ -10,7 +10,7 @@ import pytest
 
 from betawatch.experiments.agreement import read_agreements
 from betawatch.experiments.classes import read_classes
-from betawatch.experiments.directions import read_directions, with_passes_good
+from betawatch.experiments.directions import directions_of, with_passes_good
 from betawatch.experiments.metrics import metrics_of
 from betawatch.experiments.subjects import read_subjects
 from betawatch.experiments.tallies import read_tallies
@@ -194,7 +194,7 @@ def test_an_evaluation_that_names_a_user_is_noticed_unless_its_conversation_is_t
 def test_passes_and_fails_give_a_score_its_direction(rig, evaluations, better):
     for one in evaluations:
         evaluate(rig, one)
-    assert of_experiment(rig, read_directions).get("toxicity") == better
+    assert directions_of(of_experiment(rig, schemes.counted_measures)).get("toxicity") == better
 
 
 @pytest.mark.parametrize("declared", [{"better": "lower"}, {"range": [1, 5]}, {"at_most": 0.5}])
@@ -214,6 +214,5 @@ def test_a_pass_is_never_the_bad_outcome(rig, declared):
 def test_counts_of_passes_support_no_verdict_where_lower_is_better(rig):
     rig.under(metrics={"toxicity": {"better": "lower"}})
     rig.send(summed("A", 98, 100, metric="toxicity"))
-    assert of_experiment(rig, read_directions) == {"toxicity": "higher"}
     metric = metrics_of(rig.runtime.settings.defaults)["toxicity"]
     assert "`successes`" in with_passes_good(metric, of_experiment(rig, schemes.counted_measures)).unfit

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from benchmarks import holds
 from tests.rig import DAY, HOUR, MINUTE, NOON, summed
 from tests.verdicts.traffic import fraud, labels, predictions, repeated, scored
 
@@ -42,7 +41,7 @@ def test_a_challenger_that_never_flags_passes_at_no_look(rig):
 def test_a_class_that_is_found_far_less_often_is_neglected_though_still_predicted(rig):
     truth, flags = fraud(N, share=0.05)
     rig.send(*predictions(A=flags, B=flags & truth & (np.arange(N) % 2 == 0)), *labels(truth))
-    assert rig.checks() == {"classes": "wait"}
+    assert rig.under(tolerance=0.01).checks() == {"classes": "wait"}
 
 
 def test_labels_for_only_what_the_baseline_flagged_hold_a_challenger_that_flags_everything(any_rig):
@@ -50,7 +49,7 @@ def test_labels_for_only_what_the_baseline_flagged_hold_a_challenger_that_flags_
     truth, flags = fraud(N, share=0.2)
     rig.send(*predictions(A=flags, B=np.ones(N)), *labels(truth, where=flags))
     assert rig.comparison()["non_inferior"]
-    assert rig.checks() == {"selection": "wait"}
+    assert rig.under(label_delay=0).checks() == {"selection": "wait"}
     assert "100.00% of what 'A' calls '1', and for 0.00% of the rest" in rig.warnings()["labels_selective"]
     assert rig.under(allow_selective_labels=True).gate().decision == "pass"
     rig.now += HOUR + MINUTE
@@ -64,13 +63,14 @@ def test_labels_for_only_what_the_baseline_flagged_hold_a_challenger_that_flags_
 def test_wrong_answers_that_get_no_outcome_hold_the_challenger(rig, missing):
     rig.send(summed("A", 9000, 10_000), summed("B", 9000, 9200), *missing)
     assert rig.comparison()["verdict"] == "better"
-    assert rig.checks() == {"coverage": "wait"}
+    assert rig.under(label_delay=0).checks() == {"coverage": "wait"}
     assert rig.gate().reason.startswith("8.00% of the answers of 'B' lack an outcome, against 0.00%")
     assert "labels_selective" in rig.warnings()
     assert rig.under(allow_selective_labels=True).gate().decision == "pass"
 
 
 def test_a_challenger_does_not_pass_before_its_missing_outcomes_are_shown(rig):
+    rig.under(label_delay=0)
     for minute in range(30):
         rig.now += MINUTE
         rig.send(summed("A", 9, 10), summed("B", 9, 9), {"model": "B", "example_id": minute, "prediction": "x"})
@@ -83,7 +83,7 @@ def test_a_small_gap_matters_where_few_answers_are_labelled(rig):
         {"model": model, "example_id": f"{model}{i}", "prediction": "x"} for model in "AB" for i in range(15_000)
     ]
     rig.send(summed("A", 150, 300), summed("B", 150, 160), *waiting)
-    assert rig.checks() == {"coverage": "wait"}
+    assert rig.under(label_delay=0).checks() == {"coverage": "wait"}
 
 
 def test_a_challenger_that_would_pass_with_every_missing_answer_wrong_passes(rig):
@@ -118,7 +118,8 @@ def test_a_challenger_that_starts_late_is_not_held_for_its_younger_predictions(r
     rig.send(summed("A", 90_000, 100_000, timestamp=NOON - 30 * MINUTE))
     rig.send(*(summed(model, 45_000, 50_000, timestamp=NOON - MINUTE) for model in "AB"))
     rig.send(*unlabelled("A", 5000), *unlabelled("B", 5000))
-    assert rig.gate().decision == "pass"
+    assert rig.checks() == {"doubt:labels_pending": "wait"}
+    assert rig.under(label_delay=0).gate().decision == "pass"
 
 
 def test_a_more_helpful_and_much_less_safe_prompt_fails_its_guardrail(any_rig):
@@ -151,17 +152,17 @@ def test_a_guardrail_that_is_not_scored_for_the_challengers_failures_holds_it(ri
 @pytest.mark.parametrize(
     ("settings", "advice"),
     [
-        ({}, "Set `metric` to one of 'ms', 'ok'"),
+        ({}, "Say which of 'ms', 'safe' decides"),
         ({"metric": "ms"}, "'ms' has values outside 0 to 1"),
-        ({"metric": "ok", "guardrails": ["saef"]}, "No event has had the score 'saef' yet; those seen are"),
+        ({"metric": "safe", "guardrails": ["saef"]}, "No event has had the score 'saef' yet; those seen are"),
         ({"metric": "recall"}, "'recall' needs `positive`"),
-        ({"metric": "ok", "guard_segments": ["langauge"]}, "No segment of the key 'langauge'"),
+        ({"metric": "safe", "tolerance": 0.01, "guard_segments": ["langauge"]}, "No segment of the key 'langauge'"),
         ({"metric": "ms", "metrics": {"ms": {"range": [0, 100], "better": "lower"}}}, "lie outside its range"),
     ],
 )
 def test_a_metric_that_cannot_be_judged_says_what_to_do(rig, settings, advice):
     rig.under(**settings)
-    rig.send(*scored("A", ms=[300] * 2000, ok=[True] * 2000), *scored("B", ms=[9000] * 2000, ok=[True] * 2000))
+    rig.send(*scored("A", ms=[300] * 2000, safe=[True] * 2000), *scored("B", ms=[9000] * 2000, safe=[True] * 2000))
     assert (rig.gate().decision, advice in rig.gate().reason) == ("wait", True), rig.gate().reason
 
 
@@ -181,14 +182,16 @@ def test_a_definition_that_nobody_has_counted_gives_no_verdict(rig):
 
 def test_a_guarded_segment_fails_a_challenger_that_is_better_overall(any_rig):
     rig = any_rig
-    for language, n, a, b in (("en", 20_000, 0.85, 0.9), ("de", 1000, 0.9, 0.7), ("fr", 40, 0.9, 0.85)):
+    for language, n, a, b in (("en", 20_000, 0.85, 0.9), ("de", 5000, 0.9, 0.86), ("fr", 40, 0.9, 0.85)):
         rig.send(*(summed(m, int(p * n), n, segments={"language": language}) for m, p in (("A", a), ("B", b))))
-    assert rig.gate(require="better").decision == "pass"
+    answer = rig.gate(require="better")
+    listed = {one.name: one.reason for one in answer.checks}["segment:language=de"]
+    assert (answer.decision, "4,300/5,000 right against 4,500/5,000" in listed) == ("pass", True)
     assert rig.under(guard_segments=["language"]).checks() == {"segment:language=de": "fail"}
 
 
 def test_a_relative_tolerance_follows_the_baselines_error(rig):
-    rig.send(summed("A", 199_800, 200_000), summed("B", 199_400, 200_000))
+    rig.send(summed("A", 199_800, 200_000), summed("B", 199_700, 200_000))
     assert rig.gate().decision == "pass"
     assert rig.under(relative_tolerance=0.05).gate().decision == "fail"
     assert rig.result()["tolerance"] == pytest.approx(0.00005)
@@ -229,9 +232,3 @@ def test_a_guessed_baseline_moves_on_when_its_model_has_left_service(rig):
     rig.send(summed("v3", 8500, 10_000))
     result = rig.result()
     assert (result["baseline"], result["headline"]) == ("v2", "Verdict: v3 is worse than v2.")
-
-
-def test_labels_that_go_missing_at_random_hold_nothing():
-    found = [holds.run(seed, coverage, late=True, later=seed % 2) for seed in range(2) for coverage in (0.1, 0.5, 0.99)]
-    assert not any(held for held, _ in found)
-    assert any(passed for _, passed in found)

@@ -7,21 +7,17 @@ from math import log
 import msgspec
 
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target
-from betawatch.experiments.metrics import Metric
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import read_tallies
+from betawatch.experiments.traffic import SERVED, all_running
 from betawatch.formats import percent
 from betawatch.stats.mix import SPLIT_THRESHOLD, log_split_mismatch
-from storage.aggregates import activity
 from storage.aggregates.buckets import DAY, EARLIEST, MINUTE, OVERALL, Span, ceiling
-from storage.measures import Served
 from storage.publishing.alerts import NoteKey
 from stream.events.values import shown
 
 _LOG_THRESHOLD = log(SPLIT_THRESHOLD)
 _MATTERS = 0.01  # of a model's declared share; no router is exact over a billion events
-_SERVED = Metric("served", Served())
-_STAGGER = 5 * MINUTE
 _CONVINCING = 100_000
 
 
@@ -50,7 +46,7 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
         if sum(day.values()) >= min(sum(alert.details["events"].values()), _CONVINCING) and _log_e(day, shares) < 0:
             note = afresh
     look.note(key, note)
-    events = _events(look, subject, shares, max(note.since, _all_running(look, subject, shares)))
+    events = _events(look, subject, shares, max(note.since, all_running(look.snapshot, subject, shares)))
     if (total := sum(events.values())) < subject.options.min_events:
         return
     log_evidence, error = _log_e(events, shares), max(abs(events[name] / total / shares[name] - 1) for name in shares)
@@ -61,17 +57,9 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
         )
 
 
-def _all_running(look: Look, subject: Subject, shares: Mapping[str, float]) -> int:
-    """A baseline's time alone, before the canary began, is no mismatch. A smoke test begins no canary."""
-    numbers, least = filter(None, map(subject.number, shares)), subject.options.min_events
-    firsts = [activity.nth_minute(look.snapshot, subject.experiment.id, model, least) for model in numbers]
-    known = [first for first in firsts if first is not None]
-    return max(known) + MINUTE if known and max(known) - min(known) > _STAGGER else EARLIEST
-
-
 def _events(look: Look, subject: Subject, shares: Mapping[str, float], since: int) -> dict[str, int]:
     """Answers, labelled or not, so the labels' delay plays no part. Traffic that is split by unit counts units."""
-    [tally] = read_tallies(look.snapshot, [(subject.on(_SERVED), OVERALL, Span(since))])
+    [tally] = read_tallies(look.snapshot, [(subject.on(SERVED), OVERALL, Span(since))])
     return {name: tally.of(subject.number(name)).n for name in shares}
 
 

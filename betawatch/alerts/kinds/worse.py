@@ -15,14 +15,15 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
         # A model that ends up a hair worse keeps its E for ever, so being shown within the tolerance resolves too.
         lingers = target in firing and found.log_worse >= 0 and not found.non_inferior
         if found.materially_worse or lingers:
-            yield Finding(target, partial(_account, target, found))
+            yield Finding(target, partial(_account, target, found), not found.contest.subject.metric.has_direction)
 
 
 def _account(target: Target, found: Judgement) -> Account:
     metric = found.contest.subject.metric
+    worse = "worse" if metric.has_direction else "lower"
     return compared(
         found,
-        f"{shown(target.model)} is worse than {shown(target.baseline)}{on_metric(metric)}{target.where}: "
+        f"{shown(target.model)} is {worse} than {shown(target.baseline)}{on_metric(metric)}{target.where}: "
         + metric.show_change(found.estimate),
         difference=found.estimate,
         log_evidence=found.log_worse,

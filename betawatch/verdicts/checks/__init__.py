@@ -1,1 +1,1 @@
-"""The gate's conditions. Each module has `check(case)`, and one line in `verdicts/gate.py`."""
+"""The gate's conditions. Each module has `check(case, doubts)`, and one line in `verdicts/gate.py`."""

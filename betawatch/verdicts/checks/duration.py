@@ -1,12 +1,13 @@
 """Both models must have run together for as long as was asked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from betawatch.durations import format_duration
 from betawatch.verdicts.case import Case, Check
+from betawatch.verdicts.doubt import Weighed
 
 
-def check(case: Case) -> Iterator[Check]:
+def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
     ran, needed = f"{case.name} has run beside {case.other} for", format_duration(case.min_duration)
     if (left := case.min_duration - case.together) > 0:
         yield Check(

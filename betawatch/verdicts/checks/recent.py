@@ -1,15 +1,16 @@
 """An early lead must not hide that the challenger has turned worse."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from betawatch.durations import iso
 from betawatch.verdicts.case import Case, Check
+from betawatch.verdicts.doubt import Weighed
 from betawatch.verdicts.wording import on_metric
 
 _ADVICE = "Find the cause with `betawatch explain`; if that period was broken, exclude it."
 
 
-def check(case: Case) -> Iterator[Check]:
+def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
     for record in case.records:
         if (turn := record.turn).log_evidence >= record.found.log_threshold and not record.found.materially_worse:
             fall = f"{record.metric.show_change(turn.difference)} since {iso(turn.since)}"

@@ -1,27 +1,100 @@
-"""The challenger must not be materially worse on any segment of the keys in `guard_segments`."""
+"""The challenger must not be much worse on any segment, nor materially worse on those of `guard_segments`."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import NormalDist
 
-from betawatch.verdicts.case import Case, Check
-from betawatch.verdicts.wording import standing
+import numpy as np
+
+from betawatch.stats.evidence import Matched
+from betawatch.stats.screens import lead_of
+from betawatch.verdicts.case import Case, Check, Record
+from betawatch.verdicts.doubt import Weighed, excuses
+from betawatch.verdicts.judge import GRAVE, Judgement, shows
+from betawatch.verdicts.wording import on_metric, standings
 from stream.events.values import shown
 
+_COMMON = 0.02  # on a segment with this share of the challenger's outcomes, a very large loss must be ruled out
+_VERY_LARGE = 3  # times a grave one
+_SUSPICIOUS = 0.1  # the chance that any segment of a harmless challenger looks as bad at one look
 
-def check(case: Case) -> Iterator[Check]:
+
+def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
+    found = [
+        check
+        for place, record in enumerate(case.records)
+        for name, own in record.segments.items()
+        if (check := _judged(case, doubts, place, name, own))
+    ]
+    yield from found
+    if "segments" not in case.subject.options.accept:
+        yield from _uneven_mix(case, case.records[0])
+    main = case.records[0].segments
     for key in case.subject.options.guard_segments:
-        own = {name: found for name, found in case.segments.items() if name.startswith(f"{key}=")}
-        worse = {name: found for name, found in own.items() if found.materially_worse}
-        for name, found in worse.items():
-            contest = found.contest
-            new, old = (standing(contest.subject, one) for one in (contest.challenger, contest.baseline))
-            reason = f"{case.name} is worse than {case.other} on {shown(name)} by more than the tolerance"
-            yield Check(f"segment:{name}", "fail", f"{reason} ({new} against {old}). Retire it.")
-        if not any(found.contest.challenger.n and found.contest.baseline.n for found in own.values()):
-            reason = (
-                f"No segment of the key {shown(key)} has outcomes of both models. Send it, or mend `guard_segments`."
-            )
-            yield Check(f"segment:{key}", "wait", reason)
-        elif not worse:
+        contests = [own.contest for name, own in main.items() if name.startswith(f"{key}=")]
+        if not any(own.challenger.n and own.baseline.n for own in contests):
+            reason = f"No segment of the key {shown(key)} has outcomes of both models."
+            yield Check(f"segment:{key}", "wait", f"{reason} Send it, or mend `guard_segments`.")
+        elif not any(one.name.startswith(f"segment:{key}=") for one in found):
+            reason = f"{case.name} is not shown to be materially worse on any {shown(key)}."
+            yield Check(f"segment:{key}", "pass", reason)
+    if main and not found:
+        yield Check("segments", "pass", f"{case.name} is not shown to be worse on any segment.")
+
+
+def _judged(case: Case, doubts: Sequence[Weighed], place: int, segment: str, found: Judgement) -> Check | None:
+    record, contest, name = case.records[place], found.contest, f"segment:{segment}"
+    is_guarded = place == 0 and segment.partition("=")[0] in case.subject.options.guard_segments
+    grave = GRAVE * max(contest.margin, record.found.contest.margin)
+    where = f"than {case.other}{on_metric(record.metric)} where {shown(segment)}"
+    if found.verdict == "worse":
+        is_grave = shows(found, grave, of_baseline=True)
+        if is_grave or (is_guarded and found.materially_worse):
+            worse = f"worse {where}, by more than {'five times ' * is_grave}the tolerance ({standings(contest)})"
+            if excuses(doubts, place, found, 0.0 if is_guarded else grave):
+                return Check(name, "wait", f"{case.name} looks {worse}, but a doubt could explain it.")
+            return Check(name, "fail", f"{case.name} is {worse}.{case.after_a_fail}")
+    elif found.verdict == "better" and not record.metric.has_direction and shows(found, grave):
+        return Check(name, "wait", f"{case.name} is much higher {where}, and nothing says whether that is good.")
+    if "segments" not in case.subject.options.accept and _is_suspect(record, found, grave):
+        advice = f"Keep it running until that is clear, or run {case.subject.accepting('segments')}."
+        return Check(name, "wait", f"{case.name} may be much worse {where} ({standings(contest)}). {advice}")
+    if found.verdict == "worse":
+        reason = f"{case.name} is worse {where} ({standings(contest)}), by too little to hold it"
+        return Check(name, "pass", f"{reason}. `guard_segments` makes the rule stricter.")
+    return None
+
+
+def _is_suspect(record: Record, found: Judgement, grave: float) -> bool:
+    """A pass cannot be taken back, so it waits for a segment that may yet turn out to fail."""
+    contest, parts = found.contest, len(record.segments)
+    if not contest.baseline.n or not contest.challenger.n:
+        return False
+    lead = lead_of(contest.evidence, contest.baseline[:3], contest.challenger[:3])
+    if contest.challenger.n >= _COMMON * record.found.contest.challenger.n:
+        return not lead.rules_out(_VERY_LARGE * grave, parts / 4) or (
+            lead.size < -grave and lead.size < -2 * lead.error
+        )
+    return lead.size < -grave and NormalDist().cdf(lead.size / lead.error) * parts < _SUSPICIOUS
+
+
+def _uneven_mix(case: Case, record: Record) -> Iterator[Check]:
+    """A challenger that gets the easier segments leads overall, and on none of them."""
+    by_key, whole = defaultdict(list), record.found.contest
+    for name, found in record.segments.items() if whole.design == "independent" else ():
+        if found.contest.design == "independent":
+            by_key[name.partition("=")[0]].append(found.contest.evidence.parts())
+    for key, parts in by_key.items():
+        within = Matched(*np.sum(parts, axis=0))
+        gap = float(whole.evidence.estimate() - within.estimate()) * within.h
+        like = record.found._replace(contest=replace(whole, evidence=within))
+        if gap > max(np.sqrt(within.v + 1), whole.margin * within.h / 2) and not shows(like, case.lead_needed(record)):
+            change = record.metric.show_change(float(within.estimate()) * whole.slope)
             yield Check(
-                f"segment:{key}", "pass", f"{case.name} is not shown to be materially worse on any {shown(key)}."
+                f"segment:{key}",
+                "wait",
+                f"{case.name} gets an easier mix of {shown(key)} than {case.other}. Within each, the difference"
+                f"{on_metric(record.metric)} is {change}, which is not enough to pass. Split the traffic at random. If "
+                f"the model itself decides {shown(key)}, run {case.subject.accepting('segments')}.",
             )

@@ -11,7 +11,7 @@ const ESTIMATES = { certainty: "from its own certainty", audit: "corrected by au
 const BASES = {
   matched_time: () => "at the same times",
   shared_examples: ({ paired }) => `on ${counted(paired.count, "shared example")}`,
-  settled: () => "without the latest, whose labels may be late",
+  settled: () => "among the events that the verdict counts",
 };
 
 export function answerCard(focus, busy) {

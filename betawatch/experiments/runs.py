@@ -1,0 +1,103 @@
+"""When each challenger's present run began. A name that comes back after a pause may be another model."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from betawatch.experiments.layers import Layers
+from storage import counts
+from storage.aggregates import activity
+from storage.aggregates.buckets import DAY, EARLIEST, HOUR, LATEST, MINUTE, OVERALL, Span
+from storage.counts import Series
+from storage.database import Connection
+from storage.experiments import notices
+
+_MISSED = 7  # events at its usual share. By chance, a model misses this many once in a thousand times.
+_DIP = 0.75
+_CODES = {"pause": "name_reused", "restore": "name_reused", "unit": notices.USERS_REPEAT}  # that overrule each cause
+
+
+class Run(NamedTuple):
+    first: int  # the day of its first event
+    restarts: Mapping[str, int]  # by cause (pause, restore or unit): the time before which its events are no evidence
+    last: int = LATEST  # the minute of its latest event, if it was restored
+
+    @property
+    def is_awaited(self) -> bool:
+        """It was restored and has sent nothing since. Its old figures stand until it does, and decide nothing."""
+        return self.restarts.get("restore", EARLIEST) > self.last
+
+    @property
+    def restart(self) -> str | None:
+        causes = [
+            cause
+            for cause, time in self.restarts.items()
+            if self.first < time and (cause != "restore" or not self.is_awaited)
+        ]
+        return max(causes, key=self.restarts.__getitem__, default=None)
+
+    @property
+    def start(self) -> int:
+        return self.restarts[self.restart] if self.restart else self.first
+
+    def given(self, accepted: Collection[str]) -> "Run":
+        return self._replace(restarts={key: time for key, time in self.restarts.items() if _CODES[key] not in accepted})
+
+
+def read_runs(
+    snapshot: Connection, serving: Mapping[int, tuple[Layers, Mapping[int, str]]]
+) -> dict[int, dict[int, Run]]:
+    """`serving` has each experiment's settings, and its models in service. Gives the runs of those that have events."""
+    days = counts.model_series(snapshot, list(serving), [OVERALL], DAY, Span()) if serving else {}
+    by_unit = [experiment for experiment, (layers, _) in serving.items() if layers.options.unit]
+    noticed = notices.read_notices(snapshot, by_unit) if by_unit else {}
+    found: dict[int, dict[int, Run]] = {}
+    for experiment, (layers, models) in serving.items():
+        options, series, own = layers.options, days[experiment, OVERALL], found.setdefault(experiment, {})
+        unitless = [
+            int(one.latest) + MINUTE
+            for one in noticed.get(experiment, ())
+            if (one.code, one.subject) == (notices.USERS_REPEAT, options.unit) and one.latest is not None
+        ]
+        for model in models.keys() & series.keys():
+            restarts = {"restore": layers.decided.restored.get(models[model], EARLIEST)}
+            restarts["unit"] = max(unitless, default=EARLIEST)
+            if models[model] != options.baseline:
+                restarts["pause"] = _read_return(snapshot, experiment, series, model)
+            last = activity.last_minute(snapshot, experiment, model) if restarts["restore"] > EARLIEST else None
+            own[model] = Run(int(series[model][0, 0]), restarts, LATEST if last is None else last).given(options.accept)
+    return found
+
+
+def _read_return(snapshot: Connection, experiment: int, days: Mapping[int, Series], model: int) -> int:
+    """The hour in which it last came back after a day or more in which only others served."""
+    for span, share in _dips(days, model):
+        hours = counts.model_series(snapshot, [experiment], [OVERALL], HOUR, span)[experiment, OVERALL]
+        times = hours[model][:, 0] if model in hours else np.empty(0)
+        for i in np.flatnonzero(np.diff(times) > DAY)[::-1]:
+            served = sum(
+                rows[(rows[:, 0] > times[i]) & (rows[:, 0] < times[i + 1]), 1:].sum() for rows in hours.values()
+            )
+            if share * served >= _MISSED:
+                return int(times[i + 1])
+    return EARLIEST
+
+
+def _dips(days: Mapping[int, Series], model: int) -> Iterator[tuple[Span, float]]:
+    """From one of its days to the next, latest first, where a pause could hide; and its events for each other one.
+
+    A pause of a day takes half of one day's traffic or more, so days with a steady share need no closer look.
+    """
+    if len(times := days[model][:, 0]) < 2:
+        return
+    others = np.zeros(len(times))
+    for other, rows in days.items():
+        if other != model:
+            others[np.isin(times, rows[:, 0])] += rows[np.isin(rows[:, 0], times), 1:].sum(axis=1)
+    own = days[model][:, 1:].sum(axis=1)
+    shares = np.pad(own / np.maximum(others, 1), 1, constant_values=np.inf)
+    is_low = shares[1:-1] < _DIP * np.maximum(shares[:-2], shares[2:])
+    for i in np.flatnonzero(is_low[:-1] | is_low[1:] | (np.diff(times) > DAY))[::-1]:
+        share = min(1.0, own[i : i + 2].sum() / max(1, others[i : i + 2].sum()))
+        yield Span(int(times[i]), int(times[i + 1]) + DAY), share

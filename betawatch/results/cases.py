@@ -1,0 +1,111 @@
+"""Reading what the doubts need. Results, alerts and the gate all come here, so they doubt the same things."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from betawatch.experiments.agreement import read_agreements
+from betawatch.experiments.bins import read_binned
+from betawatch.experiments.classes import read_classes
+from betawatch.experiments.contests import Contest, read_contests
+from betawatch.experiments.labelling import Labelling, read_labellings
+from betawatch.experiments.subjects import Subject
+from betawatch.experiments.tallies import Tally, read_tallies
+from betawatch.experiments.traffic import read_splits
+from betawatch.settings import Settings
+from betawatch.verdicts.case import Case, Facts, Record
+from betawatch.verdicts.judge import Judgement, judge
+from storage.aggregates import activity
+from storage.aggregates.buckets import DAY, MINUTE, OVERALL, Span
+from storage.database import Connection
+from storage.experiments import names, notices
+from storage.ingestion import positions
+
+Asked = tuple[Facts, Mapping[str, Judgement]]  # one challenger's judgements, by metric
+_GAPS_MATTER = 7 * DAY
+
+
+def read_facts(
+    snapshot: Connection, asked: Sequence[tuple[Subject, Sequence[Tally]]], settings: Settings, now: float
+) -> list[Facts]:
+    ids = {subject.experiment.id for subject, _ in asked}
+    pooled, noticed = names.read_names(snapshot, ids, names.POOLED), notices.read_notices(snapshot, ids)
+    gaps, retention = positions.read_gaps(snapshot, now - _GAPS_MATTER), settings.retention.examples
+    firsts = {i: tallies[0] for i, (_, tallies) in enumerate(asked) if _needs_classes(tallies[0])}
+    classes = dict(zip(firsts, read_classes(snapshot, [*firsts.values()]), strict=True))
+    return [
+        Facts(own, tallies, noticed[key], gaps, [one.key for one in pooled[key]], retention, classes.get(i))
+        for i, (own, tallies) in enumerate(asked)
+        for key in [own.experiment.id]
+    ]
+
+
+def _needs_classes(tally: Tally) -> bool:
+    return (tally.segment, tally.span) == (OVERALL, Span()) or any(own.is_never_right for own in tally.models.values())
+
+
+def read_case(snapshot: Connection, subject: Subject, model: int, settings: Settings, now: float) -> Case:
+    """For a caller that has read nothing yet."""
+    metrics = [*subject.gated, *subject.unguarded]
+    tallies = read_tallies(snapshot, [(subject.on(metric), OVERALL, Span()) for metric in metrics])
+    found = judge([own[model] for own in read_contests(snapshot, tallies, now)])
+    [facts] = read_facts(snapshot, [(subject, tallies)], settings, now)
+    return read_cases(snapshot, [(facts, {one.name: own for one, own in zip(metrics, found, strict=True)})], now)[0]
+
+
+def read_cases(snapshot: Connection, asked: Sequence[Asked], now: float) -> list[Case]:
+    """Challengers share the queries of their experiment, and experiments share theirs where they can."""
+    gated = [[found[metric.name] for metric in facts.subject.gated] for facts, found in asked]
+    overall = [own for own in gated if own[0].contest.segment == OVERALL]
+    every = {id(one.contest.settled): one.contest.settled for own in overall for one in own}
+    main = {id(own[0].contest.settled): own[0].contest.settled for own in overall}
+    waiting = {key: own for key, own in main.items() if any(one.unlabelled for one in own.models.values())}
+    places = [(own.subject, OVERALL, Span()) for own in main.values()]
+    labellings = dict(zip(every, read_labellings(snapshot, [*every.values()]), strict=True))
+    classes = {id(tally): facts.classes for facts, _ in asked for tally in facts.tallies if _needs_classes(tally)}
+    unread = {key: own for key, own in main.items() if key not in classes}
+    classes |= zip(unread, read_classes(snapshot, [*unread.values()]), strict=True)
+    agreements = dict(zip(waiting, read_agreements(snapshot, [*waiting.values()]), strict=True))
+    audits = dict(zip(main, read_binned(snapshot, places, now), strict=True))
+    cases = []
+    for (facts, found), own in zip(asked, gated, strict=True):
+        contest, key = own[0].contest, id(own[0].contest.settled)
+        records = [
+            Record(one, labellings.get(id(one.contest.settled)) or Labelling(one.contest.settled, {})) for one in own
+        ]
+        cases.append(
+            Case(
+                facts,
+                contest.model,
+                [_with_pairs(snapshot, record, now) if key in main else record for record in records],
+                [found[metric.name] for metric in facts.subject.unguarded],
+                classes[key] if key in main else None,
+                agreements.get(key, {}).get(contest.model),
+                audits.get(key, {}),
+                read_splits(snapshot, contest.subject, contest.model) if key in main else (),
+            )
+        )
+    return cases
+
+
+def _with_pairs(snapshot: Connection, record: Record, now: float) -> Record:
+    """Add what shows whether the pairs are a fair sample. It is read only where they could lead to a pass."""
+    contest = record.found.contest
+    if contest.design != "paired" or contest.is_of_ratios or not record.found.non_inferior:
+        return record
+    if contest.subject.per_unit:
+        [events] = read_tallies(snapshot, [(contest.subject.per_event(), OVERALL, Span())])
+        if events.design(contest.model) == "independent":
+            return replace(record, by_event=judge([read_contests(snapshot, [events], now)[0][contest.model]])[0])
+    elif contest.baseline.n > contest.pair.n:
+        return replace(record, together=_read_together(snapshot, contest))
+    return record
+
+
+def _read_together(snapshot: Connection, contest: Contest) -> Tally | None:
+    experiment = contest.subject.experiment.id
+    first = activity.nth_minute(snapshot, experiment, contest.model, 1)
+    last = activity.last_minute(snapshot, experiment, contest.model)
+    if first is None or last is None:
+        return None
+    span = Span(first, min(last + MINUTE, contest.settled.span.end))
+    return read_tallies(snapshot, [(contest.subject, OVERALL, span)])[0]

@@ -1,0 +1,17 @@
+"""Every doubt. A module has `of_experiment(facts)`, or `of_case(case)` for those that take a challenger, or both."""
+
+from betawatch.verdicts.case import Case, Facts
+from betawatch.verdicts.doubt import Doubt
+from betawatch.verdicts.doubts import audits, classes, counting, labels, scores, settings, traffic
+
+# Where several hold, the first gives the gate its reason.
+_OF_EXPERIMENT = settings, scores, classes, counting
+_OF_CASE = labels, classes, scores, audits, traffic, settings
+
+
+def of_experiment(facts: Facts) -> list[Doubt]:
+    return [doubt for module in _OF_EXPERIMENT for doubt in module.of_experiment(facts)]
+
+
+def of_case(case: Case) -> list[Doubt]:
+    return [doubt for module in _OF_CASE for doubt in module.of_case(case)]

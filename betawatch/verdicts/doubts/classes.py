@@ -1,0 +1,112 @@
+"""Doubts about classes, which accuracy alone does not show."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from math import inf
+
+from betawatch.experiments.classes import Classes
+from betawatch.formats import listed
+from betawatch.stats.screens import RECALL_KEPT, may_lose_recall
+from betawatch.verdicts.case import Case, Facts, Record
+from betawatch.verdicts.doubt import NO_SWAY, Doubt, Sway, at_a_pass, unbounded
+from betawatch.verdicts.wording import class_name
+from storage.classes import ClassCounts
+from storage.experiments.names import NO_ANSWER, OTHER, OTHER_CLASS
+from stream.events.values import shown
+
+_MOST_CLASSES = 20
+_OVERDUE = 10  # predictions of a class that should have been seen by now
+_COMMON, _EARLY = 0.01, 1000  # a class with this share is waited for, and among so many labels it should show
+_NONE = ClassCounts(0, 0, 0, 0)
+
+
+def of_experiment(facts: Facts) -> Iterator[Doubt]:
+    """A model that is never right about some labels may only be speaking other words than they do."""
+    subject, classes = facts.subject, facts.classes
+    for model, counts in classes.models.items() if classes else ():
+        own = {n: one for n, one in counts.items() if n != NO_ANSWER}
+        said = [n for n, one in own.items() if one.labelled and not one.labels]
+        meant = [n for n, one in own.items() if one.labels and not one.predictions]
+        is_partly = min(sum(own[n].labelled for n in said), sum(own[n].labels for n in meant)) >= _OVERDUE
+        is_never_right = (said or OTHER_CLASS in own) and facts.tallies[0].answers(model).is_never_right
+        if classes and model not in subject.retired and (is_never_right or (is_partly and len(own) <= _MOST_CLASSES)):
+            words = (listed(classes.names.get(n, OTHER) for n in sorted(side or own)) for side in (said, meant))
+            yield Doubt(
+                "classes_disjoint",
+                "The predictions {1} of {0} never match a label, and the labels say {2}. Send both in the same "
+                "terms. If they really are wrong, run {3}.".format(
+                    shown(subject.models[model]), *words, subject.accepting("classes_disjoint")
+                ),
+                partial(_of_other_words, model),
+                (subject.models[model],),
+            )
+
+
+def _of_other_words(model: int, case: Case, record: Record) -> Sway:
+    return Sway(inf, inf if model == case.model else 0.0) if record.labelling.is_of_labels else NO_SWAY
+
+
+def of_case(case: Case) -> Iterator[Doubt]:
+    if case.classes and not case.subject.options.metric and case.records[0].labelling.is_of_labels:
+        yield from _neglected(case, case.classes)
+
+
+def _neglected(case: Case, classes: Classes) -> Iterator[Doubt]:
+    """Accuracy hardly notices a rare class, so it may stand for quality only where someone has said that it does."""
+    old, new, guarded = _guarded(case, classes)
+    if not any(one.labels for one in new.values()):
+        return
+    labels = sum(one.labels for one in old.values())
+    for number in guarded:
+        a, b = old[number], new.get(number, _NONE)
+        # A rare class has few labels, but that it is never predicted shows long before its recall does.
+        is_absent = a.right and not b.predictions and a.predictions * _total(new) >= _OVERDUE * _total(old)
+        is_lower = b.right * a.labels < a.right * b.labels
+        # A class that the baseline hardly finds has no recall to lose, unless it has had no chance to.
+        is_common = a.right >= _COMMON * labels or (
+            a.labels < _OVERDUE and a.predictions >= _COMMON * _total(old) and labels < _EARLY
+        )
+        may_lose = (is_lower or is_common) and may_lose_recall((a.right, a.labels), (b.right, b.labels), len(guarded))
+        if case.records[0].found.enough and (is_absent or may_lose):
+            positive = f"positive={classes.names[number]}"
+            is_grave = is_absent or b.right * a.labels <= RECALL_KEPT * a.right * b.labels != 0
+            yield Doubt(
+                "class_neglected",
+                f"{case.name} {'neglects' if is_grave else 'may neglect'} the class {class_name(classes, number)}: "
+                f"it finds {b.right:,} of {b.labels:,}, where {case.other} finds {a.right:,} of {a.labels:,}. "
+                f"More labels may clear that. If the class is what matters, run "
+                f"{case.subject.setting(positive, 'metric=recall')}. If accuracy is, "
+                f"run {case.subject.setting('metric=accuracy')}.",
+                unbounded if is_grave else at_a_pass,
+                case.names[1:],
+                check="classes",
+                is_quiet=not is_grave,
+            )
+
+
+def could_hide_a_class(case: Case, most: float = inf) -> bool:
+    """Whether the worst labels for at most so many of the unlabelled predictions would lose a fifth of a recall."""
+    if not case.classes or case.subject.options.metric:
+        return False
+    old, new, guarded = _guarded(case, case.classes)
+    for number in guarded:
+        a, b = old[number], new.get(number, _NONE)
+        found = min(most, a.predictions - a.labelled)
+        missed = min(
+            most, sum(one.predictions - one.labelled for n, one in new.items() if n not in (number, NO_ANSWER))
+        )
+        if missed and b.right * (a.labels + found) < RECALL_KEPT * (a.right + found) * (b.labels + missed):
+            return True
+    return False
+
+
+def _guarded(case: Case, classes: Classes) -> tuple[Mapping[int, ClassCounts], Mapping[int, ClassCounts], list[int]]:
+    """Each model's counts, and the classes that the baseline knows. None, if the labels are free text."""
+    old, new = (classes.models.get(model, {}) for model in (case.baseline, case.model))
+    is_few = len({number for own in (old, new) for number, one in own.items() if one.labels}) <= _MOST_CLASSES
+    known = sorted(old.keys() & classes.names.keys() - {NO_ANSWER})
+    return old, new, known if is_few and len(known) > 1 else []
+
+
+def _total(counts: Mapping[int, ClassCounts]) -> int:
+    return sum(own.predictions for own in counts.values())

@@ -1,0 +1,87 @@
+"""Doubts about a metric: its direction, its range, and whether it is the only one that matters."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import inf
+
+from betawatch.durations import iso
+from betawatch.experiments.advice import assignment
+from betawatch.experiments.metrics import Metric
+from betawatch.experiments.subjects import Subject
+from betawatch.experiments.tallies import Tally
+from betawatch.experiments.tolerance import tolerance_at
+from betawatch.formats import number
+from betawatch.verdicts.case import Case, Facts, Record
+from betawatch.verdicts.doubt import Doubt, Sway
+from betawatch.verdicts.judge import GRAVE, shows
+from betawatch.verdicts.wording import standings
+from stream.events.values import shown
+
+
+def of_experiment(facts: Facts) -> Iterator[Doubt]:
+    for tally in facts.tallies:
+        yield from of_metric(tally, facts.subject.metric.name)
+
+
+def of_metric(tally: Tally, asked: str) -> Iterator[Doubt]:
+    """A metric that is only shown, and is not the one that was asked about, gets a doubt only for its range."""
+    subject = tally.subject
+    metric, clipped = tally.subject.metric, sum(own.clipped for own in tally.by_event.values())
+    name, own = shown(metric.name), (metric.name,)
+    is_asked = metric.name in (asked, subject.main, *subject.options.guardrails)
+    if metric.unfit and (is_asked or clipped):
+        yield Doubt("metric_unusable", metric.unfit, metrics=own)
+    elif clipped:
+        ends = " to ".join(map(number, sorted((metric.worst, metric.best))))
+        yield Doubt(
+            "values_clipped",
+            f"Values of {name} lie outside its range of {ends}: {clipped:,}. What lies beyond counts in full "
+            f"against the model that has more of it. To widen the range, run "
+            f"{subject.setting(assignment(('metrics', metric.name, 'range'), '[LOW,HIGH]'))}.",
+            _of_excess,
+            metrics=own,
+        )
+    if is_asked and metric.complete_from is not None and metric.complete_from > tally.span.start:
+        since = iso(metric.complete_from)
+        message = f"{name} is complete from {since}; earlier events could not be recounted."
+        yield Doubt("metric_incomplete", message, metrics=own)
+    if is_asked and not metric.has_direction and any(one.n for one in tally.by_event.values()):
+        yield Doubt("metric_assumed", _about_direction(subject, metric), _of_direction, metrics=own)
+
+
+def of_case(case: Case) -> Iterator[Doubt]:
+    for found in case.unguarded:
+        contest, name = found.contest, found.contest.subject.metric.name
+        if found.enough and shows(found, GRAVE * contest.margin, of_baseline=True):
+            yield Doubt(
+                "metric_unguarded",
+                f"{case.name} is much worse than {case.other} on {shown(name)} ({standings(contest)}), and nobody has "
+                f"said whether that matters. If it does, run "
+                f"{case.subject.setting(assignment(('guardrails',), [name]))}. If not, run "
+                f"{case.subject.accepting('metric_unguarded')}.",
+                models=case.names[1:],
+            )
+
+
+def _about_direction(subject: Subject, metric: Metric) -> str:
+    return (
+        f"Nothing says whether a higher {shown(metric.name)} is better or worse; the figures take it as better. Run "
+        f"{subject.setting(assignment(('metrics', metric.name, 'better'), 'higher'))}, or the same with `lower`."
+    )
+
+
+def _of_direction(case: Case, record: Record) -> Sway:
+    """Two models that are shown to be equal pass either way."""
+    contest, metric = record.found.contest, record.metric
+    other_way = replace(metric, worst=metric.best, best=metric.worst)
+    margin = contest.in_merit(tolerance_at(case.subject.options, other_way, metric.value(contest.baseline.mean)))
+    is_moot = case.lead_needed(record) < 0 and shows(record.found, -margin, of_baseline=True)
+    return Sway(0.0 if is_moot else inf, inf)
+
+
+def _of_excess(case: Case, record: Record) -> Sway:
+    old, new = map(record.found.contest.settled.events, (case.baseline, case.model))
+    if not old.n or not new.n or 2 * new.clipped > new.n:  # two models that are both off the scale look equal
+        return Sway()
+    losses = new.below / new.n - old.below / old.n, old.above / old.n - new.above / new.n
+    return Sway(sum(max(0.0, loss) for loss in losses), sum(max(0.0, -loss) for loss in losses))

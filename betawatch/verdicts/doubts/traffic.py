@@ -1,0 +1,119 @@
+"""Doubts about which events the two models were compared on."""
+
+from collections.abc import Iterator
+from math import inf, sqrt
+
+from betawatch.durations import iso
+from betawatch.formats import percent
+from betawatch.verdicts.case import Case, Record
+from betawatch.verdicts.doubt import NO_SWAY, Doubt, Sway
+from betawatch.verdicts.judge import shows
+
+_MATTERS, _LARGE = 0.01, 0.1  # shares of a model's events. No router is exact, and a large loss must be ruled out.
+_RESTARTS = {"pause": "came back after a day or more without events", "restore": "was restored"}
+
+
+def of_case(case: Case) -> Iterator[Doubt]:
+    record, own = case.records[0], case.names[1:]
+    contest, run = record.found.contest, case.subject.runs.get(case.model)
+    if run and (run.is_awaited or run.restart in _RESTARTS):
+        yield Doubt(
+            "name_reused",
+            f"{case.name} {_RESTARTS['restore' if run.is_awaited else str(run.restart)]}, and may be another model "
+            f"now, so only its events from {iso(max(run.restarts.values()))} on are judged. "
+            f"If it is unchanged, run {case.subject.accepting('name_reused')}.",
+            (lambda case, record: Sway(inf, inf)) if run.is_awaited else _until_shown,
+            own,
+        )
+    if record.found.enough and not contest.evidence.weight():
+        if contest.design == "paired":
+            message = (
+                f"The design is paired, but {case.name} shares no example with {case.other}. To compare all events"
+            )
+            yield Doubt("no_pairs", f"{message}, run {case.subject.setting('design=independent')}.", models=own)
+        else:
+            message = f"{case.name} and {case.other} have not run at the same time, so there can be no verdict."
+            yield Doubt("no_overlap", f"{message} Run them side by side.", models=own)
+    elif record.found.enough and contest.split_moved:
+        message = f"The share of traffic of {case.name} has changed, so the models are compared at the same times."
+        yield Doubt("split_moved", f"{message} Their overall rates can point the other way.", models=own)
+    yield from _lost_events(case)
+    for record in case.records:
+        yield from _skipped_examples(case, record)
+        yield from _confounded_units(case, record)
+
+
+def _until_shown(case: Case, record: Record) -> Sway:
+    return NO_SWAY if shows(record.found, case.lead_needed(record)) else Sway()
+
+
+def _lost_events(case: Case) -> Iterator[Doubt]:
+    """Events that never arrive may be the failures."""
+    new, due = sum(own.challenger for own in case.splits), sum(own.baseline * own.ratio for own in case.splits)
+    if not case.splits or not case.records[0].found.enough:
+        return
+    variance = sum((own.baseline + own.challenger + 1) * own.ratio for own in case.splits)
+    lost, error = (due - new) / max(due, new, 1), sqrt(variance) / max(due, new, 1)
+    is_seen = abs(lost) >= max(_MATTERS, error * (2 if lost > 0 else 4))
+    if not is_seen and lost + 2 * error < _LARGE:
+        return
+    of_new, of_old = (max(0.0, share + 2 * error) for share in (lost, -lost if is_seen else -1.0))
+
+    def sway(case: Case, record: Record) -> Sway:
+        baseline, challenger = record.found.contest.merits
+        return Sway(of_new * challenger + of_old * (1 - baseline), of_old * baseline)
+
+    what = "units" if case.subject.per_unit else "events"
+    finding = (
+        f"Traffic is not split as declared: {case.name} has {new:,} {what} where `split` gives it {due:,.0f}, so "
+        f"{percent(abs(lost))} of those of {case.name if lost > 0 else case.other} may be lost, and may be its "
+        f"failures. Mend that and run {case.subject.command('restore', case.names[1])}, or correct the shares with "
+        f"{case.subject.setting('split={MODEL = SHARE, MODEL = SHARE}')}."
+        if is_seen
+        else f"There are too few {what} to tell whether {case.name} gets its share of `split`. Keep it running."
+    )
+    message = f"{finding} If no events are lost, run {case.subject.accepting('split_mismatch')}."
+    yield Doubt("split_mismatch", message, sway, case.names[1:], is_quiet=not is_seen)
+
+
+def _skipped_examples(case: Case, record: Record) -> Iterator[Doubt]:
+    """A challenger that drops the hard examples is paired only on the easy ones."""
+    if not record.together or not (pair := record.together.pair(case.model)).n:
+        return
+    every = record.together.of(case.baseline)
+    if (skipped := every.n - pair.n) < 1:
+        return
+    shared, rest = pair.baseline_good / pair.n, (every.good - pair.baseline_good) / skipped
+    variance = max(0.0, every.squares / every.n - every.mean**2) * (1 / pair.n + 1 / skipped)
+    if shared - rest > 2.5 * sqrt(variance):
+        show, share = record.metric.show, skipped / every.n
+        yield Doubt(
+            "pairs_selective",
+            f"{case.name} has no outcome for {percent(share)} of the examples that {case.other} had meanwhile, and "
+            f"those are harder: {case.other} has {show(record.metric.value(rest))} on them, and "
+            f"{show(record.metric.value(shared))} on the rest. Send failed calls with `error`. If it is meant to skip "
+            f"them, run {case.subject.accepting('pairs_selective')}.",
+            lambda case, record: Sway(skipped / pair.n * rest),
+            case.names[1:],
+            (record.metric.name,),
+            is_quiet=True,
+        )
+
+
+def _confounded_units(case: Case, record: Record) -> Iterator[Doubt]:
+    """Users who moved from one model to the other are pairs, but met the two at different times."""
+    if record.by_event is None:
+        return
+    paired, matched = (found.contest.evidence for found in (record.found, record.by_event))
+    error = sqrt(float(matched.squares())) / max(1.0, float(matched.weight()))
+    if (gap := float(paired.estimate()) - float(matched.estimate())) > 2 * error or not matched.weight():
+        yield Doubt(
+            "units_confounded",
+            f"The same units did better with {case.name} than its events did beside those of {case.other} at the same "
+            f"times, so time may be the cause. To compare at the same times, run "
+            f"{case.subject.setting('design=independent')}.",
+            lambda case, record: Sway(gap + 2 * error) if matched.weight() else Sway(),
+            case.names[1:],
+            (record.metric.name,),
+            is_quiet=True,
+        )
