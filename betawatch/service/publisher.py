@@ -210,10 +210,11 @@ class Publisher:
     def _renew_checkpoints(self, experiments: Sequence[Experiment], deadline: float) -> None:
         now = self._runtime.clock()
         last = {one.id: self._renewed.get(one.id, (-math.inf, -1)) for one in experiments}
-        due = [one for one in experiments if last[one.id][0] <= now - _RENEWAL_AGE and last[one.id][1] != one.version]
-        for experiment in sorted(due, key=lambda one: last[one.id][0])[:_RENEWALS]:
-            self._renewed[experiment.id] = now, experiment.version
-            checkpointing.renew(self._runtime, [experiment.id])
+        versions = {one.id: one.version for one in experiments}
+        due = [one for one, (when, version) in last.items() if when <= now - _RENEWAL_AGE and version != versions[one]]
+        for group in self._turns.groups(sorted(due, key=last.__getitem__)[:_RENEWALS], time.monotonic(), math.inf):
+            self._renewed |= {one: (now, versions[one]) for one in group}
+            checkpointing.renew(self._runtime, group)
             if time.monotonic() > deadline:
                 return
 

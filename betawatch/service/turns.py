@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-_GROUP_SECONDS = 0.25  # small experiments share a snapshot and a transaction, since that costs far less
+_GROUP_SECONDS = 0.5  # small experiments share a snapshot and a transaction, since that costs far less
 _SECONDS_A_MODEL = 0.001  # a guess, until an experiment has been timed
 _REST = 3  # one that takes longer than a whole round rests for this many times as long
 

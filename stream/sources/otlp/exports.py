@@ -14,7 +14,7 @@ _Nanoseconds = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 # Memory goes by the number of nested messages, not by bytes. Each that can repeat begins with one of these bytes: a
 # brace, or the tag of protobuf's field 1, 2, 3 or 6, which may be written at greater length. Text has few of them.
 _JSON_OPENINGS, _PROTOBUF_OPENINGS = b"{", b"\x0a\x12\x1a\x32\x8a\x92\x9a\xb2"
-_MOST_OPENINGS = 3_000_000
+_MOST_OPENINGS, _MOST_EVALUATIONS = 3_000_000, 250_000
 
 
 class BadExport(ValueError):
@@ -66,6 +66,8 @@ def _at_most(most_bytes: int, evaluations: Iterable[Evaluation]) -> list[Evaluat
         size += len(msgspec.json.encode(one))
         if size > most_bytes:
             raise TooLarge("copies of its resources' attributes would add more than limits.message_bytes to the export")
+        if len(kept) == _MOST_EVALUATIONS:
+            raise TooLarge(f"the export has over {_MOST_EVALUATIONS:,} evaluations")
         kept.append(one)
     return kept
 
