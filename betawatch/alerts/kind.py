@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 from msgspec.structs import asdict
 
+from betawatch.client.result import Sides
 from betawatch.experiments.contests import read_contests
 from betawatch.experiments.recent import read_hours
 from betawatch.experiments.series import Rows
@@ -16,7 +17,6 @@ from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Tally, read_tallies, settled_until
 from betawatch.experiments.totals import Totals
 from betawatch.results.bases import pooled_basis
-from betawatch.results.document import Sides
 from betawatch.results.sentences import like_with_like
 from betawatch.settings import Settings
 from betawatch.verdicts.judge import Judgement, judge

@@ -9,11 +9,11 @@ from typer import Argument, Option
 from betawatch.cli import flags
 from betawatch.cli.place import only_experiment, reached
 from betawatch.cli.terminal import print_json, print_table, say
+from betawatch.client.result import Interval
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.explain.document import Contrast, Explanation, Given, ModelExplanation, Onset, Rate
 from betawatch.explain.reading import read_explanation
 from betawatch.formats import number, percent, points, probability
-from betawatch.results.document import Interval
 
 _CLASSES = 10
 

@@ -9,9 +9,10 @@ import typer
 from betawatch.cli import flags
 from betawatch.cli.place import reached
 from betawatch.cli.terminal import note, print_json, say
+from betawatch.client.gate import GateDecision
 from betawatch.durations import parse_duration
 from betawatch.errors import BadInput
-from betawatch.results.gate import GateDecision, decide_gate
+from betawatch.results.gate import decide_gate
 from betawatch.results.report import gate_lines
 from betawatch.settings.doubts import checked_codes
 from storage.errors import Unavailable

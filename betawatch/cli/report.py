@@ -8,7 +8,7 @@ from typer import Argument
 from betawatch.cli import flags
 from betawatch.cli.place import only_experiment, reached
 from betawatch.cli.terminal import print_json, say_all
-from betawatch.results.document import Result
+from betawatch.client.result import Result
 from betawatch.results.figures import add_sampled
 from betawatch.results.reading import Query, read_result
 from betawatch.results.rendering import as_markdown, as_text

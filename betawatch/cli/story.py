@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from urllib.parse import urlencode
 
+from betawatch.client.gate import GateDecision
 from betawatch.errors import Declined
 from betawatch.experiments.subjects import find_subject
 from betawatch.formats import probability
-from betawatch.results.gate import GateDecision, decide_gate
+from betawatch.results.gate import decide_gate
 from betawatch.results.reading import Query, read_result
 from betawatch.runtime import Runtime
 from betawatch.service.deciding import Proposal, change_settings, decide

@@ -12,7 +12,7 @@ from .transport import Refused, Transport, Unavailable
 
 GIVE_UP_AFTER = 23 * 3600  # the service forgets a key after 24 hours, and would then count a retry again
 _LONGEST_BACKOFF, _LONGEST_RETRY_AFTER = 2.0, 30.0
-_REFUSALS = 6  # with nothing but refusals, this many show that the service cannot be reached with this token
+_REFUSALS = 12  # with nothing but refusals, this many show that the service cannot be reached with this token
 _CRASHES = 3  # this many answers of 500 are taken to be about the batch
 _JITTER = random.SystemRandom()  # the shared generator may be seeded by the host, for its own draws
 
@@ -84,8 +84,9 @@ def _post(transport: Transport, batch: bytes, patience: float, on_failure: Calla
             if not refusal and (isinstance(error, Refused) or failures[-_CRASHES:] == [500] * _CRASHES):
                 refusal = error
                 continue
-            on_failure(reason, len(failures))
-            backoff = min(0.025 * 2 ** min(len(failures), 10), _LONGEST_BACKOFF) * _JITTER.uniform(0.5, 1)
+            tries = 1 if only_refused else len(failures)  # a wrong token is reported soon
+            on_failure(reason, tries)
+            backoff = min(0.025 * 2 ** min(tries, 10), _LONGEST_BACKOFF) * _JITTER.uniform(0.5, 1)
             asked = min(error.retry_after, _LONGEST_RETRY_AFTER) if isinstance(error, Unavailable) else 0
             time.sleep(max(backoff, asked))
         else:

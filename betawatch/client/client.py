@@ -4,16 +4,14 @@ import os
 import time
 from contextlib import closing
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import msgspec
 
 from .gate import GateDecision
+from .result import Result
 from .sender import Flushed, Sender
 from .transport import Transport, Unavailable
-
-if TYPE_CHECKING:
-    from betawatch.results.document import Result
 
 T = TypeVar("T")
 
@@ -70,13 +68,11 @@ class Client:
         """Flush, and end the background thread."""
         return self._own_sender().close()
 
-    def result(self, experiment: str = "default", **parameters: str | float) -> "Result":
+    def result(self, experiment: str = "default", **parameters: str | float) -> Result:
         """The experiment's result, with the parameters of `GET /v1/comparisons`.
 
         Raises `ValueError` if the service refuses the question, and `ConnectionError` while it is away.
         """
-        from betawatch.results.document import Result
-
         return self._ask("/v1/comparisons", Result, experiment=experiment, **parameters)
 
     def gate(self, experiment: str, challenger: str, **parameters: str) -> GateDecision:

@@ -10,13 +10,14 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace as revised
 
+from betawatch.client.gate import GateDecision
+from betawatch.client.result import Result
 from betawatch.comparing.gating import doubt_of, sides, with_flags
 from betawatch.comparing.plot import plot_of
 from betawatch.comparing.question import Question, settle
 from betawatch.errors import BadInput
 from betawatch.experiments.metrics import rules_of
 from betawatch.formats import listed
-from betawatch.results.document import Result
 from betawatch.results.gate import decide_gate
 from betawatch.results.reading import read_result
 from betawatch.results.rendering import as_html, as_markdown, as_text
@@ -24,7 +25,6 @@ from betawatch.results.report import Block, report_of
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.metrics import MetricOptions
-from betawatch.verdicts.gate import GateDecision
 from storage import counts
 from storage.aggregates.buckets import MINUTE, Span, floor
 from storage.database import Connection, Database

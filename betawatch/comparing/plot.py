@@ -1,6 +1,6 @@
 """Each model's value and interval as an SVG picture, which any notebook shows with no script."""
 
-from betawatch.results.document import Result
+from betawatch.client.result import Result
 from betawatch.results.rendering import html_text
 from betawatch.results.report import misleads, ranked, value_text
 

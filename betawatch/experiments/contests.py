@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from betawatch.client.result import Design
 from betawatch.experiments.matching import Match, read_matches_of
 from betawatch.experiments.subjects import Subject
-from betawatch.experiments.tallies import Design, Tally, read_tallies, settled_until
+from betawatch.experiments.tallies import Tally, read_tallies, settled_until
 from betawatch.experiments.tolerance import planned_tolerance, tolerance_at
 from betawatch.experiments.totals import Shared, Totals
 from betawatch.stats.evidence import Approximate, Evidence, Matched, Paired

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from betawatch.experiments.metrics import Better, Metric
+from betawatch.client.result import Better
+from betawatch.experiments.metrics import Metric
 from betawatch.settings.directions import LOWER
 from storage.measures import Score, Source
 from storage.schemes import Counting

@@ -6,16 +6,14 @@ Above storage every outcome is a merit between 0, the worst, and 1, the best.
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from types import MappingProxyType
-from typing import Literal
 
+from betawatch.client.result import Better
 from betawatch.formats import number, percent, points
 from betawatch.settings.directions import AMOUNTS, HIGHER, LOWER
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.metrics import MetricOptions
 from storage.measures import Accuracy, Brier, Cells, Measure, Score
 from stream.rules import Rules
-
-Better = Literal["higher", "lower"]
 
 
 @dataclass(frozen=True, slots=True)

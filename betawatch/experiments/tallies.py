@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import add
-from typing import Any, Literal
+from typing import Any
 
+from betawatch.client.result import Design
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.totals import Shared, Totals, shared_of
 from storage import counts, sums
@@ -15,7 +16,6 @@ from storage.counts import Counts
 from storage.database import Connection
 from storage.measures import Accuracy, Measure
 
-Design = Literal["paired", "independent"]
 _AT_ONCE = 2000  # segments in a query, since databases limit its parameters
 _NO_ANSWERS, _NO_TOTALS, _NOTHING_SHARED = Counts(), Totals(), Shared()
 

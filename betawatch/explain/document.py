@@ -8,10 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from betawatch.experiments.metrics import Better
-from betawatch.experiments.tallies import Design
-from betawatch.results.document import Difference, Interval
-from betawatch.verdicts.judge import Verdict
+from betawatch.client.result import Better, Design, Difference, Interval, Verdict
 
 
 class Risk(Struct):

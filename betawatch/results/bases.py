@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from math import sqrt
 from typing import NamedTuple
 
+from betawatch.client.result import BasisName, Sides
 from betawatch.experiments.contests import Contest, needs_matching
 from betawatch.experiments.matching import Match, read_matches_of
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Tally
 from betawatch.experiments.totals import Shared, Totals
-from betawatch.results.document import BasisName, Sides
 from betawatch.results.posteriors import Case, independent_case, paired_case, shapes_of
 from betawatch.stats.beta import variance_of
 from betawatch.stats.blocks import Sample

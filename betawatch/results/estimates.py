@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from betawatch.client.result import Audit, CalibrationBin, Estimate, Estimated, Method, ModelResult
 from betawatch.experiments.bins import Binned
 from betawatch.experiments.tallies import Tally
 from betawatch.formats import percent
-from betawatch.results.document import Audit, CalibrationBin, Estimate, Estimated, Method, ModelResult
 from betawatch.stats import estimates
 from betawatch.stats.arrays import Values, rows_of
 from storage.bins import CERTAINTY_BINS

@@ -6,12 +6,7 @@ Every function takes a list, because one vectorised call for a thousand comparis
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from betawatch.durations import iso
-from betawatch.experiments.contests import tolerance_of
-from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
-from betawatch.experiments.tallies import Tally
-from betawatch.results.bases import Basis
-from betawatch.results.document import (
+from betawatch.client.result import (
     Comparison,
     Difference,
     EvidenceResult,
@@ -27,6 +22,11 @@ from betawatch.results.document import (
     Result,
     Sampled,
 )
+from betawatch.durations import iso
+from betawatch.experiments.contests import tolerance_of
+from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
+from betawatch.experiments.tallies import Tally
+from betawatch.results.bases import Basis
 from betawatch.results.posteriors import (
     Case,
     confidences,

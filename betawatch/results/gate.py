@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from betawatch.client.gate import GateDecision
 from betawatch.errors import BadInput, UnknownName
 from betawatch.experiments.contests import Contest, read_contests
 from betawatch.experiments.lineage import debt_of
@@ -18,14 +19,12 @@ from betawatch.settings import Settings
 from betawatch.verdicts import doubts
 from betawatch.verdicts.case import Record
 from betawatch.verdicts.doubt import Doubt, weigh
-from betawatch.verdicts.gate import GateDecision, run_checks
+from betawatch.verdicts.gate import run_checks
 from betawatch.verdicts.judge import Judgement, judge
 from storage.aggregates.buckets import EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, enclosing, floor
 from storage.database import Connection
 from storage.publishing.alerts import find_alerts
 from stream.events.values import shown
-
-__all__ = ["GateDecision", "decide_gate"]
 
 REQUIREMENTS = ("non-inferior", "better")
 _SKEW = 5 * MINUTE  # an event dated further ahead shows nothing about now

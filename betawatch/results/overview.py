@@ -9,16 +9,15 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from betawatch.client.result import Comparison, Design, Difference, Result, Sides, Verdict
 from betawatch.durations import iso
 from betawatch.experiments.layers import read_options
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject, read_subjects
-from betawatch.experiments.tallies import Design, Tally, read_tallies
+from betawatch.experiments.tallies import Tally, read_tallies
 from betawatch.formats import listed
-from betawatch.results.document import Comparison, Difference, Result, Sides
 from betawatch.results.reading import ALL
 from betawatch.settings import Settings
 from betawatch.settings.alerts import KINDS
-from betawatch.verdicts.judge import Verdict
 from storage.aggregates.buckets import OVERALL, Span
 from storage.database import Connection
 from storage.experiments import names

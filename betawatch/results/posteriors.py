@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from betawatch.client.result import Difference, Interval
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.totals import Shared, Totals
-from betawatch.results.document import Difference, Interval
 from betawatch.results.views import Accuracy
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.stats import independent, paired, scores

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from betawatch.client.result import MetricResult, Result, UnmatchedLabels
 from betawatch.durations import iso, parse_duration
 from betawatch.errors import BadInput
 from betawatch.experiments.bins import read_binned
@@ -15,7 +16,6 @@ from betawatch.experiments.tallies import Tally, read_tallies
 from betawatch.results import estimates, figures, sentences
 from betawatch.results.bases import Basis, read_bases
 from betawatch.results.cases import read_cases, read_facts
-from betawatch.results.document import MetricResult, Result, UnmatchedLabels
 from betawatch.results.warnings import add_doubts
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions, checked_window

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from betawatch.client.gate import GateDecision
+from betawatch.client.result import Comparison, MetricResult, Result, Sides
 from betawatch.formats import number, percent, points, probability, roughly
-from betawatch.results.document import Comparison, MetricResult, Result, Sides
 from betawatch.results.reading import ALL
 from betawatch.results.sentences import verdict_text
-from betawatch.verdicts.gate import GateDecision
 from stream.events.fields import DEFAULT_EXPERIMENT
 
 Paragraph = list[str]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+from betawatch.client.result import Verdict
 from betawatch.durations import iso
 from betawatch.errors import BadInput
 from betawatch.experiments.contests import Contest, read_contests, tolerance_of
@@ -15,7 +16,7 @@ from betawatch.results.figures import brief_pooled
 from betawatch.results.reading import Query, resolve
 from betawatch.results.views import SegmentComparison, SegmentEntry, Segments
 from betawatch.settings import Settings
-from betawatch.verdicts.judge import Verdict, judge
+from betawatch.verdicts.judge import judge
 from storage.aggregates.buckets import EARLIEST, OVERALL, Span
 from storage.database import Connection
 from stream.events.values import shown

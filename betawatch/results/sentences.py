@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from betawatch.client.result import BasisName, Comparison, Result, Sides
 from betawatch.experiments.metrics import ACCURACY, Metric
 from betawatch.formats import number, percent, points, printable, probability
-from betawatch.results.document import BasisName, Comparison, Result, Sides
 
 _NEWS = {"worse": 3, "better": 2, "equivalent": 1}
 _UNDIRECTED = "metric_assumed"

@@ -2,9 +2,7 @@
 
 from msgspec import Struct, field
 
-from betawatch.experiments.tallies import Design
-from betawatch.results.document import BasisName, Difference, Estimate, Interval, Sides
-from betawatch.verdicts.judge import Verdict
+from betawatch.client.result import BasisName, Design, Difference, Estimate, Interval, Sides, Verdict
 
 
 class Accuracy(Struct):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from betawatch.results.document import Caution, Result
+from betawatch.client.result import Caution, Result
 from betawatch.verdicts import doubts
 from betawatch.verdicts.case import Case, Facts
 from betawatch.verdicts.doubt import Doubt, against_verdicts, weigh

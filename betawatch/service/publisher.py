@@ -13,9 +13,9 @@ from hashlib import blake2b
 import msgspec
 from msgspec.structs import replace
 
+from betawatch.client.result import Result
 from betawatch.experiments.changes import record_file
 from betawatch.experiments.subjects import Subject, read_subjects
-from betawatch.results.document import Result
 from betawatch.results.reading import ALL, View, read_results, span_of
 from betawatch.results.sentences import log_line
 from betawatch.runtime import Runtime

@@ -1,10 +1,7 @@
-"""What the doubts and the gate's checks are given, and what a check gives back."""
+"""What the doubts and the gate's checks are given."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
-
-from msgspec import Struct
 
 from betawatch.experiments.agreement import Agreement
 from betawatch.experiments.bins import Binned
@@ -19,17 +16,6 @@ from betawatch.verdicts.judge import Judgement
 from storage.experiments.notices import Notice
 from storage.ingestion.positions import Gap
 from stream.events.values import shown
-
-Answer = Literal["pass", "fail", "wait"]
-
-
-class Check(Struct, frozen=True, omit_defaults=True):
-    """One condition of the gate. Fields may be added, never renamed or removed."""
-
-    name: str
-    decision: Answer
-    reason: str
-    seconds_left: int | None = None  # a rough guess at how long it will wait, if traffic goes on as it has
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from msgspec import Struct
-
+from betawatch.client.gate import Check, GateDecision
 from betawatch.settings.doubts import HARMLESS
-from betawatch.verdicts.case import Answer, Case, Check
+from betawatch.verdicts.case import Case
 from betawatch.verdicts.checks import coverage, duration, metrics, ratchet, recent, retired, segments
 from betawatch.verdicts.doubt import Weighed
 
@@ -17,12 +16,6 @@ _WITHOUT_DOUBT = {
     "selection": "Labels are not shown to depend on the predictions.",
     "classes": "No class is seen to be neglected, or a metric is named.",
 }
-
-
-class GateDecision(Struct, frozen=True):
-    decision: Answer
-    reason: str
-    checks: list[Check] = []  # empty where the question could not be put
 
 
 def run_checks(case: Case, doubts: Sequence[Weighed]) -> GateDecision:

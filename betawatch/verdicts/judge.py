@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import log
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from betawatch.client.result import Verdict
 from betawatch.experiments.contests import Contest, tolerance_of
 from betawatch.experiments.tolerance import planned_tolerance
 from betawatch.stats.arrays import Floats, rows_of
@@ -15,7 +16,6 @@ from betawatch.stats.evidence import Evidence, always_valid_interval
 from betawatch.stats.plan import labels_needed, labels_until
 from betawatch.stats.verdict import decide
 
-Verdict = Literal["better", "worse", "equivalent", "undecided", "insufficient_data"]
 GRAVE = 5  # tolerances: a loss that nobody would accept without being asked
 _RATIO_EVENTS = 30  # below this the normal approximation is no guide
 

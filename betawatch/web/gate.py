@@ -6,9 +6,10 @@ import msgspec
 from fastapi import APIRouter, Query, Request
 from starlette.concurrency import run_in_threadpool
 
+from betawatch.client.gate import GateDecision
 from betawatch.durations import parse_duration
 from betawatch.formats import listed
-from betawatch.results.gate import GateDecision, decide_gate
+from betawatch.results.gate import decide_gate
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
 from betawatch.web.access import Asker, admit_reader

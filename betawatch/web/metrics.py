@@ -11,9 +11,9 @@ from starlette.responses import PlainTextResponse
 
 from betawatch import __version__
 from betawatch.alerts.kinds.stalled import watched_lag
+from betawatch.client.result import Comparison, Result
 from betawatch.experiments.subjects import Subject, read_subjects
 from betawatch.experiments.tallies import read_tallies
-from betawatch.results.document import Comparison, Result
 from betawatch.results.overview import read_published
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings

@@ -9,12 +9,12 @@ from fastapi.openapi.utils import get_openapi
 
 from betawatch.alerts.acknowledging import Acknowledge
 from betawatch.alerts.listing import Alerts
+from betawatch.client.gate import GateDecision
+from betawatch.client.result import Result
 from betawatch.experiments.decided import Decision, Decisions
 from betawatch.experiments.layers import InForce
 from betawatch.explain.document import Explanation
 from betawatch.explain.examples import Examples
-from betawatch.results.document import Result
-from betawatch.results.gate import GateDecision
 from betawatch.results.overview import Overview
 from betawatch.results.planning import Plan
 from betawatch.results.views import History, Segments

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from betawatch.client.result import Result
 from betawatch.explain.document import Explanation
 from betawatch.explain.examples import Examples, read_examples
 from betawatch.explain.reading import read_explanation
 from betawatch.results import overview, reading, segments
-from betawatch.results.document import Result
 from betawatch.results.history import read_history
 from betawatch.results.overview import Overview
 from betawatch.results.planning import Plan, Question, make_plan

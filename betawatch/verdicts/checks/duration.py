@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from betawatch.client.gate import Check
 from betawatch.durations import format_duration
-from betawatch.verdicts.case import Case, Check
+from betawatch.verdicts.case import Case
 from betawatch.verdicts.doubt import Weighed
 
 

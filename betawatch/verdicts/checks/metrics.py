@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from betawatch.client.gate import Check
 from betawatch.durations import format_duration
 from betawatch.experiments.contests import tolerance_of
 from betawatch.formats import number, roughly
-from betawatch.verdicts.case import Case, Check, Record
+from betawatch.verdicts.case import Case, Record
 from betawatch.verdicts.doubt import Doubt, Weighed, excuses
 from betawatch.verdicts.judge import outcomes_until
 from betawatch.verdicts.wording import on_metric, standings

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from betawatch.client.gate import Check
 from betawatch.experiments.contests import tolerance_of
 from betawatch.formats import number
-from betawatch.verdicts.case import Case, Check
+from betawatch.verdicts.case import Case
 from betawatch.verdicts.doubt import Weighed
 from betawatch.verdicts.judge import shows
 from betawatch.verdicts.wording import on_metric

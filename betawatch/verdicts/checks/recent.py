@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from betawatch.client.gate import Check
 from betawatch.durations import iso
-from betawatch.verdicts.case import Case, Check
+from betawatch.verdicts.case import Case
 from betawatch.verdicts.doubt import Weighed
 from betawatch.verdicts.wording import on_metric
 

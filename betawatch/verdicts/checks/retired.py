@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from betawatch.verdicts.case import Case, Check
+from betawatch.client.gate import Check
+from betawatch.verdicts.case import Case
 from betawatch.verdicts.doubt import Weighed
 
 

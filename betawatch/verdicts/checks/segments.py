@@ -7,9 +7,10 @@ from statistics import NormalDist
 
 import numpy as np
 
+from betawatch.client.gate import Check
 from betawatch.stats.evidence import Matched
 from betawatch.stats.screens import lead_of
-from betawatch.verdicts.case import Case, Check, Record
+from betawatch.verdicts.case import Case, Record
 from betawatch.verdicts.doubt import Weighed, excuses
 from betawatch.verdicts.judge import GRAVE, Judgement, shows
 from betawatch.verdicts.wording import on_metric, standings

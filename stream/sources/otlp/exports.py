@@ -61,7 +61,8 @@ def _check_parts(body: bytes, openings: bytes) -> None:
 
 def _at_most(most_bytes: int, evaluations: Iterable[Evaluation]) -> list[Evaluation]:
     """A resource's attributes are sent once, but each of its evaluations is given a copy."""
-    kept, size = [], 0
+    kept: list[Evaluation] = []
+    size = 0
     for one in evaluations:
         size += len(msgspec.json.encode(one))
         if size > most_bytes:

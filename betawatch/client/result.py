@@ -4,10 +4,9 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from betawatch.experiments.metrics import Better
-from betawatch.experiments.tallies import Design
-from betawatch.verdicts.judge import Verdict
-
+Verdict = Literal["better", "worse", "equivalent", "undecided", "insufficient_data"]
+Better = Literal["higher", "lower"]
+Design = Literal["paired", "independent"]
 Interval = tuple[float, float]
 Method = Literal["certainty", "audit"]
 # What a comparison's `values` rest on. "settled" is any of the others without the events that verdicts leave out.
