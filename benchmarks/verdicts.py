@@ -180,6 +180,26 @@ def drops(random, runs):
         row(name, pattern, str(first_day), f"{accuracy:.2f}", *(median(hours, "missed") for hours in delays))
 
 
+def promotions(random, runs):
+    """The predecessors are at 0.90. A model is watched for 15 days, from its first hour."""
+    rates = {"10 events an hour": 10, "1,000 an hour": 1000, "10,000 a second": 36_000_000}
+    lines = {"20 days": [480], "1 day": [24], "3 hours": [3], "10 of a day each": list(range(24, 241, 24))}
+
+    def alarms(events, pattern, changes, lost, count):
+        for _ in range(count):
+            errors = simulate.hourly_error_rates(random, pattern, changes[-1] + lost.size)
+            errors[changes[-1] :] += lost
+            yield simulate.first_alarm_after_promotion(*simulate.hourly_stream(random, errors, events), changes)
+
+    header("Traffic", "Predecessors", "False `drop`, a tolerance worse", "Median hours to find 0.92 to 0.70 at hour 6")
+    worse, fall = np.full(15 * 24, TOLERANCE), np.where(np.arange(5 * 24) < 6, -0.02, 0.2)
+    for (name, events), (line, changes) in product(rates.items(), lines.items()):
+        patterns = ("steady", "daily cycle", "jitter")
+        false = [one is not None for own in patterns for one in alarms(events, own, changes, worse, runs // 20 or 1)]
+        delays = np.array([one or np.inf for one in alarms(events, "jitter", changes, fall, 21)]) - 6
+        row(name, line, f"{sum(false)} of {len(false)}", median(delays, "missed"))
+
+
 def other_alerts(random, runs):
     """Each is looked at 50 times, but for the floor's 1,000."""
     runs, looks = runs // 5, 50
@@ -221,7 +241,10 @@ def other_alerts(random, runs):
         row(name, percent([watch(normal).any() for _ in range(runs)]), change, delay)
 
 
-TABLES = {table.__name__: table for table in (false_verdicts, events_to_verdict, broken_promises, drops, other_alerts)}
+TABLES = {
+    table.__name__: table
+    for table in (false_verdicts, events_to_verdict, broken_promises, drops, other_alerts, promotions)
+}
 
 
 def main():

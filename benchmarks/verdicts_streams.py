@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from betawatch.stats import drop
+from betawatch.stats import drop, succession
 from betawatch.stats.bets import USUAL, choose_bets, declared_stake
 from betawatch.stats.blocks import block_increments, increments_by_period
 from betawatch.stats.evidence import Matched, Paired, log_rate_wealth
@@ -115,6 +115,19 @@ def hourly_stream(random, error_rates, events_an_hour):
     events = random.poisson(events_an_hour, error_rates.size)
     wrong = random.binomial(events, error_rates)
     return events - wrong, wrong
+
+
+def first_alarm_after_promotion(right, wrong, changes):
+    """The hours from the last of `changes`, at each of which a new model takes over, until `drop` fires, or None."""
+    hours = succession.Hours(HOUR * np.arange(right.size), right, wrong)
+    *earlier, own = (hours.only(part[(right + wrong)[part] > 0]) for part in np.split(np.arange(right.size), changes))
+    inherited = succession.inherited_reference(list(enumerate(earlier, 1)), TOLERANCE)
+    # A reference rests only on the hours before it serves, so they can all be found at once.
+    references = succession.successor_references(own, inherited)
+    for end in range(1, own.times.size + 1):
+        if np.logaddexp.reduce(drop.log_starts(*own.only(slice(end)), references)) >= np.log(drop.THRESHOLD):
+            return own.times[end - 1] // HOUR + 1 - changes[-1]
+    return None
 
 
 def first_drop_alarm(right, wrong):

@@ -44,7 +44,7 @@ class Causes:
 
     @property
     def start(self) -> int:
-        return self.drop.onset.start if self.drop.onset else self.drop.reference.end
+        return self.drop.onset.start if self.drop.onset else self.drop.reference.serves_from
 
     @property
     def since(self) -> tuple[float, float]:
@@ -95,7 +95,9 @@ class Causes:
     def _log_left_over(self, segments: Sequence[int], mix: SegmentMix, doubt: float) -> float:
         """The drop's own test, with each hour's limit moved by what that hour's mix explains."""
         reference, resolved, expired = self.drop.reference, self.drop.state.resolved, self.subject.experiment.hours_from
-        first = max(reference.end, EARLIEST if resolved is None else resolved + 1, ceiling(expired or EARLIEST, DAY))
+        first = max(
+            reference.serves_from, EARLIEST if resolved is None else resolved + 1, ceiling(expired or EARLIEST, DAY)
+        )
         hours = self.hours[self.hours[:, 0] >= first][-STARTS:]
         if not len(hours):
             return -np.inf
@@ -117,16 +119,18 @@ class Causes:
 
     @cached_property
     def _before(self) -> dict[int, Values]:
-        return self._totals(self.drop.reference.start, self.drop.reference.end, settled=False)
+        reference = self.drop.reference
+        return self._totals(reference.start, reference.end, settled=False, model=reference.model)
 
-    def _totals(self, start: int, end: int | None, *, settled: bool) -> dict[int, Values]:
+    def _totals(self, start: int, end: int | None, *, settled: bool, model: int | None = None) -> dict[int, Values]:
         """Right and wrong, overall and by segment, over the same whole buckets."""
         any_segment = min(self._names)
         span = enclosing(self.subject.experiment, any_segment, start, end)
         if settled:
             span = Span(span.start, settled_until(self.subject, any_segment, self.now))
         tallies = read_segment_tallies(self.snapshot, self.subject, [OVERALL, *self._names], span)
-        return {one.segment: np.array([one.of(self.model).good, one.of(self.model).bad]) for one in tallies}
+        totals = {one.segment: one.of(model or self.model) for one in tallies}
+        return {segment: np.array([own.good, own.bad]) for segment, own in totals.items()}
 
 
 def _with_absent(values: Sequence[Values], overall: Values) -> Values:

@@ -48,6 +48,14 @@ class Reference:
     """q0: an error rate above this is a drop. At 1 or more there can be no test."""
     provisional: bool
     """Shorter than the full period: it serves only the starts of the day after it."""
+    model: int | None = None
+    """The predecessor whose period it is, if it is not the model's own. `error_rate` then includes the tolerance."""
+    since: int | None = None
+    """The first hour that is held against it, unless that is `end`."""
+
+    @property
+    def serves_from(self) -> int:
+        return self.end if self.since is None else self.since
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,12 +94,12 @@ def assess_drop(
     tests: int = 1,
     drop_tolerance: float = DROP_TOLERANCE,
     period: tuple[int, int] | None = None,
-    reference: Reference | None = None,
+    references: Sequence[Reference] = (),
 ) -> Drop | None:
     """Fire at R >= 250,000 `tests`, and resolve on recovery. None while there is nothing to test.
 
     Pass the `state` of the previous assessment. `tests` is how many models and segments share the false alarms.
-    `period` is a reference period of the user's choice; `reference` is one that was kept, as its hours are gone.
+    `period` is a reference period of the user's choice. `references` are for those that these hours do not give.
 
     >>> hours = np.arange(30) * 3600
     >>> wrong = np.where(hours < 27 * 3600, 10, 60)
@@ -101,11 +109,7 @@ def assess_drop(
     """
     state = state or DropState()
     t, s, f = _buckets(hours, right, wrong)
-    references = (
-        [reference]
-        if reference
-        else choose_references(t, s, f, tests=tests, drop_tolerance=drop_tolerance, period=period)
-    )
+    references = references or choose_references(t, s, f, tests=tests, drop_tolerance=drop_tolerance, period=period)
     later = t > (-np.inf if state.resolved is None else state.resolved)
     terms = log_starts(t[later], s[later], f[later], references)
     if not np.isfinite(terms).any():
@@ -124,15 +128,15 @@ def assess_drop(
         known = later & (t <= state.fired)
         if len(references) > 1 and known.any():
             strongest = t[known][log_starts(t[known], s[known], f[known], references).argmax()]
-            reference = next((one for one in references[::-1] if one.end <= strongest), references[0])
+            reference = next((one for one in references[::-1] if one.serves_from <= strongest), references[0])
         if has_recovered(t, s, f, reference, state.fired):
             state, reference = DropState(resolved=int(t[-1])), references[-1]
     onset = None
     if state.fired is not None:
-        watched = later & (t >= reference.end)
+        watched = later & (t >= reference.serves_from)
         # The reference leads as one bucket, dated at its last hour.
         onset = change_point(
-            np.append(reference.end - _HOUR, t[watched]),
+            np.append(reference.serves_from - _HOUR, t[watched]),
             np.append(reference.right, s[watched]),
             np.append(reference.wrong, f[watched]),
             overdispersion=reference.overdispersion,
@@ -166,7 +170,7 @@ def choose_references(
         raise ValueError(f"tests must be 1 or more, not {tests}")
     t, s, f = _buckets(hours, right, wrong)
     if period is not None:
-        chosen = _reference(t, s, f, *period, tests, drop_tolerance, provisional=False)
+        chosen = reference_over(t, s, f, *period, tests, drop_tolerance, provisional=False)
         return [chosen] if chosen else []
     first = first_regular(t, s + f)
     t, s, f = t[first:], s[first:], f[first:]
@@ -179,23 +183,30 @@ def choose_references(
     for days in range(fewest, min(passed, max(fewest, REFERENCE_DAYS)) + 1):
         allowance = allowance_after(days, drop_tolerance)
         found.append(
-            _reference(t, s, f, start, start + days * _DAY, tests, allowance, provisional=days < REFERENCE_DAYS)
+            reference_over(t, s, f, start, start + days * _DAY, tests, allowance, provisional=days < REFERENCE_DAYS)
         )
     return [one for one in found if one]
 
 
-def _reference(
+def reference_over(
     t: Values, s: Values, f: Values, start: int, end: int, tests: int, allowance: float, *, provisional: bool
 ) -> Reference | None:
     inside = slice(*t.searchsorted([start, end]))
     t, s, f = t[inside], s[inside], f[inside]
     if t.size < 2:
         return None
+    return replace(summed_reference(t, s, f, tests, allowance), start=start, end=end, provisional=provisional)
+
+
+def summed_reference(
+    t: Values, s: Values, f: Values, tests: int, allowance: float, least_phi: float = 1.0
+) -> Reference:
+    """A provisional one over all these hours."""
     day = (t - t[0]) // _DAY
-    phi = max(overdispersion(s, f), overdispersion(np.bincount(day, s), np.bincount(day, f)))
+    phi = max(least_phi, overdispersion(s, f), overdispersion(np.bincount(day, s), np.bincount(day, f)))
     q, tail = _error_rate(s, f), 0.01 / tests
     upper = float(quantile(f.sum() / phi + 1, s.sum() / phi, 1 - tail, tail)[0]) if s.any() else 1.0
-    return Reference(start, end, float(s.sum()), float(f.sum()), q, phi, upper + allowance * q, provisional)
+    return Reference(int(t[0]), int(t[-1]) + _HOUR, float(s.sum()), float(f.sum()), q, phi, upper + allowance * q, True)
 
 
 def first_regular(times: Values, events: Values) -> int:
@@ -239,7 +250,7 @@ def log_starts(hours: Values, right: Values, wrong: Values, references: Sequence
     [1.530144]
     """
     terms = np.full(hours.size, -np.inf)
-    own = np.searchsorted([one.end for one in references], hours, "right") - 1
+    own = np.searchsorted([one.serves_from for one in references], hours, "right") - 1
     # The last entry is for the hours before any reference has ended.
     known = [*((one.overdispersion, one.limit, one.provisional) for one in references), (1.0, 1.0, False)]
     phi, limit, young = np.array(known)[own].T

@@ -246,7 +246,7 @@ def test_a_baseline_that_stops_flagging_fraud_drops_on_recall_and_not_on_accurac
     [alert] = site.alerts()
     assert alert.message.startswith("The 'recall' of 'A' has dropped: 0.00% over 50 events since 2026-01-02T00:00:00Z")
     assert (alert.severity, alert.about, alert.details["value_before"]) == ("critical", None, 0.8)
-    site.restart(positive="1", alerts={"off": ["label_shift"]})
+    site.restart(positive="1", guardrails=[], alerts={"off": ["label_shift"]})
     assert site.tick() == []
     assert site.alerts()[0].resolution == "The experiment is no longer judged on 'recall'."
 

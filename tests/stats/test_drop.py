@@ -102,5 +102,5 @@ def test_a_chosen_period_sets_what_is_normal():
 def test_a_kept_reference_outlives_its_hours():
     history = model((400, 10), (30, 30))
     whole = assess_drop(*history)
-    kept = assess_drop(*(part[336:] for part in history), reference=whole.reference)
+    kept = assess_drop(*(part[336:] for part in history), references=[whole.reference])
     assert (kept.state, kept.onset, kept.log_evidence) == (whole.state, whole.onset, pytest.approx(whole.log_evidence))

@@ -1,7 +1,7 @@
-"""A model has fallen from its own reference period: on the metric, overall or on a segment, or on a guardrail."""
+"""A model has fallen from its reference period, or its predecessor's: overall, on a segment, or on a guardrail."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 
@@ -12,14 +12,18 @@ from msgspec.structs import replace
 from betawatch.alerts.drop_causes import Causes, MovedMix
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target, guardrail_of, tallied
 from betawatch.durations import iso
+from betawatch.experiments.contests import tolerance_of
+from betawatch.experiments.lineage import lineage
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.series import NO_ROWS, Rows, read_series
 from betawatch.experiments.subjects import Subject
-from betawatch.experiments.tallies import read_tallies, settled_until
+from betawatch.experiments.tallies import Tally, read_tallies, settled_until
 from betawatch.experiments.totals import Totals
 from betawatch.formats import percent
 from betawatch.settings.alerts import AlertOptions
 from betawatch.stats.drop import Drop, DropState, Reference, assess_drop
+from betawatch.stats.succession import Hours, inherited_reference, successor_references
+from betawatch.verdicts.judge import GRAVE
 from betawatch.verdicts.wording import named, standing
 from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, floor
 from storage.publishing.alerts import NoteKey
@@ -65,13 +69,15 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
     metrics = [metric for metric in (main.gated if overall else [main.metric]) if not metric.unfit]
     tallies = read_tallies(look.snapshot, [(main.on(metric), OVERALL, Span()) for metric in metrics])
     ready = [
-        (tally.subject, [model for model in look.watched[owner] if tally.of(model).n >= main.options.min_events])
+        (tally, [model for model in look.watched[owner] if tally.of(model).n >= main.options.min_events])
         for tally in tallies
     ]
     tests, found = sum(len(models) for _, models in ready) * max(1, len(look.every_segment)), []
     notes = look.recall("drop", _Note) if tests else {}
     kept: dict[NoteKey, dict[str | None, _Note]] = defaultdict(dict)
-    for subject, models in (one for one in ready if one[1]):
+    line = list(lineage(main, look.hours(main))) if tests and len(main.models) > 1 else []
+    for tally, models in (one for one in ready if one[1]):
+        subject, margin = tally.subject, _margin(tally) * (1 if overall else GRAVE)
         series = {OVERALL: _overall_hours(look, subject)} if overall else _segment_hours(look, subject, hours_from)
         about = guardrail_of(subject)
         for segment, model in product(look.segments, models):
@@ -79,7 +85,8 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
             target, old = Target(owner, subject.models[model], look.segments[segment], about=about), notes.get(key)
             note = _Note.under(subject, old.guardrails.get(about) if old and about else old)
             rows = series[segment].get(model, _NO_HOURS)
-            drop = _assess(rows, note, subject.options.alerts, tests, hours_from)
+            earlier = [(one, series[segment].get(one, _NO_HOURS)) for one in line[:0:-1] if model == line[0]]
+            drop = _assess(rows, earlier, margin, note, subject.options.alerts, tests, hours_from)
             kept[key][about] = note.after(drop)
             # A segment that was crowded out by others must not take its turn once it is already mending.
             if drop and drop.firing and (target in firing or note.state.fired is None or _is_low(rows, drop)):
@@ -108,25 +115,44 @@ def _findings(target: Target, causes: Causes, firing: Firing) -> Iterator[Findin
         yield Finding(warning, lambda: (warned.message, warned.details))
 
 
-def _assess(rows: Rows, note: _Note, options: AlertOptions, tests: int, hours_from: int) -> Drop | None:
+def _margin(tally: Tally) -> float:
+    """The tolerance, in merit."""
+    merit = tally.of(tally.subject.baseline).mean
+    return tolerance_of(tally) / abs(tally.subject.metric.slope(merit, merit))
+
+
+def _assess(
+    rows: Rows,
+    predecessors: Sequence[tuple[int, Rows]],
+    margin: float,
+    note: _Note,
+    options: AlertOptions,
+    tests: int,
+    hours_from: int,
+) -> Drop | None:
     start, end = options.reference
-    rows = rows[(rows[:, 1] + rows[:, 2] > 0) & (rows[:, 0] >= (EARLIEST if start is None else start))]
-    if len(rows) < 3:
+    period = None if start is None or end is None else (start, end)
+    hours, tolerance = _hours(rows, start), options.drop_tolerance
+    if not hours.times.size:
         return None
-    # A model that came after the chosen period has only its own first days to go by.
-    period = (start, end) if start is not None and end is not None and rows[1, 0] < end else None
+    # A model that came after the chosen period has only its predecessor and its own first days to go by.
+    own_period = period if period and hours.times.size > 1 and hours.times[1] < period[1] else None
+    earlier = [(model, _hours(own, start)) for model, own in predecessors if not own_period]
     # While its hours are there the reference is worked out anew, so that late events and backfills count.
-    stored = note.reference if note.reference and note.reference.start < hours_from else None
+    if note.reference and note.reference.start < hours_from:
+        references = [note.reference]
+    elif inherited := inherited_reference(earlier, margin, tests=tests, drop_tolerance=tolerance, period=period):
+        references = successor_references(hours, inherited, tests=tests, drop_tolerance=tolerance)
+    else:
+        references = []
     return assess_drop(
-        rows[:, 0].astype(np.int64),
-        rows[:, 1],
-        rows[:, 2],
-        note.state,
-        tests=tests,
-        drop_tolerance=options.drop_tolerance,
-        period=period,
-        reference=stored,
+        *hours, note.state, tests=tests, drop_tolerance=tolerance, period=own_period, references=references
     )
+
+
+def _hours(rows: Rows, start: int | None) -> Hours:
+    rows = rows[(rows[:, 1] + rows[:, 2] > 0) & (rows[:, 0] >= (EARLIEST if start is None else start))]
+    return Hours(rows[:, 0].astype(np.int64), rows[:, 1], rows[:, 2])
 
 
 def _is_low(rows: Rows, drop: Drop) -> bool:
@@ -185,10 +211,11 @@ def _fall(causes: Causes) -> Account:
     before, since = (
         Totals(round(good + bad), good) for good, bad in ((reference.right, reference.wrong), causes.since)
     )
-    metric = causes.subject.metric
+    metric, owner = causes.subject.metric, causes.subject.models[reference.model or causes.model]
+    period = f"the reference period of its predecessor {shown(owner)}" if reference.model else "its reference period"
     message = (
         f"{standing(causes.subject, since)} since {iso(start)}, "
-        f"against {metric.show(metric.value(before.mean))} in its reference period."
+        f"against {metric.show(metric.value(before.mean))} in {period}."
     )
     if onset:
         message += f" It began between {iso(onset.earliest)} and {iso(onset.latest + HOUR)}."
@@ -201,6 +228,7 @@ def _fall(causes: Causes) -> Account:
         "accuracy_now": metric.value(onset.accuracy_now) if onset else None,
         "since": tallied(since),
         "reference": {"from": iso(reference.start), "until": iso(reference.end), **tallied(before)},
+        "predecessor": owner if reference.model else None,
         "log_evidence": drop.log_evidence,
         "log_threshold": drop.log_threshold,
     }
