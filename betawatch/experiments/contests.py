@@ -1,6 +1,6 @@
 """The counts on which a verdict rests, in the form that the judge takes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from betawatch.client.result import Design
@@ -139,12 +139,18 @@ def read_contests(
             tests *= 1 if tally.segment == OVERALL else segment_tests
             own[model] = Contest(counted, model, design, evidence, tests, match, _read_variance(snapshot, tally, model))
         contests.append(own)
+    for model, later in read_restarted(snapshot, tallies):
+        for i, own in zip(later, read_contests(snapshot, list(later.values()), now, segment_tests), strict=True):
+            contests[i][model] = replace(own[model], tests=contests[i][model].tests)
+    return contests
+
+
+def read_restarted(snapshot: Connection, tallies: Sequence[Tally]) -> Iterator[tuple[int, dict[int, Tally]]]:
+    """Each challenger that began again, with the counts since then of the tallies that it is in, by their places."""
     for model in {model for tally in tallies for model in _restarted(tally)}:
         places = {i: one for i, one in enumerate(tallies) if model in _restarted(one)}
         later = read_tallies(snapshot, [(one.subject.facing(model), one.segment, one.span) for one in places.values()])
-        for i, own in zip(places, read_contests(snapshot, later, now, segment_tests), strict=True):
-            contests[i][model] = replace(own[model], tests=contests[i][model].tests)
-    return contests
+        yield model, dict(zip(places, later, strict=True))
 
 
 def _restarted(tally: Tally) -> list[int]:

@@ -103,7 +103,11 @@ def read_matches_of(snapshot: Connection, tallies: Sequence[Tally]) -> list[Matc
         for own in groups.values()
     ]
     # A window has no checkpoints, so its minutes are read only if its hours do not show a steady split.
-    windows = [i for i, one in enumerate(wanted) if one.span.start != EARLIEST and one.segments == (OVERALL,)]
+    windows = [
+        i
+        for i, one in enumerate(wanted)
+        if one.segments == (OVERALL,) and EARLIEST < one.span.start < one.span.end - _FEW_HOURS * HOUR
+    ]
     steps = [(wanted[i], State(), *wanted[i].span) for i in windows]
     states = {
         i: state

@@ -10,7 +10,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from betawatch.client.result import BasisName, Sides
-from betawatch.experiments.contests import Contest, needs_matching
+from betawatch.experiments.contests import Contest, needs_matching, read_restarted
 from betawatch.experiments.matching import Match, read_matches_of
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Tally
@@ -105,6 +105,14 @@ class Basis:
         is_against = self._lead_of(settled).contradicts(self._lead_of(self.samples))
         return replace(found, matched=settled) if is_against else found
 
+    def out_of(self, totals: tuple[Totals, Totals]) -> "Basis":
+        """Where this is only the challenger's latest run, and `totals` count its earlier ones too."""
+        if totals == self.totals:
+            return self
+        baseline, challenger = (Sample(own.n, own.good, own.squares) for own in self.samples)
+        name = "matched_time" if self.name == "all" else self.name
+        return replace(self, totals=totals, name=name, matched=(baseline, challenger))
+
     def _lead_of(self, samples: Sequence[Sample | Totals]) -> _Lead:
         variance = sum(variance_of(*shapes_of(own, self.subject.options)) for own in samples)
         return _Lead(samples[1].mean - samples[0].mean, sqrt(variance))
@@ -149,6 +157,10 @@ def read_bases(
         bases = {}
         for model in tally.subject.challengers:
             basis = pooled_basis(tally, model).given(read[i][model] if i in read else matches[i].get(model, Match()))
-            bases[model] = basis.beside(own[model]) if own else basis
+            bases[model] = basis.beside(own[model]) if model in own else basis
         found.append(bases)
+    for model, later in read_restarted(snapshot, tallies):
+        judged = [{model: contests[i][model]} if contests[i] else {} for i in later]
+        for i, since in zip(later, read_bases(snapshot, list(later.values()), judged), strict=True):
+            found[i][model] = since[model].out_of(found[i][model].totals)
     return found

@@ -67,10 +67,14 @@ def read_history(
     width = next(width for width in widths if len(np.unique(times // width)) <= most)
     starts = np.unique(times // width) * width
 
-    [tally] = read_tallies(snapshot, [(subject, view.segment, view.span)])
-    models = {model: _binned(series.get(model, NO_ROWS), starts)[:, [2, 0, 3, 4]] for model in subject.models}
+    # The only challenger shown is compared from when it last began. Each model's own figures count all its events.
+    compared = subject.facing(subject.challengers[0]) if len(subject.challengers) == 1 else subject
+    since = (
+        series if compared is subject else _read_buckets(snapshot, replace(view, subject=compared), {}, stored).series
+    )
+    [tally] = read_tallies(snapshot, [(compared, view.segment, view.span)])
     coarsest = max(one for one in (MINUTE, HOUR, DAY) if width % one == 0)
-    parts = read_pair_series(snapshot, subject, view.segment, coarsest, view.span) if any(tally.pairs) else [{}]
+    parts = read_pair_series(snapshot, compared, view.segment, coarsest, view.span) if any(tally.pairs) else [{}]
     pairs = {m: [_binned(own.get(m, NO_ROWS), starts).cumsum(axis=0) for own in parts] for m in subject.challengers}
     ends = np.minimum(starts + width, view.span.end).tolist()
     points = [
@@ -83,8 +87,8 @@ def read_history(
             is_judged or any(one.matched for one in read_bases(snapshot, [tally])[0].values())
         )
         trail = read_trail(snapshot, tally, ends) if is_matched else [Matches()] * len(ends)
-        _add_models(points, tally, models)
-        _add_comparisons(points, tally, models, pairs, trail, is_judged=is_judged)
+        _add_models(points, tally, _by_model(subject, series, starts))
+        _add_comparisons(points, tally, _by_model(subject, since, starts), pairs, trail, is_judged=is_judged)
         if is_judged and len(subject.challengers) == 1:
             [model] = subject.challengers
             # All challengers share the error rate, whichever of them is shown.
@@ -154,6 +158,11 @@ def _binned(rows: Rows, starts: Values) -> Floats:
     sums = np.zeros((len(starts), rows.shape[1] - 1))
     np.add.at(sums, np.maximum(starts.searchsorted(rows[:, 0], "right") - 1, 0), rows[:, 1:])
     return sums
+
+
+def _by_model(subject: Subject, series: Mapping[int, Rows], starts: Values) -> dict[int, Floats]:
+    """For each of `starts`, the first four fields of `Totals`."""
+    return {model: _binned(series.get(model, NO_ROWS), starts)[:, [2, 0, 3, 4]] for model in subject.models}
 
 
 def _totals(rows: Floats) -> list[Totals]:

@@ -155,6 +155,19 @@ def test_the_baselines_past_does_not_count_against_even_a_small_canary(database,
     assert found["pooled"]["confidence"] < 1e-6 < 0.45 < found["confidence"] < 0.55
 
 
+def test_an_earlier_model_of_the_same_name_is_only_in_the_pooled_figures(database):
+    rig = Rig(database).under()
+    for days, more in ((4, [summed("B", 9900, 10_000)]), (3, []), (2, []), (1, []), (0, [summed("B", 700, 1000)])):
+        rig.send(*(one | {"timestamp": NOON - days * DAY} for one in [summed("A", 900, 1000), *more]))
+    for found in (rig.comparison(), rig.comparison(window="7d")):
+        assert (found["values"], found["basis"]) == (
+            pytest.approx({"baseline": 0.9, "challenger": 0.7}),
+            "matched_time",
+        )
+        assert found["confidence"] < 1e-6 < 0.99 < found["pooled"]["confidence"]
+    assert read(rig, read_history, Query()).points[-1].comparisons["B"].values.challenger == pytest.approx(0.7)
+
+
 def test_models_that_never_ran_together_are_compared_only_in_the_pooled_figures(database):
     rig = Rig(database)
     rig.send(summed("A", 100, 1000, timestamp=NOON - DAY), summed("B", 900, 1000))
