@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Context, Option
 
+from betawatch.durations import parse_duration
 from betawatch.errors import BadInput
 from betawatch.runtime import Runtime, open_runtime
 from betawatch.settings.loading import load_settings
@@ -102,3 +103,10 @@ def opened(config: Path | None, db: str | None, *, create: bool = False, **flags
         raise BadInput(f"there is no folder {path.parent} for the database")
     with closing(runtime.database):
         yield runtime
+
+
+def seconds(flag: str, text: str) -> float:
+    try:
+        return parse_duration(text)
+    except ValueError as error:
+        raise BadInput(f"{flag}: {error}") from None

@@ -10,8 +10,6 @@ from betawatch.cli import flags
 from betawatch.cli.place import reached
 from betawatch.cli.terminal import note, print_json, say
 from betawatch.client.gate import GateDecision
-from betawatch.durations import parse_duration
-from betawatch.errors import BadInput
 from betawatch.results.gate import decide_gate
 from betawatch.results.report import gate_lines
 from betawatch.settings.doubts import checked_codes
@@ -35,7 +33,7 @@ def gate(
     db: flags.Db = None,
 ) -> None:
     """May a challenger be promoted? Exit status 0 is pass, 1 fail, 3 not yet known."""
-    least, deadline = _seconds("--min-duration", min_duration), time.monotonic() + _seconds("--wait", wait)
+    least, deadline = flags.seconds("--min-duration", min_duration), time.monotonic() + flags.seconds("--wait", wait)
     told = None
     names: dict[str, Any] = {
         "experiment": experiment,
@@ -68,10 +66,3 @@ def gate(
         for line in gate_lines(answer):
             say(line)
     raise typer.Exit(flags.GATE_STATUS[answer.decision])
-
-
-def _seconds(flag: str, text: str) -> float:
-    try:
-        return parse_duration(text)
-    except ValueError as error:
-        raise BadInput(f"{flag}: {error}") from None

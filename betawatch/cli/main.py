@@ -19,7 +19,7 @@ COMMANDS = {
     "demo": "Watch a promotion and a rollback on simulated traffic.",
     "serve": "Count events, and keep publishing results and alerts.",
     "compare": "Compare the models in files, with no database.",
-    "ingest": "Count files into the database.",
+    "ingest": "Count files, or the rows of a query, into the database.",
     "report": "Show an experiment's result.",
     "gate": "May a challenger be promoted?",
     "explain": "Show where a model fails, and since when.",

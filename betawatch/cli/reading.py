@@ -19,9 +19,8 @@ from stream.sources.files.load import Progress
 from stream.sources.files.options import ROLES, FileError, ReadOptions
 from stream.sources.files.plan import File
 
-Files = Annotated[
-    list[str], Argument(metavar="FILE...", help="Tables, JSON, evaluation logs or folders of them; - is stdin.")
-]
+FILES_HELP = "Tables, JSON, evaluation logs or folders of them; - is stdin."
+Files = Annotated[list[str], Argument(metavar="FILE...", help=FILES_HELP)]
 Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="ROLE=NAME", help=f"Say what a column holds. Repeatable. Roles: {', '.join(ROLES)}."),
@@ -52,11 +51,11 @@ Unscored = Annotated[
 ]
 Latest = Annotated[bool, Option("--latest", help="Rows that repeat a model and an id are corrections.")]
 Only = Annotated[
-    list[str] | None, Option("--only", metavar="NAME=VALUE", help="Read only the rows with this value. Repeatable.")
+    list[str] | None, Option("--only", metavar="NAME=VALUE", help="Read only such rows; NAME!=VALUE reads the others.")
 ]
 Again = Annotated[bool, Option("--again", help="Count a file in full although it has been counted before.")]
 
-_REJECTS_SHOWN = 10
+REJECTS_SHOWN = 10
 
 
 def read_options(
@@ -110,7 +109,7 @@ def follow(file: File, steps: Iterator[Progress]) -> Progress:
         task = bar.add_task(printable(file.name), total=progress.rows, completed=progress.done)
         for progress in steps:
             bar.update(task, completed=progress.done)
-            for reject in progress.rejects[: _REJECTS_SHOWN - shown]:
+            for reject in progress.rejects[: REJECTS_SHOWN - shown]:
                 note(f"Skipped {reject.origin}: {reject.reason}")
                 shown += 1
     if progress.rejected:

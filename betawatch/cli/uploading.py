@@ -28,7 +28,7 @@ class IntoService:
         self._service = service
         first = service.read(Ledger, "/v1/files", {"experiment": experiment})
         self.limits = Limits(**{key: value for key, value in first.limits.items() if key in Limits.model_fields})
-        self._started = first.time
+        self._started, self.positive = first.time, first.positive
 
     def clock(self) -> float:
         return self._started

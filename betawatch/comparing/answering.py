@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from betawatch.client.gate import GateDecision
 from betawatch.client.result import Result
 from betawatch.comparing.gating import doubt_of, sides, with_flags
 from betawatch.comparing.plot import plot_of
-from betawatch.comparing.question import Question, settle
+from betawatch.comparing.question import Question, reading_of, settle
 from betawatch.errors import BadInput
 from betawatch.experiments.metrics import rules_of
 from betawatch.formats import listed
@@ -35,9 +35,8 @@ from stream.events.values import shown
 from stream.maintenance.recount import catch_up
 from stream.sources.files.destination import IntoDatabase
 from stream.sources.files.load import Follow, Loader
-from stream.sources.files.options import FileError
+from stream.sources.files.options import Ambiguous, FileError
 from stream.sources.files.plan import File, plan
-from stream.sources.files.search import no_labels
 
 
 @dataclass(repr=False)
@@ -88,11 +87,10 @@ def answer(
     follow: Follow = lambda file, steps: deque(steps, 1)[0],
 ) -> Answer:
     """Raises `BadInput`."""
-    query, reading, asked = question.query, question.options, question.experiment
+    query, asked = question.query, question.experiment
     if question.gate and (query.segment or query.window or query.until):
         raise BadInput("the gate judges all rows, so it takes no segment, window or until; choose rows with --only")
-    if query.segment:
-        reading = replace(reading, segment_if_found=(query.segment.partition("=")[0].strip(),))
+    reading = reading_of(settings.experiment(asked or DEFAULT_EXPERIMENT), question)
     limits = settings.limits.model_copy(update={"rejects_bytes": 1})  # nobody could list them afterwards
 
     def options_of(name: str) -> ExperimentOptions:
@@ -161,10 +159,11 @@ def _check_scored(result: Result, options: ExperimentOptions, question: Question
         others = [name for name in result.models if name != result.baseline]
         raise BadInput(f"the files have no model {shown(query.baseline)}; they have {listed(others)}")
     if not scored and all(own.pending for own in models):
-        found = dict.fromkeys(name for file in files for name in file.source.layout.labels)
-        raise BadInput(
-            str(no_labels("no prediction has a label, here or in a file of labels with the same ids", found))
-        )
+        readings = {meaning: own for file in files for meaning, own in file.source.layout.otherwise.items()}
+        blank = next((file.source.columns["label"] for file in files if "label" in file.source.columns), None)
+        cause = f"the column {shown(blank)} is empty" if blank else "no column is called label"
+        problem = f"no prediction has a label: {cause}, and there is no file of labels with the same ids"
+        raise BadInput(str(Ambiguous(problem, readings)))
     for name in () if query.segment or query.window or query.until else (options.metric, *options.guardrails):
         if not scored or (name and name not in scored):
             problem = f"no row is scored on {shown(name)}" if name else "no row is scored"

@@ -152,5 +152,6 @@ def _in_keywords(message: str, folder: str) -> str:
         return ", ".join(f"{keyword}={own!r}" for keyword, own in given.items())
 
     value = r"""(?:(?:'[^'\n]*'|"'")+|[\w@%+=:./-]*[\w=])"""
-    flag = f"--(?:latest|(?:column|only|unscored|positive|filter|date-format|better|set|accept|guardrail) {value})"
+    named = "column|only|unscored|positive|filter|date-format|sheet|metric|better|set|accept|guardrail"
+    flag = f"--(?:latest|(?:{named}) {value})"
     return re.sub(f"{flag}(?: {flag})*", keywords, message.replace(folder + os.sep, ""))

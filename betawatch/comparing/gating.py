@@ -1,5 +1,6 @@
 """The gate on files: which two models it is about, what reading them leaves in doubt, and the flags that settle it."""
 
+import math
 import re
 import shlex
 from collections.abc import Sequence
@@ -25,11 +26,13 @@ def sides(models: Sequence[str], baseline: str | None, challenger: str | None) -
 
 
 def doubt_of(caveat: Caveat) -> Doubt:
-    """A pass must stand even if every doubtful outcome were the other way."""
+    """A decision must stand even if every doubtful outcome were the other way. One without bound excuses no fail."""
 
     def sway(case: Case, record: Record) -> Sway:
         most = of_outcomes(caveat.rows)(case, record).against
-        return Sway(0.0, most) if caveat.understated == case.names[1] else Sway(most)
+        if caveat.understated == case.names[1]:
+            return Sway(0.0, most)
+        return Sway(most, 0.0 if caveat.understated or math.isinf(most) else most)
 
     metrics = (caveat.metric,) if caveat.metric else ()
     return Doubt(caveat.code, f"{caveat.message}.", sway, metrics=metrics)

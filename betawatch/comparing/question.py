@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from betawatch.errors import BadInput
 from betawatch.formats import listed
 from betawatch.results.reading import Query
-from betawatch.settings.directions import AMOUNTS
+from betawatch.settings.directions import AMOUNTS, LOWER
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import describe, merged
 from stream.events.values import shown
@@ -36,6 +36,15 @@ class Question:
     better: Mapping[str, str] = field(default_factory=dict)  # by score; under "" that of the one that is judged
     accept: Sequence[str] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)  # of the experiment, over those of the file
+
+
+def reading_of(base: ExperimentOptions, question: Question) -> ReadOptions:
+    """With what the settings and the question say of the files' columns."""
+    options = settle(base, replace(question, ranges={}, better={}), ())[0]
+    better = {own.score or name: own.better for name, own in options.metrics.items()} | dict(question.better)
+    lower = tuple(name for name, own in (dict.fromkeys(LOWER, "lower") | better).items() if own == "lower")
+    segments = (question.query.segment.partition("=")[0].strip(),) if question.query.segment else ()
+    return replace(question.options, positive=options.positive, lower=lower, segment_if_found=segments)
 
 
 def settle(
@@ -90,14 +99,17 @@ def _score_entries(
     if "" in question.better and len(spans) > 1 and options.metric not in spans:
         raise BadInput(f"--better needs the score's name, as in NAME=lower; choose from {listed(spans)}")
     ranged = {own.score or name for name, own in options.metrics.items() if own.range or own.is_bounded}
+    directions = {name: own for source in sources for name, own in source.directions.items()}
     entries, caveats = {}, []
     for name, values in spans.items():
         low, high = min(values), max(values)
         is_amount, is_wide = name.lower() in AMOUNTS, low < 0 or high > 1
         is_main = name == options.metric or len(spans) == 1
         takes_any = is_main or (is_wide and options.metric not in spans and not is_amount)
+        stated = options.metrics.get(name)
+        given = None if stated and (stated.better or stated.is_bounded) else directions.get(name)
         entry: dict[str, Any] = {
-            "better": question.better.get(name) or (question.better.get("") if is_main else None),
+            "better": question.better.get(name) or (question.better.get("") if is_main else None) or given,
             "range": ranges.get(name) or (ranges.get("") if takes_any else None),
         }
         if is_wide and not entry["range"] and name not in ranged and name != "accuracy":

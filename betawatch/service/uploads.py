@@ -13,6 +13,7 @@ class Ledger(Struct):
     files: dict[str, Listed]
     limits: dict[str, Any]
     time: float
+    positive: str | None = None  # the class that the experiment's probabilities are of
 
 
 class CountedPart(Struct):

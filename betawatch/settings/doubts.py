@@ -10,8 +10,8 @@ from betawatch.errors import BadInput
 HARMLESS = frozenset(
     {
         "changed_while_running", "columns_assumed", "metric_incomplete", "pairs_limited", "periods_excluded",
-        "pooled_values", "segments_conflict", "settings_overridden", "split_moved", "tolerance_large",
-        "too_many_metrics",
+        "parts_pooled", "pooled_values", "segments_conflict", "settings_overridden", "split_moved",
+        "threshold_assumed", "tolerance_large", "too_many_metrics",
     }
 )  # fmt: skip
 # What `accept` takes. The last line has the checks that it can overrule.
@@ -22,8 +22,8 @@ ACCEPTABLE = frozenset(
         "metric_unguarded", "metric_unusable", "models_alike", "name_reused", "no_overlap", "no_pairs",
         "pairs_selective", "positive_unknown", "settings_unusable", "split_mismatch", "split_unseen", "unit_missing",
         "units_confounded", "values_clipped",
-        "errors_wrong", "partial_credit", "parts_pooled", "rows_merged", "rows_skipped", "run_unfinished",
-        "score_assumed", "task_assumed", "threshold_assumed", "tries_pooled", "verdict_assumed",
+        "errors_wrong", "label_unpredicted", "lists_pooled", "partial_credit", "rows_merged", "rows_skipped",
+        "run_unfinished", "score_assumed", "task_assumed", "tries_pooled", "users_in_both_arms", "verdict_assumed",
         "classes", "coverage", "ratchet", "segments", "selection",
     }
 )  # fmt: skip

@@ -10,6 +10,7 @@ from starlette.concurrency import run_in_threadpool
 
 from betawatch.errors import BadInput, Declined
 from betawatch.experiments.changes import checked_text
+from betawatch.experiments.layers import read_options
 from betawatch.runtime import Runtime
 from betawatch.service.uploads import CountedPart, Ledger
 from betawatch.settings import Settings
@@ -34,11 +35,15 @@ def routes(runtime: Runtime) -> APIRouter:
 
     @router.get("/v1/files", responses=answers(Ledger, 400, 503))
     def get_ledger(
+        asker: Asker,
         experiment: Experiment = DEFAULT_EXPERIMENT,
         model: Annotated[str, Query(description="The model of the files' rows that name none.")] = "",
     ) -> Json:
         """For `betawatch ingest --url` only: which files were counted, and how far."""
-        return Json(Ledger(IntoDatabase(committer).ledger(experiment, model), limits.model_dump(), runtime.clock()))
+        with runtime.database.read() as snapshot:
+            positive = read_options(snapshot, [experiment], asker.settings)[experiment].positive
+        files = IntoDatabase(committer).ledger(experiment, model)
+        return Json(Ledger(files, limits.model_dump(), runtime.clock(), positive))
 
     def count(settings: Settings, experiment: str, body: bytes) -> Json:
         try:

@@ -1,9 +1,16 @@
 """Small simulated files in the shapes that people save. Each gives its right counts, or asks and then gives them."""
 
+import csv
+import json
 import shlex
 from pathlib import Path
 
 import pytest
+
+from stream.events.limits import Limits
+from stream.sources.files.options import ReadOptions
+from stream.sources.files.pieces import Naming
+from stream.sources.files.plan import plan
 
 CASES = Path(__file__).parent / "cases"
 
@@ -29,6 +36,9 @@ def advised(refusal, meaning):
         ("two_revisions_one_name.csv", {"base-7b/step-1k": (22, 100), "base-7b/step-9k": (85, 100)}),
         ("verdict_then_text.csv", {"prompt_a": (12, 20), "prompt_b": (17, 20)}),
         ("one_bad_byte.csv", {"modèle": (9, 11)}),
+        ("total_and_failures.csv", {"stable": (3998, 4000), "canary": (3920, 4000)}),
+        ("verdict_beside_prediction.csv", {"a": (5, 10), "b": (8, 10)}),
+        ("deepeval_run.json", {"deepeval_run": (7, 10)}),
     ],
 )
 def test_a_file_gives_its_counts_to_compare_and_to_ingest(compare, run, stored, name, counts):
@@ -41,6 +51,9 @@ def test_a_file_gives_its_counts_to_compare_and_to_ingest(compare, run, stored, 
     [
         ("label_named_for_the_task.csv", "'churn' is the truth", {"lr_pred": (60, 100), "rf_pred": (98, 100)}),
         ("five_tries_an_id.jsonl", "tries", {"steady": (160, 200), "lucky": (40, 200)}),
+        ("label_marks_failure.csv", "marks the wrong", {"A": (190, 200), "B": (140, 200)}),
+        ("lm_eval_unnamed_filters", "'1'", {"old": (30, 40), "new": (10, 40)}),
+        ("lm_eval_unnamed_filters", "'2'", {"old": (32, 40), "new": (38, 40)}),
     ],
 )
 def test_a_file_with_two_readings_asks_and_the_flags_work_as_printed(compare, name, meaning, counts):
@@ -77,3 +90,86 @@ def test_criteria_and_grades_are_metrics(compare, name, values):
 )
 def test_what_is_assumed_is_in_the_result(compare, name, assumed):
     assert any(assumed in warning["message"] for warning in compare(CASES / name).result["warnings"])
+
+
+def values(result, metric):
+    return {model: own["value"] for model, own in result["metrics"][metric]["models"].items()}
+
+
+def said(run):
+    return {warning["code"]: warning["message"] for warning in run.result["warnings"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "metric", "expected"),
+    [
+        ("infrastructure_errors.csv", "--unscored skip", "accuracy", {"old": 0.9, "new": 0.8}),
+        ("judge_failed.csv", "--unscored skip", "score", {"old": 0.9, "new": 0.8}),
+        ("positive_is_zero.csv", "--positive 0", "accuracy", {"positive_is_zero": 0.8}),
+        ("label_minus_one.csv", "--only label!=-1", "accuracy", {"old_pred": 140 / 150, "new_pred": 140 / 150}),
+        (
+            "probabilities_for_each_model.csv",
+            "--positive 1 --metric brier",
+            "brier",
+            {"lr_pred": 0.04, "dt_pred": 0.16},
+        ),
+        (
+            "probabilities_for_each_model.csv",
+            "--positive 0 --metric brier",
+            "brier",
+            {"lr_pred": 0.04, "dt_pred": 0.16},
+        ),
+        ("lm_eval_list_scores", "", "inst_level_strict_acc", {"old": 40 / 80, "new": 40 / 60}),
+        ("deepeval_run.json", "", "Relevancy", {"deepeval_run": 0.69}),
+    ],
+)
+def test_a_file_gives_its_values(compare, name, flags, metric, expected):
+    assert values(compare(CASES / name, *flags.split()).result, metric) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "challenger", "code", "message", "settling"),
+    [
+        ("infrastructure_errors.csv", "new", "errors_wrong", "100 rows of 'old'", "--unscored wrong"),
+        ("judge_failed.csv", "new", "errors_wrong", "67 rows of 'old'", "--unscored wrong"),
+        ("users_in_both_arms.csv", "test", "users_in_both_arms", "300 users saw both", "--column unit_id=user_id"),
+        ("label_minus_one.csv", "new_pred", "label_unpredicted", "No model ever predicts '-1'", "--unscored wrong"),
+    ],
+)
+def test_what_could_reverse_the_answer_holds_the_gate(compare, name, challenger, code, message, settling):
+    held = compare(CASES / name, "--gate", "--challenger", challenger)
+    warning = said(held._replace(status=0))[code]
+    assert held.status == 3 and message in warning and settling in warning
+    assert code not in said(compare(CASES / name, *settling.split()))
+
+
+def test_a_column_that_marks_failures_is_never_offered_as_the_verdict(compare):
+    assert "correct=" not in compare(CASES / "label_marks_failure.csv").refusal
+
+
+def test_cells_of_several_lines_do_not_move_the_header(compare):
+    path = CASES / "line_breaks_and_sparse_scores.csv"
+    assert "columns are 'user_input', 'retrieved_contexts'" in compare(path).refusal
+    assert "9 skipped, 1 used" in compare(path, "--column", "score=faithfulness").err
+
+
+def test_arms_as_columns_get_no_flag_but_a_shape(compare):
+    refusal = compare(CASES / "arms_as_columns.csv").refusal
+    assert "--" not in refusal and "a row for each model and the columns model, successes and total" in refusal
+
+
+def test_a_column_of_quantities_for_each_model_gives_numbers(tmp_path):
+    [file] = plan([str(CASES / "regression_wide.csv")], ReadOptions(task="regression"), [], tmp_path, Limits())
+    events = [json.loads(event) for piece in file.source.events(Naming("", "", ()), 0) for event in piece.events]
+    with (CASES / "regression_wide.csv").open() as text:
+        rows = list(csv.DictReader(text))
+    expected = [(model, float(row[model]), float(row["y_true"])) for row in rows for model in ("forest", "linear")]
+    assert [(own["model"], own["prediction"], own["label"]) for own in events] == expected
+
+
+def test_a_score_of_unknown_direction_waits_until_a_flag_says_lower(compare):
+    gate = CASES / "lower_is_better.csv", "--gate", "--challenger", "new"
+    held = compare(*gate)
+    assert held.status == 3 and "--better hallucination_score=" in held.out
+    for flags in ("--better lower", "--column wrong=hallucination_score"):
+        assert compare(*gate, *flags.split()).status == 1

@@ -26,7 +26,7 @@ def log(*scores, run="a", epoch=1, scorers=("match",)):
 def test_two_filters_are_never_pooled(compare, write):
     text = samples(1, 0, filter="strict") + samples(1, 1, filter="flexible")
     path = write(text, f"lab__small/samples_quiz_{DATE}.jsonl")
-    assert "choose one of 'strict', 'flexible' with --filter" in compare(path).refusal
+    assert "if 'flexible' counts: --filter flexible" in compare(path).refusal
     assert compare(path, "--filter", "strict").counts == {"lab/small": (1, 2)}
 
 

@@ -115,7 +115,11 @@ def confusion(snapshot, model):
 def test_models_that_agree_on_every_row_get_no_winner(shared, compare, write):
     with gzip.open(shared / "data/drift/elec_river.csv.gz", "rt") as file:
         first = write("".join(next(file) for _ in range(2001)))
-    [frozen] = [c for c in compare(first).result["comparisons"] if c["challenger"] == "frozen_logistic"]
+    [frozen] = [
+        c
+        for c in compare(first, "--baseline", "logistic_regression").result["comparisons"]
+        if c["challenger"] == "frozen_logistic"
+    ]
     assert frozen["paired"]["baseline_only"] == frozen["paired"]["challenger_only"] == 0
     assert frozen["verdict"] not in ("better", "worse")
 

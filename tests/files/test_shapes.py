@@ -1,10 +1,11 @@
 """Tables in shapes that are common in public result files. The values are made up, and few enough to count by eye."""
 
 import json
+import re
 
 import pytest
 
-from tests.files.test_cases import advised
+from tests.files.test_cases import advised, said
 
 
 def table(text):
@@ -22,6 +23,8 @@ TASKS = table("""
     c,success,,calm,angry,sales,legal
     d,failed,quota,,,,
 """)
+
+RESULTS = "passed", "failed: ", "timed out", "passed", "passed", "failed: name 'x' is not defined"
 
 # Each has the table, the words of the reading to pick if it asks, and (right, total) by model.
 SHAPES = {
@@ -96,6 +99,29 @@ SHAPES = {
         None,
         {"m/short": (1, 2), "m/long": (2, 2)},
     ),
+    "a model's failures in a column for each model": (
+        table("id,old_hallucinated,new_hallucinated a,1,0 b,1,0 c,0,0 d,0,1"),
+        "are models, and mark the wrong",
+        {"old_hallucinated": (2, 4), "new_hallucinated": (3, 4)},
+    ),
+    "a key that is called correct": (
+        table("model,prediction,correct_answer m,yes,yes m,no,no m,no,no m,yes,no"),
+        None,
+        {"m": (3, 4)},
+    ),
+    "counts under names of their own": (
+        table("variant,views,basket a,900,30 b,800,40"),
+        "'basket' of 'views' are right",
+        {"a": (30, 900), "b": (40, 800)},
+    ),
+    "samples of HumanEval": (
+        lines(
+            "task_id completion result passed",
+            *((f"HumanEval/{i // 2}", f"return {i}", own, own == "passed") for i, own in enumerate(RESULTS)),
+        ),
+        None,
+        {"results": (3, 6)},
+    ),
     "conditions that may be arms": (
         table("condition,correct dim,True dim,False bright,True bright,True"),
         "parts of one test",
@@ -109,3 +135,43 @@ def test_a_shape_gives_its_counts_or_asks_and_then_gives_them(compare, write, co
     path = write(content)
     flags = advised(compare(path).refusal, meaning) if meaning else []
     assert compare(path, *flags).counts == counts
+
+
+def test_the_order_of_columns_does_not_choose_the_baseline(compare, write):
+    for header in ("old,new", "new,old", "v10,v9", "v9,v10"):
+        assert compare(write(f"{header}\n1,0\n")).result["baseline"] in ("old", "v9")
+
+
+def test_a_blank_label_is_named_as_the_cause(compare, write):
+    for text in ("model,prediction,label a,x, b,y,", "id,model,prediction,label 1,a,x, 1,b,y,", "label,a,b ,x,y ,y,y"):
+        assert re.search("(nothing is in 'label'|'label' is empty)", compare(write(table(text))).refusal)
+
+
+@pytest.mark.parametrize(("name", "positive"), [("p_spam", "ham"), ("P(not ham)", "spam"), ("prob_not_ham", "ham")])
+def test_a_probability_is_of_the_class_that_its_column_names(compare, write, name, positive):
+    path = write(f"label,{name}\nspam,0.9\nspam,0.8\nham,0.1\nham,0.7\n")
+    assert compare(path, "--column", f"probability={name}", "--positive", positive).counts == {"results": (3, 4)}
+
+
+def test_ingest_takes_the_positive_class_from_the_settings(run, write):
+    run("experiments", "set", "default", "positive=0")
+    run("ingest", write("model,label,prob_1\nm,1,0.9\nm,0,0.2\nm,0,0.7\n"))
+    assert run("report", "--json").counts == {"m": (2, 3)}
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "failed"),
+    [
+        ("status", "ok,timeout,ok,ok", 1),
+        ("error", ",HTTP 429,AssertionError,", 1),
+        ("error", ",boom,,", 1),
+        ("response", "Paris,Error: no quota,Rome,Oslo", 1),
+        ("api_success", "1,0,1,1", 1),
+        ("error_type", "none,arithmetic,units,none", 0),
+        ("has_error", "1,1,0,1", 0),
+    ],
+)
+def test_failed_calls_are_told_from_wrong_answers(compare, write, column, cells, failed):
+    path = write(lines(f"model correct {column}", *zip("mmmm", (1, 0, 0, 1), cells.split(","), strict=True)))
+    assert ("errors_wrong" in said(compare(path))) == bool(failed)
+    assert compare(path, "--unscored", "skip").counts == {"m": (2, 4 - failed)}

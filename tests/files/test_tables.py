@@ -9,8 +9,8 @@ import tempfile
 from datetime import datetime
 from pathlib import Path
 
-import duckdb
 import openpyxl
+import polars as pl
 import pytest
 
 from stream.events.values import as_time
@@ -86,11 +86,11 @@ def test_stdin_is_read_like_a_file(compare):
 
 
 def test_parquet_keeps_its_types_and_nested_segments(compare, write):
-    duckdb.execute(
-        "COPY (SELECT i AS __index_level_0__, 'v' || i % 2 AS model, i // 2 AS id, i % 3 = 0 AS correct, "
-        "TIMESTAMPTZ '2024-01-01 00:00:00+00' + INTERVAL (i) DAY AS timestamp, {'half': i < 6} AS segments "
-        "FROM range(12) AS t(i)) TO 'plain.parquet'"
-    )
+    i = pl.int_range(12)
+    pl.select(
+        __index_level_0__=i, model=pl.format("v{}", i % 2), id=i // 2, correct=i % 3 == 0,
+        timestamp=pl.datetime(2024, 1, i + 1, time_zone="UTC"), segments=pl.struct(half=i < 6),
+    ).write_parquet("plain.parquet")  # fmt: skip
     path = Path("plain.parquet").rename("run [1]*.parquet")
     run = compare(path, "--segment", "half=true", "--until", "2024-01-05")
     assert (run.counts, run.table) == ({"v0": (1, 2), "v1": (1, 2)}, (0, 1, 1, 0))
@@ -100,7 +100,7 @@ def test_parquet_keeps_its_types_and_nested_segments(compare, write):
 def test_several_sheets_of_results_need_a_choice(compare, write):
     when = datetime(2024, 1, 1)  # noqa: DTZ001 (a workbook has no zones)
     path = write(workbook(May=[HEADER, *ROWS], June=[["date", "a", "b"], [when, True, False]]), "book.xlsx")
-    assert "'May', 'June' with --sheet" in compare(path).refusal
+    assert "if 'June' holds the results: --sheet June" in compare(path).refusal
     assert compare(path, "--sheet", "June", "--until", "2024-01-02").counts == {"a": (1, 1), "b": (0, 1)}
 
 
@@ -250,7 +250,7 @@ def test_day_and_month_are_never_guessed(compare, write):
         ("model,score\na,90\nb,93\n", [], "one figure a model, which is no evidence"),
         ("model,id,prediction\na,1,x\n", [], "no prediction has a label"),
         ("id,label\n1,a\n", [], "only labels"),
-        (saved(), ["--column", "correct=corect"], "no file has a column 'corect'; choose from 'model'"),
+        (saved(), ["--column", "correct=corect"], "there is no column 'corect'; choose from 'model'"),
         (saved(), ["--column", "right=correct"], "the roles are model, correct"),
         (saved(), ["--model", "x"], "--model is for files that name no model"),
         (gzip.compress(saved().encode())[:-12], [], "gzip data is cut off near byte"),

@@ -73,3 +73,27 @@ def test_hives_folders_name_the_models(compare, tmp_path):
         rows.write_parquet(folder / "part-0.parquet")
     run = compare("out")
     assert (run.counts, run.table) == ({"v1": (1, 3), "v2": (2, 3)}, (1, 0, 1, 1))
+
+
+def test_a_log_gives_the_direction_of_its_scores(compare, write):
+    date = "2026-01-31T12-00-00.000001"
+    write(json.dumps({"higher_is_better": {"quiz": {"ter": False}}}), f"m/results_{date}.json")
+    write('{"doc_id": 0, "filtered_resps": [], "acc_norm": 1, "ter": 0.5}\n', f"m/samples_quiz_{date}.jsonl")
+    metrics = [{"name": name, "threshold": 0.5, "score": 0.1, "success": name == "Bias"} for name in ("Bias", "Tone")]
+    write(json.dumps({"testCases": [{"input": "q", "success": False, "metricsData": metrics}]}), "run.json")
+    for path, name, better in [
+        ("m", "ter", "lower"),
+        ("m", "acc_norm", "higher"),
+        ("run.json", "Bias", "lower"),
+        ("run.json", "Tone", "higher"),
+        (TOOLS / "promptfoo.csv", "polite", "higher"),
+        (TOOLS / "inspect", "match", "higher"),
+        (write("model,id,scores.toxicity\na,1,pass\na,2,fail\n"), "toxicity", "higher"),
+    ]:
+        result = compare(path).result
+        assumed = [own for own in result["warnings"] if own["code"] == "metric_assumed" and name in own["message"]]
+        assert (result["metrics"][name]["better"], assumed) == (better, [])
+
+
+def test_a_failed_call_never_gets_the_good_end_of_a_score(compare):
+    assert values(compare(TOOLS / "inspect", "--better", "style=lower").result, "style")[1] == pytest.approx(0.75)

@@ -1,5 +1,8 @@
 """`ingest --url` counts as `ingest --db` does, and both keep one ledger of files."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from stream.sources.files import content, load
@@ -41,3 +44,11 @@ def test_a_service_that_is_away_is_named_and_no_database_appears(run, write, tmp
     ended = run("ingest", write(ROWS), "--url", url)
     assert ended.status != 0 and f"{url} did not answer" in ended.err
     assert not (tmp_path / "betawatch.db").exists()
+
+
+def test_a_query_counts_once_whichever_way_it_comes(run, service):
+    with closing(sqlite3.connect("source.db")) as source:
+        source.execute("CREATE TABLE rows AS SELECT 1 AS seq, 'a' AS model, 1 AS correct")
+    flags = "ingest", "--from", "source.db", "--query", "SELECT * FROM rows", "--cursor", "seq", "--experiment", "sql"
+    places = ["--url", service.url], ["--url", service.url], ["--db", service.db]
+    assert [run(*flags, *place).out for place in places] == ["Counted 1 event.\n", *["Counted 0 events.\n"] * 2]

@@ -1,9 +1,10 @@
 """What counting skipped and merged, over all the files of one command."""
 
 import math
+import shlex
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -13,24 +14,30 @@ from storage.ingestion.rejects import Reject
 from stream.events.reader import Event
 from stream.events.values import shown
 from stream.sources.files.audit import TOLERATED, UNSCORED
-from stream.sources.files.options import Caveat, Doubt, Readings, ReadOptions, flags, plural
+from stream.sources.files.options import Ambiguous, Caveat, Readings, ReadOptions, flags, listed, plural
 from stream.sources.files.records import parse_record
 
 _IDS_WATCHED = 2**22
+_CLASSES_WATCHED = 10_000
 
 
 @dataclass
 class Account:
     options: ReadOptions
-    id_column: str = "example_id"
+    columns: Mapping[str, str] = field(default_factory=dict)  # by role, for the flags to suggest
     used: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)  # under "" where the row's model is unknown
     _examples: dict[str, str] = field(default_factory=dict)
+    _predicted: set[str] = field(default_factory=set)
+    _labels: Counter[tuple[str, str]] = field(default_factory=Counter)  # by model and class
     _seen: "array[int]" = field(default_factory=lambda: array("q"))  # each answer's id, time and mark, as hashes
 
     def add(self, events: Sequence[Event], rejects: Sequence[Reject]) -> None:
         for event in events:
             self.used[event.model] += event.weight * (event.successes + event.failures or 1)
+            if event.correct is None and len(self._labels) + len(self._predicted) < _CLASSES_WATCHED:
+                self._predicted.add(event.prediction or "")
+                self._labels[event.model, event.label or ""] += event.weight
             if event.example_id and event.model and len(self._seen) < 3 * _IDS_WATCHED:
                 scores = event.extras.scores if event.extras else {}
                 is_pending = event.correct is None and event.label is None and not scores
@@ -50,6 +57,7 @@ class Account:
             message = f"Skipped {plural(skipped, 'row')}{whose}, {self._examples[model]}"
             # The gate's own check of coverage weighs the rows whose model is known.
             yield Caveat("rows_skipped", message, 0 if model or self.options.unscored else skipped)
+        yield from () if self.options.unscored == "wrong" else self._unpredicted()
         ids, repeats = self._repeats()
         if merged := int(repeats["len"].sum()) - repeats.height:
             # Where most ids repeat, even rows with timestamps are more likely tries than corrections.
@@ -59,20 +67,21 @@ class Account:
             yield Caveat("rows_merged", message, 0 if self.options.latest else doubtful)
 
     def check(self, *, are_events: bool, files: int) -> None:
-        """Raises `Doubt` where what was skipped or merged is too much for a warning."""
+        """Raises `Ambiguous` where what was skipped or merged is too much for a warning."""
         ids, repeats = self._repeats()
         # A log of events is sent with corrections in it, so a few there are no sign of anything else.
-        if (clashes := repeats.filter("untimed").height) > max(
-            TOLERATED * ids, 4 * are_events
-        ) and not self.options.latest:
+        clashes = repeats.filter("untimed").height
+        if clashes > max(TOLERATED * ids, 4 * are_events) and not self.options.latest:
             readings: Readings = {"each file is a model of its own": [("model", "")]} if files > 1 else {}
             readings |= {"they are tries at one example": self._as_tries(), "they are corrections": "--latest"}
-            raise Doubt(f"a model's rows disagree for {plural(clashes, 'id')}, and only the last would count", readings)
+            raise Ambiguous(
+                f"a model's rows disagree for {plural(clashes, 'id')}, and only the last would count", readings
+            )
         if self.options.unscored:
             return
         if (nameless := self.skipped[""]) >= max(5, self.used.total() / 4):
             problem = f"{nameless:,} rows cannot be read, beside {self.used.total():,} that can, {self._examples['']}"
-            raise Doubt(problem, {"they do not matter": "--unscored skip"})
+            raise Ambiguous(problem, {"they do not matter": "--unscored skip"})
         totals = {model: self.used[model] + self.skipped[model] for model in [*self.used, *self.skipped] if model}
         for model, total in totals.items():
             skipped, others = self.skipped[model], sum(totals.values()) - total
@@ -81,10 +90,26 @@ class Account:
             noise = math.sqrt(share * (1 - share) * (1 / total + 1 / others)) if others else 1
             if skipped >= 3 and gap > max(0.02, (2 + math.log(len(totals) / 2) / 2) * noise):
                 problem = f"{skipped:,} of the {total:,} rows of {shown(model)} cannot be scored, against {elsewhere:,}"
-                raise Doubt(f"{problem} of the other {others:,}, {self._examples[model]}", UNSCORED)
+                raise Ambiguous(f"{problem} of the other {others:,}, {self._examples[model]}", UNSCORED)
+
+    def _unpredicted(self) -> Iterator[Caveat]:
+        """A class that no model predicts may be a mark for "no label", or another spelling of one that they do."""
+        sizes = {label: n for (_, label), n in sorted(self._labels.items(), key=lambda own: own[1]) if label}
+        is_closed = len(sizes) <= min(50, sum(sizes.values()) / 5) and len(self._predicted) <= 100
+        unseen = {label: n for label, n in sizes.items() if label not in self._predicted and n >= 3}
+        if unseen and is_closed and sizes.keys() & self._predicted:
+            message = (
+                f"No model ever predicts {listed(unseen)}, so {plural(sum(unseen.values()), 'example')} with that "
+            )
+            message += "label count as wrong; --unscored wrong confirms that"
+            only = " ".join(
+                "--only " + shlex.quote(f"{self.columns.get('label', 'label')}!={label}") for label in unseen
+            )
+            message += f", and {only} leaves them out" * (len(sizes) - len(unseen) > 1)
+            yield Caveat("label_unpredicted", message, sum(unseen.values()))
 
     def _as_tries(self) -> str:
-        return flags([("unit_id", self.id_column), ("example_id", "")])
+        return flags([("unit_id", self.columns.get("example_id", "example_id")), ("example_id", "")])
 
     def _repeats(self) -> tuple[int, pl.DataFrame]:
         """The number of answers, and those that have several rows."""

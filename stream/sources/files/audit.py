@@ -1,4 +1,4 @@
-"""Does a reading account for the file? Whatever it leaves over that could change the answer is a `Doubt`."""
+"""Does a reading account for the file? Whatever it leaves over that could change the answer is a `Ambiguous`."""
 
 import math
 import shlex
@@ -9,13 +9,13 @@ import polars as pl
 
 from stream.events.values import shown
 from stream.sources.files import words
-from stream.sources.files.cells import class_cell, outcome_cell, score_cell
+from stream.sources.files.cells import outcome_cell, score_cell
+from stream.sources.files.failures import Failures, may_mark
 from stream.sources.files.layout import Layout
-from stream.sources.files.options import Caveat, Columns, Doubt, Readings, ReadOptions, flags, listed, plural
-from stream.sources.files.rivals import Rival, is_verdict
-from stream.sources.files.rows import WEIGHT
-from stream.sources.files.sample import Column, columns_of
-from stream.sources.files.table import FAULT, NUMBER, TOTALS, Table
+from stream.sources.files.options import Ambiguous, Caveat, Columns, Readings, ReadOptions, flags, listed, plural
+from stream.sources.files.sample import Column, class_of
+from stream.sources.files.table import FAULT, NUMBER, TOTALS, WEIGHT, Table, mapped
+from stream.sources.files.verdicts import Rival, direction_of, is_rival
 
 TOLERATED = 0.02  # the share of ids whose rows may disagree, with a warning
 UNSCORED: Readings = {"they are failures": "--unscored wrong", "they say nothing of the model": "--unscored skip"}
@@ -27,23 +27,29 @@ class Audit:
     """`is_alone` says that the file is the only one and has no model's name, so its models can only be inside it."""
 
     table: Table
+    columns: list[Column]
     layout: Layout
     options: ReadOptions
     is_alone: bool
     rows: int = 0  # the last row's number
     has_repeats: bool = False
     spans: dict[str, tuple[float, float]] = field(default_factory=dict)  # the least and greatest of each score
+    directions: dict[str, str] = field(default_factory=dict)
+    classes: set[str] = field(default_factory=set)  # the labels, where there are probabilities
     caveats: dict[str, Caveat] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._columns = columns_of(self.table.header, self.table.sample)
-        unused = (self._columns[i] for i in self.layout.unused(self.table.header) if not self.layout.only_labels)
+        unused = (self.columns[i] for i in self.layout.unused(self.table.header) if not self.layout.only_labels)
         self._unused = [own for own in unused if not own.says(words.MEASURES) or own.means(words.SETUPS)]
         self.kept = [own.index for own in self._unused if not own.is_fractional or len(own.values) <= _FEW][:50]
         self.telling = [own.index for own in self._unused if len(own.values) <= _FEW and self._may_part(own)]
         is_guessed = not self.options.named("correct") and not self.layout.is_inverted
         chosen = self.layout.roles.get("correct", []) if is_guessed else []
-        self.rivals = [Rival(self._columns[i], own) for i in chosen for own in self._unused if is_verdict(own)]
+        self.rivals = [Rival(self.columns[i], own) for i in chosen for own in self._unused if is_rival(own)]
+        marking = [*self._unused, *(self.columns[i] for i in self.layout.columns("error", "prediction"))]
+        self.failures = [Failures(own) for own in marking if may_mark(own) and not self.layout.is_summed]
+        self.watched = [*self.telling, *(own.other.index for own in self.rivals)]
+        self.watched += [own.column.index for own in self.failures]
 
     def run(self, shares: Iterable[pl.DataFrame]) -> None:
         self._check_outcomes()
@@ -54,62 +60,56 @@ class Audit:
             if self.layout.has("example_id"):
                 self._check_ids(rows)
             for i in self.telling:
-                self._check_parts(rows, self._columns[i])
-            if not self.layout.has("example_id", "unit_id", "successes", "weight"):
+                self._check_parts(rows, self.columns[i])
+            if not self.layout.has("example_id", "unit_id") and not self.layout.is_summed:
                 self._check_crossed(rows)
             for rival in self.rivals:
-                rival.add(rows, self._names("model"))
+                rival.add(rows, self.layout.names("model"))
+            for failures in self.failures:
+                failures.add(rows, self.layout.names("model"), self._rights(rows))
             self._measure(rows)
         self._check_units()
         self.caveats |= {f"rival {own.other.index}": caveat for own in self.rivals if (caveat := own.caveat())}
 
     def _check_outcomes(self) -> None:
         """Cells that are not understood probably mean wrong, if they are many or if nothing else does."""
-        layout = self.layout
-        for i in layout.models.values() if layout.wide == "correct" else layout.roles.get("correct", ()):
-            found = list(map(outcome_cell, self._columns[i].filled))
+        for i in self.layout.columns("correct"):
+            found = list(map(outcome_cell, self.columns[i].filled))
             odd = [own for own in found if isinstance(own, str)]
             is_doubtful = len(odd) > max(10, len(found) / 4) or (odd and False not in found)
-            if is_doubtful and True in found and not self.options.unscored and not layout.has("label"):
-                raise Doubt(f"{shown(self.table.header[i])} holds {listed(sorted(set(odd)), 3)}", UNSCORED)
+            if is_doubtful and True in found and not self.options.unscored and not self.layout.has("label"):
+                raise Ambiguous(f"{shown(self.table.header[i])} holds {listed(sorted(set(odd)), 3)}", UNSCORED)
 
     def _check_weights(self) -> None:
         """A table that lists each kind of row once, beside a whole number, is a table of counts."""
-        if self.layout.has("weight", "successes") or "" in self.options.named("weight"):
+        if self.layout.is_summed or "" in self.options.named("weight"):
             return
         others = [own for own in self._unused if not own.numbers or own.says(words.SUBSETS)]
-        kinds = list(
-            zip(*(own.cells for own in self._columns if own.index in self.layout.used or own in others), strict=True)
-        )
+        parting = (own.cells for own in self.columns if own.index in self.layout.used or own in others)
+        kinds = list(zip(*parting, strict=True))
         is_tally = len(set(kinds)) == len(kinds) > 1 and not self.layout.has("example_id", "timestamp")
         is_tally = is_tally and all(len(own.values) < len(kinds) for own in others)
+        is_lone = is_tally and len(self._unused) == len(others) + 1 and len(self.columns) < 7
         for own in self._unused:
             is_named = own.means(words.WEIGHTS) and not words.words(own.name) & {"id", "idx", "index", "no", "number"}
             is_named = is_named and own.name.lower() != "sample" and set(own.numbers) - {0, 1} != set()
-            is_count = is_tally and own.is_whole and [own] == [one for one in self._unused if one not in others]
-            is_count = (
-                is_count
-                and len(self._columns) < 7
-                and max(own.numbers, default=0) > 5
-                and words.may_be_model(own.name + "_")
-            )
+            is_count = is_lone and own not in others and max(own.counts, default=0) > 5
+            is_count = is_count and words.may_be_model(own.name + "_")
             readings: Readings = {}
-            if own.is_whole and not self.layout.has("example_id"):
+            if own.counts and not self.layout.has("example_id"):
                 readings["it says how many answers the row stands for"] = [("weight", own.name)]
             is_weight = len(own.values) > 1 and "weight" in own.name.lower()
             if (is_named or is_count) and not own.counts_rows and (readings or is_weight):
                 is_sure = bool(readings) and is_tally and own.means(words.TALLIES)
                 readings["every row counts once"] = [("ignore", own.name)]
-                raise Doubt(f"{shown(own.name)} may weight the rows", readings, is_sure=is_sure)
+                raise Ambiguous(f"{shown(own.name)} may weight the rows", readings, is_sure=is_sure)
 
     def _check_ids(self, rows: pl.DataFrame) -> None:
         """An id counts once for each model, so rows that share both had better be the same, or corrections."""
-        key, times = self._names("experiment", "model", "criterion", "example_id"), self._names("timestamp")
-        marks = self._names("correct", "prediction", "probability")
-        marks = [*marks, *map(str, [*self.layout.scores.values(), *self.layout.models.values()])] or self._names(
-            "label"
-        )
-        rows = rows.filter(pl.any_horizontal(pl.col(self._names("example_id")) != ""))
+        names = self.layout.names
+        key, times = names("experiment", "model", "criterion", "example_id"), names("timestamp")
+        marks = names("correct", "prediction", "probability", "score") or names("label")
+        rows = rows.filter(pl.any_horizontal(pl.col(self.layout.names("example_id")) != ""))
         repeated = rows.filter(pl.struct(key).is_duplicated())
         self.has_repeats |= bool(repeated.height)
         if not repeated.height or self.options.latest:
@@ -122,49 +122,49 @@ class Audit:
         ids, repeats = int(rows.unique(key)[WEIGHT].sum()), int(groups[WEIGHT].sum())
         most = TOLERATED * ids
         parting = [
-            own for own in (self._columns[i] for i in self.kept)
+            own for own in (self.columns[i] for i in self.kept)
             if groups.filter(pl.col(f"in {own.index}") > 1)[WEIGHT].sum() > max(most, repeats / 2)
             and repeated[str(own.index)].n_unique() <= 2 * groups.select(pl.max("len")).item() + _FEW
         ]  # fmt: skip
         known = [own for own in parting if self._meanings(own)]
-        if (not known or (times and repeats < ids / 2)) and groups.filter("untimed")[WEIGHT].sum() <= most:
+        are_samples = not known and "completion" in self.table.header and repeats > ids / 2  # as HumanEval has them
+        are_alike = groups.filter("untimed")[WEIGHT].sum() <= most or self.table.is_queried
+        if (not known or (times and repeats < ids / 2)) and are_alike and not are_samples:
             return
         readings: Readings = {}
-        for own in known[:2] or parting[:2]:
+        parting = [own for own in parting if repeated.n_unique([*key, str(own.index)]) == repeated.height]
+        for own in [] if are_samples else known[:2] or [own for own in parting if not own.is_fractional][:2]:
             readings |= self._meanings(own) or self._meanings(own, every=True)
         units = [("unit_id", name) for _, name in self._given("example_id")]
         readings |= {"they are tries at one example": [*units, ("example_id", "")], "they are corrections": "--latest"}
         first, second = groups.sort("disagree", descending=True, maintain_order=True)[NUMBER][0][:2]
         problem = f"a model has several rows for {plural(repeats, 'id')}, as in {self.table.unit}s {first} and {second}"
         # Columns that part the rows in the very same way, such as `config` and `config_label`, are one.
-        is_one = (
-            bool(known)
-            and repeated.n_unique([str(own.index) for own in known]) == repeated[str(known[0].index)].n_unique()
-        )
+        columns = [str(own.index) for own in known]
+        is_one = bool(known) and repeated.n_unique(columns) == repeated.n_unique(columns[:1])
         settled = [words.TRIALS, words.CRITERIA, words.SUBSETS]
-        settled += [words.DRAWS] * all(own.is_whole for own in known)
+        settled += [words.DRAWS] * all(own.counts for own in known)
         settled += [words.SETUPS] * (self._is_open or self.layout.has("model"))
-        is_sure = is_one and repeats > ids / 2 and known[0].means(*settled)
-        raise Doubt(problem + ", and only the last would count", readings, is_sure=is_sure)
+        is_sure = are_samples or (is_one and repeats > ids / 2 and known[0].means(*settled))
+        raise Ambiguous(problem + ", and only the last would count", readings, is_sure=is_sure)
 
     def _check_parts(self, rows: pl.DataFrame, own: Column) -> None:
         """An unused column that parts a model's rows into arms, criteria, or training and test."""
-        column, models, name = str(own.index), self._names("experiment", "model"), shown(own.name)
+        column, models, name = str(own.index), self.layout.names("experiment", "model"), shown(own.name)
         pairs = rows.filter(pl.col(column).str.strip_chars() != "").unique([*models, column], maintain_order=True)
         values, total = pairs[column].unique(maintain_order=True).to_list(), int(rows[WEIGHT].sum())
-        most = _FEW if self.layout.has("successes", "weight") else min(_FEW, total / 2 + 1)
+        most = _FEW if self.layout.is_summed else min(_FEW, total / 2 + 1)
         if pairs.height <= (pairs.n_unique(models) if models else 1) or len(values) > most:
             return
-        tasks = [one for one in self._names("unit_id") if one in self._names("example_id")]
+        tasks = [one for one in self.layout.names("unit_id") if one in self.layout.names("example_id")]
         if tasks and 2 < len(values) == rows.n_unique(tasks) == rows.n_unique([*tasks, column]):
             return  # another name for the task that was tried, such as a hash of its prompt
         pooled: Readings = {"they are parts of one test": [("ignore", own.name)]}
-        is_summed = self.layout.has("successes") and any(cell.strip().lower() in {*TOTALS, "all"} for cell in values)
+        is_summed = self.layout.has_counts and any(cell.strip().lower() in {*TOTALS, "all"} for cell in values)
         if is_summed or any(cell.strip().lower() in ("train", "training") for cell in values):
             each = {f"only {shown(cell)} counts": "--only " + shlex.quote(f"{own.name}={cell}") for cell in values[-4:]}
-            raise Doubt(
-                f"{name} holds {'totals' if is_summed else 'training rows'} among the others", {**each, **pooled}
-            )
+            problem = f"{name} holds {'totals' if is_summed else 'training rows'} among the others"
+            raise Ambiguous(problem, {**each, **pooled})
         arms = sum(map(words.ARM_VALUES.within, values))
         has_arms = arms > (len(values) > 2) or (own.means(words.GROUPS) and max(map(len, values)) == 1)
         has_models = self._is_open and (
@@ -172,8 +172,8 @@ class Audit:
         )
         has_models = has_models and not own.says(words.SUBSETS, words.REPEATS) and not self._follows_marks(rows, column)
         is_setup = own.means(words.SETUPS) and not any(" " in cell and own.means(words.UNITS) for cell in values)
-        if own.means(words.CRITERIA) and not self.layout.has("example_id", "successes"):
-            raise Doubt(f"{name} parts the rows of one model", self._meanings(own) | pooled)
+        if own.means(words.CRITERIA) and not (self.layout.has("example_id") or self.layout.has_counts):
+            raise Ambiguous(f"{name} parts the rows of one model", self._meanings(own) | pooled)
         if not (has_arms or has_models or is_setup):
             return
         if models and rows.n_unique(models) > 1 and total >= 40 and not self._parts_differ(rows, column):
@@ -182,23 +182,15 @@ class Audit:
             return
         is_sure = self._is_open and (own.means(words.ARMS) or arms > 1 or (has_arms and own.means(words.GROUPS)))
         readings = {f"{listed(values, 4)} are to be compared": self._as_model(own)} | pooled
-        raise Doubt(f"{name} parts the rows of one model", readings, is_sure=is_sure)
+        raise Ambiguous(f"{name} parts the rows of one model", readings, is_sure=is_sure)
 
     def _parts_differ(self, rows: pl.DataFrame, column: str) -> bool:
         """Whether accuracy varies between the parts of a model by more than is usual by chance (chi-squared)."""
-        marks, models = self._names("correct") or self._names("prediction", "label"), self._names("experiment", "model")
-        if len(marks) != 2 - self.layout.has("correct") or self.layout.has("weight"):
+        rights, models = self._rights(rows), self.layout.names("experiment", "model")
+        if rights.null_count() == rows.height or self.layout.has("weight"):
             return True
-        cells = rows.group_by(*models, column, *marks).agg(pl.sum(WEIGHT)).drop_nulls()
-        right = [
-            outcome_cell(own[0]) is True if not own[1:] else class_cell(own[0]) == class_cell(own[1])
-            for own in cells.select(marks).iter_rows()
-        ]
-        parts = (
-            cells.with_columns(k=pl.Series(right, dtype=pl.Boolean) * pl.col(WEIGHT))
-            .group_by(*models, column)
-            .agg(pl.sum("k", WEIGHT))
-        )
+        scored = rows.with_columns(k=rights * pl.col(WEIGHT)).drop_nulls("k")
+        parts = scored.group_by(*models, column).agg(pl.sum("k", WEIGHT))
         n, rate = pl.col(WEIGHT), pl.sum("k").over(models) / pl.sum(WEIGHT).over(models)
         spread = parts.select(((pl.col("k") - n * rate) ** 2 / (n * rate * (1 - rate))).fill_nan(0).sum()).item()
         freedom = parts.height - parts.n_unique(models)
@@ -206,7 +198,7 @@ class Audit:
 
     def _check_crossed(self, rows: pl.DataFrame) -> None:
         """With no id column, a column whose values each come once for each of another's still acts as one."""
-        models, kept = self._names("experiment", "model"), [self._columns[i] for i in self.kept]
+        models, kept = self.layout.names("experiment", "model"), [self.columns[i] for i in self.kept]
         if not kept or rows.select(pl.max(WEIGHT)).item() != 1:
             return
         sizes = rows.select(pl.n_unique(str(own.index)) for own in kept).row(0)
@@ -222,22 +214,23 @@ class Audit:
                         f"{shown(own.name)} tells models apart": self._as_model(own),
                     }
                     problem = f"each {shown(other.name)} has a row for each {shown(own.name)}"
-                    raise Doubt(problem, {**readings, "they are unrelated": [("ignore", own.name)]}, is_sure=is_repeat)
+                    raise Ambiguous(
+                        problem, {**readings, "they are unrelated": [("ignore", own.name)]}, is_sure=is_repeat
+                    )
 
     def _check_units(self) -> None:
         """Rows of one user or question are alike, so they are less evidence than as many others."""
-        if self.layout.has("unit_id", "successes", "weight") or "" in self.options.named("unit_id"):
+        if self.layout.has("unit_id") or self.layout.is_summed or "" in self.options.named("unit_id"):
             return
         for own in self._unused:
-            models = (self._columns[i].cells for i in self.layout.roles.get("model", ()))
+            models = (self.columns[i].cells for i in self.layout.roles.get("model", ()))
             is_repeated = len(set(zip(own.cells, *models, strict=True))) < 0.8 * len(own.filled)
             if own.means(words.UNITS) and not own.says(words.SUBSETS) and len(own.values) >= 10 and is_repeated:
-                raise Doubt(
-                    f"rows share a {shown(own.name)}", {"they are alike": [("unit_id", own.name)]}, is_sure=True
-                )
+                alike: Readings = {"they are alike": [("unit_id", own.name)]}
+                raise Ambiguous(f"rows share a {shown(own.name)}", alike, is_sure=True)
             if own.means(words.TRIALS) and 1 < len(own.values) <= _FEW and not self.layout.has("example_id"):
                 message = f"each {shown(own.name)} counts as new examples, which overstates the evidence if they are "
-                message += "the same ones; name these with --column unit_id=NAME, or else add "
+                message += "the same ones; call the column that names these unit_id, or else add "
                 self.caveats["tries"] = Caveat("tries_pooled", message + flags([("ignore", own.name)]), math.inf)
 
     @property
@@ -246,13 +239,15 @@ class Audit:
 
     def _follows_marks(self, rows: pl.DataFrame, column: str) -> bool:
         """A column such as `reason`, each of whose values goes with one outcome or one label."""
-        return any(rows.n_unique([column, mark]) == rows.n_unique(column) for mark in self._names("correct", "label"))
+        return any(
+            rows.n_unique([column, mark]) == rows.n_unique(column) for mark in self.layout.names("correct", "label")
+        )
 
     def _may_part(self, own: Column) -> bool:
         is_answer = own.says(words.PREDICTIONS, words.LABELS, words.ANSWERS, words.OUTCOMES, words.ASPECTS)
         is_text = not own.numbers and not is_answer and all(len(value) < 60 for value in own.values)
         is_telling = any(words.ARM_VALUES.within(value) or value.lower().startswith("train") for value in own.values)
-        is_sought = self._is_open or is_telling or self.layout.has("successes") or own.name.lower() == "split"
+        is_sought = self._is_open or is_telling or self.layout.has_counts or own.name.lower() == "split"
         return own.means(words.SETUPS, words.GROUPS, words.CRITERIA) or (is_text and is_sought)
 
     def _meanings(self, own: Column, *, every: bool = False) -> Readings:
@@ -269,26 +264,33 @@ class Audit:
         return {meaning: columns for fits, meaning, columns in meanings if fits or every}
 
     def _as_model(self, own: Column) -> Columns:
-        return [
-            *self._given("model"),
-            ("model", own.name),
-            *((self.layout.wide or "", one) for one in list(self.layout.models)[:1]),
-        ]
+        lone = [(self.layout.wide or "", name) for name in self.layout.models][:1]
+        return [*self._given("model"), ("model", own.name), *lone]
 
     def _given(self, role: str) -> list[tuple[str, str]]:
         return [(role, self.table.header[i]) for i in self.layout.roles.get(role, ())]
 
-    def _names(self, *roles: str) -> list[str]:
-        return [str(i) for role in roles for i in self.layout.roles.get(role, ())]
+    def _rights(self, rows: pl.DataFrame) -> pl.Series:
+        """Null where the row has scores, or several models' answers."""
+        marks = self.layout.names("correct") or self.layout.names("prediction", "label")
+        if len(marks) == 1 and self.layout.has("correct"):
+            return mapped(rows[marks[0]], lambda cell: outcome_cell(cell) == (not self.layout.is_inverted), pl.Boolean)
+        if len(marks) == 2 and self.layout.has("label") and not self.layout.has("correct"):
+            return mapped(rows[marks[0]], class_of, pl.String) == mapped(rows[marks[1]], class_of, pl.String)
+        return pl.Series([None] * rows.height, dtype=pl.Boolean)
 
     def _measure(self, rows: pl.DataFrame) -> None:
         layout = self.layout
+        for column in layout.names("label") if layout.columns("probability") else ():
+            self.classes |= set(map(class_of, rows[column].drop_nulls().unique())) - {""}
         scores = [("score", i) for i in layout.models.values() if layout.wide == "score"] + list(layout.scores.items())
+        scores += [("", i) for i in layout.columns("correct") if layout.has("criterion")]
         for name, i in scores:
-            named = pl.concat_str(self._names("criterion"), separator="/") if layout.has("criterion") else pl.lit(name)
-            for own, cell in (
-                rows.select(named.str.strip_chars().alias("name"), str(i)).drop_nulls().unique().iter_rows()
-            ):
+            named = pl.concat_str(layout.names("criterion"), separator="/") if layout.has("criterion") else pl.lit(name)
+            cells = rows.select(named.str.strip_chars().alias("name"), str(i)).drop_nulls().unique()
+            for own, cell in cells.iter_rows():
                 if isinstance(number := score_cell(cell), bool | float):
                     low, high = self.spans.get(own, (number, number))
                     self.spans[own] = min(low, number), max(high, number)
+            if direction := direction_of(self.columns[i], self.options, is_outcome=not name):
+                self.directions |= dict.fromkeys(cells["name"], direction)

@@ -8,8 +8,7 @@ import polars as pl
 
 from stream.sources.files.cells import id_cell
 from stream.sources.files.layout import Layout
-from stream.sources.files.rows import WEIGHT
-from stream.sources.files.table import FAULT, NUMBER, RAW, Table
+from stream.sources.files.table import FAULT, NUMBER, RAW, WEIGHT, Table
 
 FEW_ROWS = 20_000  # up to here every row stays, and is reported under its own number
 HELD_BYTES = 2**28
@@ -17,8 +16,7 @@ HELD_BYTES = 2**28
 
 def condensed(table: Table, layout: Layout, telling: Collection[int], kept: Collection[int]) -> Iterator[pl.DataFrame]:
     """Rows are alike if their used and `telling` columns are, to the minute. Those in `kept` come along as hashes."""
-    ids = [str(i) for i in layout.roles.get("example_id", ())]
-    times = [str(i) for i in layout.roles.get("timestamp", ())]
+    ids, times = layout.names("example_id"), layout.names("timestamp")
     exact = list(map(str, {*layout.used, *telling}))
     columns = [
         *map(pl.col, [*exact, NUMBER, FAULT, RAW]),

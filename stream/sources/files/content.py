@@ -1,4 +1,4 @@
-"""A file's bytes: fixed in length while they are read, unpacked if gzipped, and readable more than once."""
+"""A file's bytes and lines: fixed in length while they are read, unpacked if gzipped, and readable more than once."""
 
 import gzip
 import os
@@ -6,6 +6,7 @@ import stat
 import sys
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,8 +15,10 @@ from typing import IO
 
 from stream.events.limits import Limits
 from stream.sources.files.options import FileError
+from stream.sources.text import decoded
 
 STDIN = "-"
+AS_IT_IS = "surrogateescape"  # JSON is Unicode, so a stray byte there is one bad event
 _BLOCK = 2**17
 _INFLATION = 200  # real results shrink up to about 100-fold, and bombs 1,000-fold
 
@@ -28,24 +31,24 @@ class Content:
         self.path = Path(name)
         self._scratch = scratch
         if name == STDIN:
-            self._stored = self._spool(self._piped(sys.stdin.buffer))
+            self.stored = self._spool(self._piped(sys.stdin.buffer))
         elif stat.S_ISREG(self.path.stat().st_mode):
-            self._stored = self.path
+            self.stored = self.path
         else:
             with self.path.open("rb") as pipe:
-                self._stored = self._spool(self._piped(pipe))
-        with self._stored.open("rb") as file:
+                self.stored = self._spool(self._piped(pipe))
+        with self.stored.open("rb") as file:
             if file.peek(2).startswith(b"\x1f\x8b"):
-                self._stored = self._spool(self._unpacked(file))
-        self._seen = self._stored.stat()
+                self.stored = self._spool(self._unpacked(file))
+        self._seen = self.stored.stat()
         self.head = next(self.blocks(), b"")
 
     def refresh(self) -> None:
-        if os.path.samestat(now := self._stored.stat(), self._seen):
+        if os.path.samestat(now := self.stored.stat(), self._seen):
             self._seen = now
 
     def blocks(self) -> Iterator[bytes]:
-        with self._stored.open("rb") as file:
+        with self.stored.open("rb") as file:
             if not os.path.samestat(os.fstat(file.fileno()), self._seen):
                 raise FileError("it was replaced while it was being read; run the command again")
             left = self._seen.st_size
@@ -54,16 +57,6 @@ class Content:
                     raise FileError("it shrank while it was being read; run the command again")
                 left -= len(block)
                 yield block
-
-    def plain_path(self) -> Path:
-        """For formats that are read out of order. The name is ours, so no library takes it for a pattern or URL."""
-        link = self._spool(())
-        link.unlink()
-        try:
-            link.symlink_to(self._stored.resolve())
-        except OSError:  # Windows reserves links for administrators
-            return self._spool(self.blocks())
-        return link
 
     def _unpacked(self, file: IO[bytes]) -> Iterator[bytes]:
         size = lines = 0
@@ -91,6 +84,40 @@ class Content:
         with NamedTemporaryFile(dir=self._scratch, delete=False) as file:
             file.writelines(blocks)
         return Path(file.name)
+
+
+def utf8_blocks(content: Content, errors: str) -> Iterator[bytes]:
+    return (text.encode(errors=AS_IT_IS) for text in decoded(content.blocks(), content.encoding, errors))
+
+
+def line_blocks(content: Content, errors: str) -> Iterator[bytes]:
+    """Every line ends in a plain newline, except perhaps the last."""
+    begun, after_return = b"", False
+    try:
+        for block in utf8_blocks(content, errors):
+            text = block.removeprefix(b"\n") if after_return else block
+            after_return = block.endswith(b"\r")
+            if b"\r" in text:
+                text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            if end := text.rfind(b"\n") + 1:
+                yield begun + text[:end]
+            if len(begun := text[end:] if end else begun + text) > content.limits.message_bytes:
+                raise too_long("a line", content.limits.message_bytes)
+    except UnicodeError as error:
+        raise FileError(
+            f"it is not text in a known encoding ({error}); save it as UTF-8, or add --encoding NAME"
+        ) from None
+    if begun:
+        yield begun
+
+
+def ends_within_a_letter(content: Content) -> bool:
+    """As a file does that is still being written. Its last bytes are then no letter of Windows-1252."""
+    try:
+        deque(utf8_blocks(content, "strict"), 0)
+    except UnicodeDecodeError as error:
+        return error.reason == "unexpected end of data"
+    return False
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from dateutil import parser
 
 from stream.events.values import shown
 from stream.sources.files.cells import number_cell, optional_cell
-from stream.sources.files.options import Doubt
+from stream.sources.files.options import Ambiguous
 
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)[-/.](\d{4}|\d\d)(?!\d)")
 _SERIAL_ZERO = datetime.fromisoformat("1899-12-30")
@@ -81,7 +81,7 @@ def dates_of(name: str, sample: Sequence[str], column: Iterable[str], format: st
         f"--date-format '{shape.format(*two, year, hour, '%M', '%S', '%f')}'" for two in (("%d", "%m"), ("%m", "%d"))
     )
     readings = {"the day is first": day, "the month is first": month, "the dates do not matter": "--column timestamp="}
-    raise Doubt(f"timestamp {shown(examples[0])} in column {shown(name)} is ambiguous", {**readings})
+    raise Ambiguous(f"timestamp {shown(examples[0])} in column {shown(name)} is ambiguous", {**readings})
 
 
 def _known_zone(name: str | None, shift: int | None) -> int | None:

@@ -6,10 +6,9 @@ from contextlib import suppress
 
 import polars as pl
 
-from stream.sources.files.content import Content
+from stream.sources.files.content import AS_IT_IS, Content, ends_within_a_letter, line_blocks
 from stream.sources.files.pieces import Unusable
 from stream.sources.files.table import NUMBER, SOUND, Numbered, Table, find_header, in_frames
-from stream.sources.files.text import AS_IT_IS, ends_within_a_letter, line_blocks
 
 _FORMATS = {"\t": "TSV", ";": "CSV with semicolons", ",": "CSV", "|": "CSV with bars"}
 _RUN_BYTES = 2**23

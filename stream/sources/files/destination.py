@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Protocol
 
-import msgspec
 from msgspec import Meta, Struct
 
 from storage.database.tables import digest
@@ -14,17 +13,17 @@ from stream.events.batch import Batch
 from stream.events.fields import Origin
 from stream.events.limits import Limits
 from stream.events.reader import Event
-from stream.sources.files.ledger import Entry
 from stream.sources.files.pieces import Piece, add_pieces
 
 Step = Annotated[int, Meta(ge=0, le=2**53)]
+Note = dict[str, int | float | str | Sequence[str] | None]  # what a file or a query keeps in the ledger
 
 
 class Listed(Struct):
     """A file in the ledger."""
 
     step: Step  # rises by one with each commit, even one that only finishes a line
-    entry: Entry
+    entry: Note
 
 
 class Part(Struct):
@@ -33,7 +32,7 @@ class Part(Struct):
     model: str
     key: Annotated[str, Meta(pattern=r"^[0-9]{1,9}\Z")]
     after: Step | None  # the step that it follows; None for a file that is not in the ledger yet
-    entry: Entry
+    entry: Note
     place: str  # what comes before a row's number, such as "results.csv line"
     arrival: Annotated[float, Meta(ge=0, le=1e11)]  # the time of rows that have none
     pieces: list[Piece]
@@ -68,7 +67,7 @@ class IntoDatabase:
     def ledger(self, experiment: str, model: str) -> dict[str, Listed]:
         with self.committer.database.read() as snapshot:
             positions = read_positions(snapshot, scope_of(experiment, model))
-        return {key: Listed(step, msgspec.convert(entry, Entry)) for key, (step, entry) in positions.items()}
+        return {key: Listed(step, entry) for key, (step, entry) in positions.items()}
 
     def count(self, experiment: str, part: Part) -> tuple[Receipt, Sequence[Event]]:
         filled: list[Batch] = []
@@ -78,8 +77,8 @@ class IntoDatabase:
             add_pieces(batch, part.pieces, Origin(part.place, part.arrival, experiment), is_kept=self.is_kept)
             self.check(batch)
 
-        scope, entry = scope_of(experiment, part.model), msgspec.to_builtins(part.entry)
-        move = Move(scope, part.key, part.after, (part.after or 0) + 1, entry, experiment)
+        step = (part.after or 0) + 1
+        move = Move(scope_of(experiment, part.model), part.key, part.after, step, part.entry, experiment)
         return self.committer.commit(fill, moves=[move]), filled[0].events
 
 

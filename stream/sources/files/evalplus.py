@@ -25,4 +25,7 @@ def read_results(document: dict[str, Any], options: ReadOptions) -> Log:
     if not answers:
         raise FileError("the EvalPlus results hold no solutions")
     verdict = choose(answers[0].scores, options.metrics, "set of tests", "--metric")[0]
-    return Log("EvalPlus results", "solution", answers, lines_of(answers), f"the {verdict} tests", verdict)
+    higher = dict.fromkeys(("base", "plus"), "higher")
+    return Log(
+        "EvalPlus results", "solution", answers, lines_of(answers), f"the {verdict} tests", verdict, directions=higher
+    )

@@ -1,16 +1,16 @@
 """Telling a file's format from its first bytes. Its name may be wrong, and stdin has none."""
 
-from stream.events.fields import FIELD_NAMES, USER_FIELDS
-from stream.sources.files import evalplus, inspect_log, lm_eval, promptfoo, words
-from stream.sources.files.content import Content, open_zip
+from stream.events.fields import FIELD_NAMES
+from stream.sources.files import deepeval, evalplus, inspect_log, lm_eval, promptfoo, words
+from stream.sources.files.content import AS_IT_IS, Content, open_zip, utf8_blocks
 from stream.sources.files.delimited import read_delimited
+from stream.sources.files.failures import may_mark
 from stream.sources.files.logs import Log, part
 from stream.sources.files.options import FileError, ReadOptions
 from stream.sources.files.records import Records, document_of, is_json, read_records
 from stream.sources.files.sample import columns_of
 from stream.sources.files.source import Source
 from stream.sources.files.table import Table
-from stream.sources.files.text import AS_IT_IS, utf8_blocks
 
 _UNREAD = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook; save it as xlsx with no password, or as CSV",
@@ -30,7 +30,7 @@ def open_file(content: Content, options: ReadOptions) -> Table | Log | Source:
     if content.head.startswith(b"PAR1\x15"):
         from stream.sources.files.parquet import read_parquet
 
-        return read_parquet(content.plain_path())
+        return read_parquet(content.stored)
     if content.head.startswith(b"PK\x03\x04"):
         return _open_archive(content, options)
     head = next(utf8_blocks(content, AS_IT_IS), b"").lstrip()
@@ -44,6 +44,8 @@ def open_file(content: Content, options: ReadOptions) -> Table | Log | Source:
         return inspect_log.read_json_log(content, options)
     if promptfoo.START.match(head):
         return promptfoo.read_results(part(document_of(content), "results").get("results") or ())
+    if deepeval.START.search(head):
+        return deepeval.read_run(document_of(content))
     records = read_records(content, head)
     if not records.sample:
         raise FileError("it holds no JSON objects")
@@ -56,7 +58,7 @@ def open_file(content: Content, options: ReadOptions) -> Table | Log | Source:
 
 
 def _open_archive(content: Content, options: ReadOptions) -> Table | Log:
-    path = content.plain_path()
+    path = content.stored
     with open_zip(path) as archive:
         members = archive.namelist()
     if set(members) & set(inspect_log.HEADERS):
@@ -70,53 +72,39 @@ def _open_archive(content: Content, options: ReadOptions) -> Table | Log:
 
 def _are_events(table: Table, options: ReadOptions) -> bool:
     """Our own events may mix kinds, and are read exactly as Kafka's are, unless something in them needs a look."""
-    columns = {own.name: own for own in columns_of(table.header, table.sample)}
+    columns = {own.name: own for own in columns_of(table)}
     asked = {*(name for _, name in options.columns), *options.segment_by, *options.segment_if_found}
     asked |= {*options.metrics, *options.guardrails} - {"correct"}
-    if (
-        options.date_format
-        or options.only
-        or options.unscored == "wrong"
-        or "" in asked
-        or set(map(words.key, asked)) & set(map(words.key, columns))
-    ):
+    is_asked = "" in asked or set(map(words.key, asked)) & set(map(words.key, columns))
+    if is_asked or options.date_format or options.only or options.unscored == "wrong":
         return False
-    counted = set(FIELD_NAMES).difference(USER_FIELDS)
-    others = [own for name, own in columns.items() if name.partition(".")[0] not in counted]
-    lacking = (
-        group for role in ("example_id", "timestamp", "label") if role not in columns for group in words.USUAL[role]
-    )
+    others = [own for name, own in columns.items() if name.partition(".")[0] not in FIELD_NAMES]
+    lacking = {"example_id", "timestamp", "label"} - columns.keys()
+    usual = {name for role in lacking for group in words.USUAL[role] for name in group}
+    usual |= {f"{case}id" for case in words.CASES if "example_id" in lacking}
     meanings = (words.SETUPS, words.GROUPS, words.CRITERIA, words.WEIGHTS, words.REPEATS, words.UNITS)
-    usual = set().union(*lacking)
-    if any(words.key(own.name) in usual or words.is_user(own.name) or own.means(*meanings) for own in others):
+    if any(words.key(own.name) in usual or own.means(*meanings) for own in others):
+        return False
+    if "unit_id" not in columns and any(map(words.is_user, columns)):
+        return False
+    is_plain = not columns.keys() & {"label", "metric", "audited", "successes"}
+    if any(map(may_mark, others)) or ("error" in columns and columns["error"].values and is_plain):
         return False
     if "model" not in columns:  # the other fields beside a label may be the predictions of several models
-        return (
-            {"example_id", "label"} <= columns.keys()
-            and not any(own.predicts(columns["label"]) or own.is_binary for own in others)
-            and "prediction" not in columns
-        )
+        has_labels = {"example_id", "label"} <= columns.keys() and "prediction" not in columns
+        return has_labels and not any(own.predicts(columns["label"]) or own.is_binary for own in others)
     if "correct" in columns:
         return columns["correct"].is_binary or not columns["correct"].numbers
     if "prediction" in columns:
-        return not columns["prediction"].is_fractional and (
-            "label" in columns or not any(words.LABELS.within(own.name) for own in others)
-        )
-    return {"successes", "failures"} <= columns.keys() or any(
-        name.startswith("scores.") or name == "probability" for name in columns
-    )
+        has_other_label = "label" not in columns and any(own.says(words.LABELS, words.VERDICTS) for own in others)
+        return not columns["prediction"].is_fractional and not has_other_label
+    has_scores = any(name.startswith("scores.") or name == "probability" for name in columns)
+    return has_scores or {"successes", "failures"} <= columns.keys()
 
 
 def _events(records: Records) -> Source:
-    keys = {key for record in records.sample for key in part(record, "segments")}
-    source = Source(
-        records.format,
-        records.unit,
-        "betawatch events",
-        records.blocks,
-        lambda _, after: records.pieces(after),
-        segment_keys=keys,
-    )
+    source = Source(records.format, records.unit, "betawatch events", records.blocks, lambda _, at: records.pieces(at))
+    source.segment_keys = {key for record in records.sample for key in part(record, "segments")}
     source.is_table = False
     if any(part(record, "scores") for record in records.sample):
         for own in records.parsed():

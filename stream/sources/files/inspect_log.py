@@ -64,19 +64,22 @@ def _log(log: dict[str, Any], samples: Iterable[Any], options: ReadOptions) -> L
     scorers = choose(
         dict.fromkeys(name for own in answers for name in own.scores), options.scorers, "scorer", "--scorer"
     )
+    model = as_text(header.get("model"))
+    higher = {name: "higher" for own in answers for name, score in own.scores.items() if score in _LETTERS}
     caveats = [Caveat("rows_skipped", f"{invalid:,} samples are marked invalid, and left out")] * bool(invalid)
     # A lone scorer's letters are right or wrong. Beside others, P is the half that Inspect makes of it.
     letters = _LETTERS | ({} if scorers[1:] else {"P": "0"})
     if not scorers[1:] and (partly := sum(own.scores.get(scorers[0]) == "P" for own in answers)):
-        message = f"{partly:,} of {len(answers):,} samples got partial credit (P), and count as wrong"
-        caveats.append(Caveat("partial_credit", message))
+        message = f"{partly:,} of {len(answers):,} samples got partial credit (P), and count as wrong; "
+        caveats.append(Caveat("partial_credit", message + "--accept partial_credit confirms that", partly / 2, model))
     if log.get("status", "success") != "success":
         caveats.append(Caveat("run_unfinished", "its run did not finish, so samples may be missing", math.inf))
     for own in answers:
         own.scores = {name: letters.get(score, score) for name, score in own.scores.items() if name in scorers}
     reading = f"scorer {listed(scorers)}" + (f", segments {listed(keys)}" if keys else "")
-    model = as_text(header.get("model"))
-    return Log("an Inspect log", "sample", answers, lambda: iter(lines), reading, None, model, task, (), caveats)
+    return Log(
+        "an Inspect log", "sample", answers, lambda: iter(lines), reading, None, model, task, (), caveats, higher
+    )
 
 
 def _scores(sample: dict[str, Any]) -> dict[str, str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from stream.sources.files.options import ROLES, listed
+from stream.sources.files.options import ROLES, Readings, listed
 from stream.sources.files.table import NUMBER, Row
 from stream.sources.files.words import is_unnamed, key
 
@@ -18,17 +18,36 @@ class Layout:
     scores: dict[str, int] = field(default_factory=dict)
     models: dict[str, int] = field(default_factory=dict)
     wide: str | None = None
-    is_inverted: bool = False  # its outcomes say that an answer is wrong
-    labels: list[str] = field(default_factory=list)  # where it has no label column, those that might be one
+    probabilities: dict[str, int] = field(default_factory=dict)  # those beside each model's predictions
+    is_inverted: bool = False  # its outcomes say that an answer is wrong, or its grades how bad it is
+    is_measured: bool = False  # its predictions and labels are quantities
+    flipped: list[int] = field(default_factory=list)  # probabilities of the class that is not the positive one
+    otherwise: Readings = field(default_factory=dict)  # how else to read it, should no labels for it turn up
 
     def has(self, *roles: str) -> bool:
         return any(role in self.roles or role == self.wide for role in roles)
 
+    def columns(self, *roles: str) -> list[int]:
+        """Those with these roles, whether the table is long or wide."""
+        wide = {"probability": self.probabilities, "score": self.scores}
+        found = [i for role in roles for i in (*self.roles.get(role, ()), *wide.get(role, {}).values())]
+        return list(dict.fromkeys([*found, *(self.models.values() if self.wide in roles else ())]))
+
+    def names(self, *roles: str) -> list[str]:
+        """The same, as a frame calls them."""
+        return list(map(str, self.columns(*roles)))
+
+    @property
+    def has_counts(self) -> bool:
+        return self.has("successes", "failures")
+
+    @property
+    def is_summed(self) -> bool:
+        return self.has_counts or self.has("weight")
+
     @property
     def only_labels(self) -> bool:
-        return not (
-            self.models or self.scores or self.has("model", "correct", "prediction", "successes", "probability")
-        )
+        return not self.has_counts and not self.columns("model", "correct", "prediction", "probability", "score")
 
     @property
     def needs_model(self) -> bool:
@@ -36,19 +55,18 @@ class Layout:
 
     @property
     def used(self) -> set[int]:
-        own = (i for role, some in self.roles.items() if role != "ignore" for i in some)
-        return {*own, *self.segments.values(), *self.scores.values(), *self.models.values()}
+        return {*self.columns(*(role for role in ROLES if role != "ignore")), *self.segments.values()}
 
     def example(self, seed: int = 1) -> pl.Expr:
         """A hash of each row's id. A row without one is an example by itself, unlike any under another `seed`."""
-        alone, ids = pl.col(NUMBER).hash(seed), list(map(str, self.roles.get("example_id", ())))
+        alone, ids = pl.col(NUMBER).hash(seed), self.names("example_id")
         if not ids:
             return alone
         named = pl.struct(ids).hash() if ids[1:] else pl.col(ids).hash()
         return pl.when(pl.any_horizontal(pl.col(ids) != "")).then(named).otherwise(alone)
 
     def unused(self, header: Row) -> list[int]:
-        taken = self.used | set(self.roles.get("ignore", ()))
+        taken = self.used | set(self.columns("ignore"))
         return [i for i, name in enumerate(header) if i not in taken and not is_unnamed(name)]
 
     def describe(self, header: Row) -> str:
@@ -57,9 +75,14 @@ class Layout:
         if self.wide:
             held = {"correct": "outcomes", "probability": "probabilities"}.get(self.wide, self.wide + "s")
             parts.insert(0, f"{held} of {listed(self.models)}")
-        parts += [
-            f"{kind} {listed(own)}" for kind, own in (("scores", self.scores), ("segments", self.segments)) if own
-        ]
+        probabilities, flipped = ([header[i] for i in own] for own in (self.probabilities.values(), self.flipped))
+        others = {
+            "probabilities": probabilities,
+            "1 - p for": flipped,
+            "scores": self.scores,
+            "segments": self.segments,
+        }
+        parts += [f"{kind} {listed(own)}" for kind, own in others.items() if own]
         return ", ".join(parts) + ", where true means wrong" * self.is_inverted
 
 

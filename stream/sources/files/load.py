@@ -75,10 +75,12 @@ class Loader:
     def load_all(self, files: Sequence[File], follow: Follow) -> list[Caveat]:
         """Gives what was skipped, merged or assumed. After a `FileError` nothing is counted that will be kept."""
         self._files = list(files)
-        self.account.id_column = files[0].source.id_column
-        rehearsed = Account(self.options, self.account.id_column)
+        named = {role: name for file in reversed(files) for role, name in file.source.columns.items()}
+        self.account, rehearsed = Account(self.options, named), Account(self.options, named)
         for file in files:
             with about(file.name):
+                if self.is_kept:
+                    file.source.check_failures(file.source.rows)
                 self._rehearse(file, rehearsed if self.is_kept and file.source.is_table else None)
         rehearsed.check(are_events=False, files=len(files))
         for file in files:
@@ -135,7 +137,7 @@ class Loader:
         size = min(_BATCH_BYTES, self.destination.limits.message_bytes // 2)  # a service takes a part as one message
         naming = claim.naming._replace(is_kept=self.is_kept)
         for pieces, done in _batches(self._pieces(file, naming, claim.entry.done), rows, size):
-            entry = msgspec.structs.replace(claim.entry, done=done)
+            entry = msgspec.to_builtins(msgspec.structs.replace(claim.entry, done=done))
             part = Part(claim.model, claim.key, claim.step, entry, _place(file), self._arrival, pieces)
             receipt, events = self.destination.count(self.experiment, part)
             claim.step = (claim.step or 0) + 1
@@ -150,7 +152,7 @@ class Loader:
         for run in count(1):
             model = source.model if run == 1 else f"{source.model} (run {run})"
             ledger = self.destination.ledger(self.experiment, model)
-            entries = {key: listed.entry for key, listed in ledger.items()}
+            entries = {key: msgspec.convert(listed.entry, Entry) for key, listed in ledger.items()}
             # Only now is the file's length fixed, so no entry that was just read can be of a later version of it.
             file.content.refresh()
             if not self.is_kept and len(self._files) == 1 and source.rows:  # it has nothing to be told from

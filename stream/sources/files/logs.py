@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from stream.sources.files.cells import score_cell
-from stream.sources.files.options import Caveat, ReadOptions
+from stream.sources.files.options import Ambiguous, Caveat, ReadOptions
 from stream.sources.files.pieces import Unusable
 from stream.sources.files.source import Source, table_source
 from stream.sources.files.table import Numbered, Table, as_text, in_frames
@@ -38,6 +38,7 @@ class Log:
     task: str | None = None
     unusable: Sequence[Unusable] = ()
     caveats: list[Caveat] = field(default_factory=list)
+    directions: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.values: dict[str, set[object]] = {}
@@ -52,36 +53,33 @@ class Log:
     def source(self, options: ReadOptions, *, has_verdict: bool) -> Source:
         """Accuracy would leave out the logs that have no verdict, so beside one of those every verdict is a score."""
         fractions = {name for name, own in self.values.items() if all(type(v) is not float or 0 <= v <= 1 for v in own)}
-        fractions -= {name for name in self.names if is_cost(name)}
+        # A failed call scores 0, but not where that would be the good end.
+        directions = {name: "lower" for name in self.names if is_cost(name)} | self.directions
+        directions |= {name: "lower" for name in self.names if {name, ""} & {*options.lower}}
+        fractions = {name for name in fractions if directions.get(name) != "lower" or name == self.verdict}
         scores = {"correct" if has_verdict and name == self.verdict else f"scores.{name}": name for name in self.names}
         has_tries = max(Counter((own.model, own.unit) for own in self.answers if own.unit).values(), default=1) > 1
         named = {"example_id": "example", "unit_id": "unit"} if has_tries else {"example_id": "example"}
         named |= {"model": "model"} if self.answers[0].model else {}
-        is_wrong = options.unscored != "skip"
-        keys = list(self.answers[0].segments)
-        header = [*named, *scores, *(f"segments.{key}" for key in keys)]
+        keys, failed = list(self.answers[0].segments), ["call_failed"] * any(own.failed for own in self.answers)
+        header = [*named, *scores, *(f"segments.{key}" for key in keys), *failed]
 
         def row(own: Answer) -> list[str]:
-            if own.failed and not is_wrong:  # a tool may have written a failing score beside the error
-                marks = [""] * len(scores)
-            else:
-                marks = [own.scores.get(name) or "0" * (own.failed and name in fractions) for name in scores.values()]
-            return [*(getattr(own, name) for name in named.values()), *marks, *(own.segments[key] for key in keys)]
+            marks = (own.scores.get(name) or "0" * (own.failed and name in fractions) for name in scores.values())
+            cells = [*(getattr(own, name) for name in named.values()), *marks, *(own.segments[key] for key in keys)]
+            return cells + [str(own.failed)] * len(failed)
 
         rows: list[Numbered] = [*((own.number, row(own)) for own in self.answers), *self.unusable]
         rows.sort(key=lambda own: own[0])
         table = Table(self.format, self.unit, header, lambda: in_frames(rows, len(header)), self.fingerprint)
-        source = table_source(table, ReadOptions(unscored=options.unscored, latest=options.latest))
+        try:
+            source = table_source(table, ReadOptions(unscored=options.unscored, latest=options.latest))
+        except Ambiguous as error:  # a log has no columns for a flag to name
+            raise Ambiguous(error.problem, {k: v for k, v in error.readings.items() if isinstance(v, str)}) from None
         source.reading, source.model, source.task = self.reading + ", tries as units" * has_tries, self.model, self.task
         source.verdict = self.verdict if has_verdict else None
-        source.caveats += self.caveats
-        for model, failed in Counter(
-            own.model or self.model for own in self.answers if own.failed and is_wrong
-        ).items():
-            whose = f" from {model}" * (model != self.model)
-            message = f"{failed:,} of its answers{whose} ended in an error, and count as wrong"
-            message += "; --unscored wrong confirms that, and --unscored skip leaves them out" * (not options.unscored)
-            source.caveats.append(Caveat("errors_wrong", message, 0 if options.unscored else failed, model))
+        source.directions = self.directions
+        source.caveats, source.asides = source.caveats + self.caveats, []
         return source
 
 

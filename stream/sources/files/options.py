@@ -21,13 +21,17 @@ class FileError(ValueError):
     """A file cannot be read. The message names the cause and the mend."""
 
 
-class Doubt(FileError):
+class Ambiguous(FileError):
     """No one reading accounts for the file."""
 
-    def __init__(self, problem: str, readings: Readings, *, is_sure: bool = False) -> None:
+    def __init__(self, problem: str, readings: Readings, *, is_sure: bool = False, advice: str = "") -> None:
         lines = [f"  if {meaning}: {own if isinstance(own, str) else flags(own)}" for meaning, own in readings.items()]
-        super().__init__("\n".join([problem + (". Add:" if lines else ""), *lines]))
-        self.sure = next(iter(readings.values())) if is_sure else ()  # the column's name settles it for the first
+        super().__init__("\n".join([problem + (". Add:" if lines else ""), *lines, advice]).strip())
+        self.problem, self.readings = problem, readings
+        first = next(iter(readings.values()), ())
+        self.sure = (
+            first if is_sure and not isinstance(first, str) else ()
+        )  # the column's name settles it for the first
 
 
 class Caveat(NamedTuple):
@@ -52,8 +56,11 @@ class ReadOptions:
     encoding: str | None = None
     unscored: str | None = None  # "skip" or "wrong"
     latest: bool = False  # rows that repeat an id are corrections
-    only: tuple[str, ...] = ()  # each as NAME=VALUE
+    only: tuple[str, ...] = ()  # each as NAME=VALUE or NAME!=VALUE
     guardrails: tuple[str, ...] = ()
+    positive: str | None = None  # the class that an event's probability is of
+    lower: tuple[str, ...] = ()  # the scores that are said to be better when lower; "" stands for the only one
+    task: str | None = None  # "regression" where predictions and labels are numbers
 
     def __post_init__(self) -> None:
         if unknown := [role for role, _ in self.columns if role not in ROLES]:
@@ -78,22 +85,23 @@ class ReadOptions:
         return replace(self, columns=(*self.columns, *columns))
 
     def named(self, role: str) -> list[str]:
-        return [name for own, name in self.columns if own == role]
+        """An empty name takes back those before it, so that a suggested flag can be added to any others."""
+        names = [name for own, name in self.columns if own == role]
+        return names[max((i for i, name in enumerate(names) if not name), default=0) :]
 
 
 def flags(columns: Columns) -> str:
     return " ".join("--column " + shlex.quote(f"{role}={name}") for role, name in columns)
 
 
-def flag_doubt(problem: str, flag: str, values: Iterable[str], meaning: str) -> Doubt:
-    return Doubt(problem, {meaning.format(shown(value)): f"{flag} {shlex.quote(value)}" for value in values})
+def flag_doubt(problem: str, flag: str, values: Iterable[str], meaning: str) -> Ambiguous:
+    return Ambiguous(problem, {meaning.format(shown(value)): f"{flag} {shlex.quote(value)}" for value in values})
 
 
 def choose(found: Collection[str], asked: Sequence[str], kind: str, flag: str) -> list[str]:
     """Those that were asked for, or all."""
     if not (wanted := [name for name in found if not asked or name in asked]):
-        choice = f" {listed(asked)}; choose one of {listed(found)} with {flag} NAME" if found else ""
-        raise FileError(f"it has no {kind}{choice}")
+        raise flag_doubt(f"it has no {kind} {listed(asked)}".strip(), flag, found, "{} counts")
     return wanted
 
 

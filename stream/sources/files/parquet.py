@@ -1,46 +1,57 @@
-"""Parquet, through DuckDB."""
+"""Parquet."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import duckdb
+import polars as pl
 
 from stream.sources.files.options import FileError
-from stream.sources.files.table import Row, Table, fingerprint_of, in_frames
+from stream.sources.files.table import NUMBER, SOUND, Table, fingerprint_of
+
+_ROWS = 2**16
 
 
 def read_parquet(path: Path) -> Table:
     """A struct's fields become columns with dotted names."""
-    paths: list[tuple[str, ...]] = []
-    with _opened(path) as database:
-        relation = database.read_parquet(str(path), hive_partitioning=False)
-        for name, kind in zip(relation.columns, relation.types, strict=True):
-            if kind.id == "struct":
-                paths += [(name, field) for field, _ in kind.children]
-            elif kind.id != "blob":
-                paths.append((name,))
-    quoted = (".".join('"' + part.replace('"', '""') + '"' for part in path) for path in paths)
-    texts = ", ".join(f"coalesce({column}::varchar, '')" for column in quoted)
+    scan, columns = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False), dict[str, pl.Expr]()
+    with _checked():
+        rows = scan.select(pl.len()).collect().item()
+        for i, (name, kind) in enumerate(scan.collect_schema().items()):
+            if isinstance(kind, pl.Struct):
+                columns |= {f"{name}.{own.name}": pl.nth(i).struct[j] for j, own in enumerate(kind.fields)}
+            elif kind != pl.Binary:
+                columns[name] = pl.nth(i)
 
-    def rows() -> Iterator[Row]:
-        with _opened(path) as database:
-            selected = database.execute(f"SELECT {texts} FROM read_parquet(?, hive_partitioning = false)", [str(path)])
-            while some := selected.fetchmany(2048):
-                yield from map(list, some)
+    def texts() -> Iterator[pl.DataFrame]:
+        for done in range(0, rows, _ROWS):
+            with _checked():
+                frame = scan.slice(done, _ROWS).select(own.alias(str(i)) for i, own in enumerate(columns.values()))
+                some = pl.DataFrame({own.name: _text(own).fill_null("") for own in frame.collect()})
+            yield some.with_columns(pl.int_range(done + 1, done + 1 + some.height).alias(NUMBER), *SOUND)
 
-    header = list(map(".".join, paths))
-    return Table(
-        "Parquet", "row", header, lambda: in_frames(enumerate(rows(), 1), len(paths)), lambda: fingerprint_of(rows())
-    )
+    def fingerprint() -> Iterator[bytes]:
+        return fingerprint_of(list(row[: len(columns)]) for frame in texts() for row in frame.iter_rows())
+
+    return Table("Parquet", "row", list(columns), texts, fingerprint)
+
+
+def _text(cells: pl.Series) -> pl.Series:
+    """The ledger knows a file by these texts, so a file would count again if their spelling changed."""
+    if cells.dtype.is_float():
+        return pl.Series(cells.to_numpy().astype(str)).set(cells.is_null(), "")
+    if isinstance(cells.dtype, pl.Datetime):
+        moments = cells.dt.replace_time_zone(None) if not cells.dtype.time_zone else cells.dt.convert_time_zone("UTC")
+        texts = moments.dt.to_string("%F %T%.9f").str.strip_chars_end("0").str.strip_chars_end(".")
+        return texts + "+00" if cells.dtype.time_zone else texts
+    if cells.dtype.is_nested() or cells.dtype in (pl.Duration, pl.Binary):
+        return pl.Series([None if own is None else str(own) for own in cells.to_list()], dtype=pl.String)
+    return cells.cast(pl.String)
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+def _checked() -> Iterator[None]:
     try:
-        with duckdb.connect(config={**offline, "threads": 1, "memory_limit": "1GB", "temp_directory": ""}) as database:
-            yield database
-    except duckdb.Error as error:
-        cause = str(error).partition("\n")[0].replace(str(path), "it")
-        raise FileError(f"its Parquet data is cut off, corrupt or too large ({cause})") from None
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise FileError(f"its Parquet data is cut off or corrupt ({str(error).splitlines()[0]})") from None

@@ -14,10 +14,10 @@ from stream.sources.files.content import STDIN, Content
 from stream.sources.files.formats import open_file
 from stream.sources.files.layout import find_columns
 from stream.sources.files.logs import Log
-from stream.sources.files.options import Doubt, FileError, ReadOptions, checked_name, listed
+from stream.sources.files.options import Ambiguous, FileError, ReadOptions, checked_name, listed
 from stream.sources.files.source import Source, table_source
 from stream.sources.files.table import Table
-from stream.sources.files.users import user_columns
+from stream.sources.files.users import in_both_arms, user_columns
 
 _EXTENSION = re.compile(r"\.(csv|tsv|json|jsonl|ndjson|parquet|pq|xlsx|xlsm|eval)(\.gz)?$", re.IGNORECASE)
 _INDEXES = {"logs.json", "listing.json", "eval-set.json"}  # Inspect writes these beside its logs
@@ -57,22 +57,27 @@ def plan(
             found = open_file(content, options)
         opened.append((name, content, _with_partitions(found, content.path) if isinstance(found, Table) else found))
     has_verdicts = all(found.verdict for _, _, found in opened if isinstance(found, Log))
-    _check_named_columns([found for _, _, found in opened], options)
-    files, tables, is_alone = [], [], len(given) == 1 and not models
+    check_named_columns([found for _, _, found in opened], options)
+    files, is_alone = [], len(given) == 1 and not models
     for name, content, found in opened:
         with about(name):
             if isinstance(found, Table):
-                files.append(File(shown_name(name), content, table_source(found, options, is_alone=is_alone)))
-                tables += [] if options.named("unit_id") else [(found, files[-1])]
-            else:
-                source = found.source(options, has_verdict=has_verdicts) if isinstance(found, Log) else found
-                files.append(File(shown_name(name), content, source))
+                found = table_source(found, options, is_alone=is_alone)
+            elif isinstance(found, Log):
+                found = found.source(options, has_verdict=has_verdicts)
+        files.append(File(shown_name(name), content, found))
+    tables = [(own, file) for (_, _, own), file in zip(opened, files, strict=True) if isinstance(own, Table)]
+    tables = [] if options.named("unit_id") else tables
     users = user_columns([(table, file.source.layout) for table, file in tables], may_grow=may_grow)
-    for (table, file), user in zip(tables, users, strict=True):
+    by_user = [(table, file, user) for (table, file), user in zip(tables, users, strict=True) if user]
+    for table, file, user in by_user:
         with about(file.name):
-            if user:
-                file.source = table_source(table, options.adding([("unit_id", user)]), is_alone=is_alone)
+            file.source = table_source(table, options.adding([("unit_id", user)]), is_alone=is_alone)
     _name_models(files, [model for _, model in given])
+    if by_user:
+        by_user[0][1].source.caveats += in_both_arms(
+            [(own, one.source.layout, one.source.model) for own, one, _ in by_user]
+        )
     _check_labels(files, options)
     return files
 
@@ -127,7 +132,7 @@ def _with_partitions(table: Table, path: Path) -> Table:
     return table.with_constants({name: cell for name, cell in cells.items() if not words.ARMS.make(name)})
 
 
-def _check_named_columns(opened: Sequence[Table | Log | Source], options: ReadOptions) -> None:
+def check_named_columns(opened: Sequence[Table | Log | Source], options: ReadOptions) -> None:
     """A flag applies to the files that have its column, so a misspelt one would otherwise apply to none, unseen."""
     headers = [found.header for found in opened if isinstance(found, Table)]
     keys = {key for found in opened if isinstance(found, Source) for key in found.segment_keys}
@@ -135,19 +140,17 @@ def _check_named_columns(opened: Sequence[Table | Log | Source], options: ReadOp
     keys |= {name.removeprefix("segments.") for header in headers for name in header}
     for name in [
         *(name for _, name in options.columns if name),
-        *(own.partition("=")[0] for own in options.only),
+        *(own.partition("=")[0].removesuffix("!") for own in options.only),
         *(k for k in options.segment_by if k not in keys),
     ]:
         if not any(find_columns(header, name) for header in headers):
             known = dict.fromkeys(own for header in headers for own in header if own)
-            raise FileError(f"no file has a column {name!r}" + (f"; choose from {listed(known, 30)}" if known else ""))
+            raise FileError(f"there is no column {name!r}" + (f"; choose from {listed(known, 30)}" if known else ""))
 
 
 def _name_models(files: Sequence[File], given: Sequence[str]) -> None:
-    nameless, lone = (
-        [],
-        Counter(name for file in files if len(file.source.layout.models) == 1 for name in file.source.layout.models),
-    )
+    lone = Counter(name for file in files if len(file.source.layout.models) == 1 for name in file.source.layout.models)
+    nameless = []
     for file, model in zip(files, given, strict=True):
         layout = file.source.layout
         # A lone column of predictions names its model, unless other files have that column too.
@@ -194,4 +197,4 @@ def _check_labels(files: Sequence[File], options: ReadOptions) -> None:
                 held: [(role, name) for name in layout.models]
                 for held, role in (("outcomes", "correct"), ("predictions", "prediction"))
             }
-            raise Doubt(f"{file.name}: {listed(layout.models)} may hold outcomes or predictions", {**readings})
+            raise Ambiguous(f"{file.name}: {listed(layout.models)} may hold outcomes or predictions", {**readings})

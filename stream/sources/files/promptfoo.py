@@ -78,4 +78,6 @@ def _log(found: Iterable[_Result], unit: str, fingerprint: Callable[[], Iterator
         tries[column, name] += 1
         number = number if fingerprint else len(answers) + 1
         answers.append(Answer(number, f"{name}/{tries[column, name]}", texts(scores), name, {}, names[column], failed))
-    return Log("promptfoo's output", unit, answers, fingerprint or lines_of(answers), "its verdicts and scores", "pass")
+    log = Log("promptfoo's output", unit, answers, fingerprint or lines_of(answers), "its verdicts and scores", "pass")
+    log.directions = {name: "lower" if name in ("latency_ms", "cost_usd") else "higher" for name in log.names}
+    return log

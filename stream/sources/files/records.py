@@ -15,11 +15,10 @@ import msgspec
 import polars as pl
 
 from stream.events.messages import UNDECODABLE, object_lines
-from stream.sources.files.content import Content, too_long
+from stream.sources.files.content import AS_IT_IS, Content, line_blocks, too_long, utf8_blocks
 from stream.sources.files.options import FileError, listed
 from stream.sources.files.pieces import Piece, Unusable
 from stream.sources.files.table import SAMPLE_ROWS, Row, Table, as_text, in_frames
-from stream.sources.files.text import AS_IT_IS, line_blocks, utf8_blocks
 from stream.sources.files.words import KNOWN
 from stream.sources.text import decoded
 

@@ -1,6 +1,6 @@
 """A table's rows as events. The work is done a column at a time, since a column has few distinct cells."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, repeat
@@ -22,11 +22,12 @@ from stream.sources.files.cells import (
     score_cell,
 )
 from stream.sources.files.dates import Dates
+from stream.sources.files.failures import Failures
 from stream.sources.files.layout import Layout
 from stream.sources.files.pieces import Naming, Piece, Unusable
-from stream.sources.files.table import FAULT, NUMBER, RAW, Table, raw_cells
+from stream.sources.files.table import FAULT, NUMBER, RAW, WEIGHT, Table, raw_cells
+from stream.sources.files.words import by_seniority
 
-WEIGHT = "weight"  # a frame's column: how many alike rows each stands for
 PIECE_ROWS = 5000
 _Sent: Any = msgspec.defstruct("_Sent", FIELD_NAMES, gc=False)
 _ENCODER = msgspec.json.Encoder()
@@ -39,6 +40,7 @@ class RowReader:
     layout: Layout
     dates: Dates
     unscored_is_wrong: bool = False
+    skipped: Sequence[Failures] = ()
 
     def pieces(self, frame: pl.DataFrame, naming: Naming) -> Iterator[Piece]:
         return (self._piece(some, naming) for some in frame.iter_slices(PIECE_ROWS))
@@ -60,36 +62,37 @@ class RowReader:
         self._add_row_ids(fields, numbers, naming)
         each = [{"model": [naming.model or UNSET] * len(numbers)}]
         if role := layout.wide or "":
-            each = [
-                {"model": [name] * len(numbers), role: self._column(frame, role, [i])}
-                for name, i in layout.models.items()
-            ]
+            each = [self._answers(frame, role, name) for name in sorted(layout.models, key=by_seniority)]
+        failed = {numbers[i]: own.column.name for own in self.skipped for i in own.among(frame).arg_true()}
         sent = chain.from_iterable(zip(*(_events(own | fields) for own in each), strict=True))
         kept: list[tuple[int, Any, int]] = []
         for i, event in enumerate(sent):
             number, weight = numbers[i // len(each)], weights[i // len(each)]
             if not isinstance(weight, int):
-                unusable.append(
-                    Unusable(number, f"a weight is a whole number, not {shown(weight)}", _ENCODER.encode(event))
-                )
-            elif type(event.correct) is not bool and (fault := self._fault(event)):
+                fault, weight = f"a weight is a whole number, not {shown(weight)}", 1
+            elif number in failed:
+                fault, event.correct = f"column {shown(failed[number])} marks a failure", None
+                event.prediction = event.probability = event.scores = UNSET  # or a replay would count it after all
+            else:
+                fault = "" if type(event.correct) is bool else self._fault(event) or ""
+            if fault:
                 unusable += [Unusable(number, fault, _ENCODER.encode(event))] * min(weight, 10**6)
             elif weight:
                 kept.append((number, event, weight))
         numbers, events, weights = ([own[i] for own in kept] for i in range(3))
-        return Piece(
-            numbers,
-            _ENCODER.encode_lines(events).splitlines(),
-            unusable,
-            weights if max(weights, default=1) > 1 else (),
-        )
+        lines = _ENCODER.encode_lines(events).splitlines()
+        return Piece(numbers, lines, unusable, weights if max(weights, default=1) > 1 else ())
+
+    def _answers(self, frame: pl.DataFrame, role: str, model: str) -> Fields:
+        """Those of one model of a wide table."""
+        columns = {"probability": self.layout.probabilities.get(model), role: self.layout.models[model]}
+        fields = {role: self._column(frame, role, [i]) for role, i in columns.items() if i is not None}
+        return {"model": [model] * frame.height} | fields
 
     def _usable(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, list[Unusable]]:
         """A missing outcome is reported by itself. A missing prediction would pass for a wrong answer."""
-        layout, width = self.layout, len(self.table.header)
-        vital = [i for role in ("model", "prediction", "label", "example_id") for i in layout.roles.get(role, ())]
-        vital += layout.models.values() if layout.wide == "prediction" else ()
-        is_bad = pl.any_horizontal(pl.col(FAULT).is_not_null(), *(pl.col(str(i)).is_null() for i in vital))
+        width, vital = len(self.table.header), self.layout.names("model", "prediction", "label", "example_id")
+        is_bad = pl.any_horizontal(pl.col(FAULT).is_not_null(), *(pl.col(name).is_null() for name in vital))
         unusable = []
         for row in frame.filter(is_bad).iter_rows(named=True):
             raw = row[RAW] or raw_cells(row.get(str(i)) for i in range(width))
@@ -99,7 +102,7 @@ class RowReader:
 
     def _add_row_ids(self, fields: Fields, numbers: list[int], naming: Naming) -> None:
         """A row's number pairs the models of a wide table, and lets a row that was cut short be corrected."""
-        is_sum = self.layout.has("successes", "weight")
+        is_sum = self.layout.is_summed
         if self.layout.wide and not (is_sum and naming.is_kept):
             given = fields.get("example_id") or [""] * len(numbers)
             fields["example_id"] = [own or f"{naming.row_prefix}{n}" for own, n in zip(given, numbers, strict=True)]
@@ -120,10 +123,10 @@ class RowReader:
 
         if event.successes or event.failures:
             return None
-        if not event.label and self._needs_label:
+        if event.label in ("", None) and self._needs_label:
             event.example_id = UNSET  # or a replay would leave it waiting for a label that nobody can send
             return f"column {column('label')} is empty"
-        if event.correct is not UNSET and not layout.has("prediction", "successes"):
+        if event.correct is not UNSET and not layout.has("prediction") and not layout.has_counts:
             if self.unscored_is_wrong or event.error:
                 event.correct = False
             elif event.correct is None:
@@ -153,8 +156,10 @@ class RowReader:
             **dict.fromkeys(("score", "probability", "certainty"), score_cell),
             **dict.fromkeys(("successes", "failures", "total", "weight"), _count),
         }
-        convert, parts = converters.get(role, _text), []
+        converters |= dict.fromkeys(("prediction", "label") if self.layout.is_measured else (), score_cell)
+        parts = []
         for i in columns:
+            convert = _flipped if i in self.layout.flipped else converters.get(role, _text)
             cells = frame[str(i)].fill_null("").to_list()
             parts.append(list(map({cell: convert(cell) for cell in set(cells)}.__getitem__, cells)))
         return parts[0] if len(parts) == 1 else list(map(_joined, zip(*parts, strict=True)))
@@ -163,8 +168,9 @@ class RowReader:
 def _events(fields: Fields) -> Iterator[Any]:
     """The roles that are no field of an event are spelt as fields that are."""
     if "total" in fields:
-        counts = zip(fields["successes"], fields["total"], strict=True)
-        fields["failures"] = [total - right if type(total) is type(right) is int else None for right, total in counts]
+        given, rest = ("successes", "failures") if "successes" in fields else ("failures", "successes")
+        counts = zip(fields[given], fields["total"], strict=True)
+        fields[rest] = [total - some if type(total) is type(some) is int else None for some, total in counts]
     if "score" in fields:
         fields["scores"] = [{"score": own} for own in fields["score"]]
     if "criterion" in fields:
@@ -175,6 +181,10 @@ def _events(fields: Fields) -> Iterator[Any]:
 
 def _inverted(cell: str) -> bool | str | None:
     return not wrong if isinstance(wrong := outcome_cell(cell), bool) else wrong
+
+
+def _flipped(cell: str) -> bool | float | str | None:
+    return round(1.0 - other, 15) if isinstance(other := score_cell(cell), float) else other
 
 
 def _text(cell: str) -> str | None:

@@ -7,9 +7,11 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
 
+import numpy as np
+
 from stream.events.values import BadEvent, as_class
 from stream.sources.files.cells import class_cell, count_cell, number_cell, optional_cell, outcome_cell
-from stream.sources.files.table import Row
+from stream.sources.files.table import Row, Table
 from stream.sources.files.words import Words
 
 
@@ -28,11 +30,7 @@ class Column:
 
     @cached_property
     def classes(self) -> list[str]:
-        spelt = dict.fromkeys(self.cells, "")
-        for cell in self.values:
-            with suppress(BadEvent):
-                spelt[cell] = as_class(class_cell(cell, decimal_comma=True), "label")
-        return [spelt[cell] for cell in self.cells]
+        return list(map({cell: class_of(cell) for cell in {"", *self.values}}.__getitem__, self.cells))
 
     @cached_property
     def numbers(self) -> list[float]:
@@ -49,9 +47,11 @@ class Column:
         large = sum(number_cell(cell) > 1 for cell in others)
         return len(others) <= size / 2 and numbers < size / 2 and large <= max(1, size / 50)
 
-    @property
-    def is_whole(self) -> bool:
-        return bool(self.values) and all(count_cell(cell) is not None for cell in self.values)
+    @cached_property
+    def counts(self) -> list[int]:
+        """Empty unless it holds only whole numbers."""
+        is_whole = self.values and all(count_cell(cell) is not None for cell in self.values)
+        return [count_cell(cell) or 0 for cell in self.cells] if is_whole else []
 
     @property
     def is_fractional(self) -> bool:
@@ -63,7 +63,7 @@ class Column:
 
     @property
     def counts_rows(self) -> bool:
-        return len(self.numbers) > 3 and all(b == a + 1 for a, b in pairwise(self.numbers))
+        return len(self.numbers) > 3 and all(b == a // 1 + 1 for a, b in pairwise(self.numbers))
 
     def agreement(self, label: "Column") -> float:
         return sum(a == b != "" for a, b in zip(self.classes, label.classes, strict=True)) / max(1, len(self.filled))
@@ -81,6 +81,20 @@ class Column:
         # Where answers are open, a wrong one is seldom some other example's label.
         return len(known) > len(self.cells) / 10 > 0.5 and self.agreement(label) > 0.05
 
+    def estimates(self, label: "Column") -> bool:
+        """Whether the two hold quantities that rise and fall together, on one scale."""
+        pairs = np.array([list(map(number_cell, own.cells)) for own in (self, label)])
+        said, true = pairs = pairs[:, np.isfinite(pairs).all(axis=0)]
+        if len(set(true)) < 6 or np.ptp(said) == 0 or not (self.is_fractional or label.is_fractional):
+            return False
+        return bool(np.corrcoef(pairs)[0, 1] > 0.3 and np.abs(said - true).mean() < 2 * true.std())
 
-def columns_of(header: Row, sample: Sequence[Row]) -> list[Column]:
-    return [Column(i, name, sample) for i, name in enumerate(header)]
+
+def class_of(cell: str) -> str:
+    with suppress(BadEvent):
+        return as_class(class_cell(cell, decimal_comma=True), "label")
+    return ""
+
+
+def columns_of(table: Table) -> list[Column]:
+    return [Column(i, name, table.sample) for i, name in enumerate(table.header)]

@@ -1,44 +1,38 @@
 """Finding which column is what: by names, then by the words in them and the first rows, and else by asking. No I/O."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from stream.events.values import shown
-from stream.sources.files import words
+from stream.sources.files import suggestions, words
 from stream.sources.files.cells import number_cell, outcome_cell
 from stream.sources.files.dates import look_like_dates
+from stream.sources.files.failures import is_outside
 from stream.sources.files.layout import Layout, find_columns
-from stream.sources.files.options import ROLES, Doubt, FileError, Readings, ReadOptions, flags, listed
-from stream.sources.files.sample import Column, columns_of
-from stream.sources.files.table import Row
+from stream.sources.files.options import ROLES, Ambiguous, FileError, Readings, ReadOptions, flags, listed
+from stream.sources.files.probabilities import class_named
+from stream.sources.files.sample import Column
+from stream.sources.files.suggestions import as_predictions, compared, each, names
+from stream.sources.files.verdicts import Says, verdict
 from stream.sources.files.words import USUAL, key
 
 _JOINED = ("model", "example_id", "unit_id", "criterion", "successes", "failures", "ignore")
 
 
-class NoOutcome(Doubt):
+class NoOutcome(Ambiguous):
     """Nothing in the table looks like a result."""
 
 
-def find_layout(header: Row, sample: Sequence[Row], options: ReadOptions) -> Layout:
-    """
-    >>> find_layout(["id", "v1", "v2"], [["a", "1", "0"]], ReadOptions()).describe(["id", "v1", "v2"])
-    "outcomes of 'v1', 'v2', example_id=id"
-    """
-    try:
-        return _Search(header, sample, options).run()
-    except Doubt as doubt:
-        doubt.args = (f"{doubt}\nIts columns are {listed(filter(None, header), 30)}.",)
-        raise
+def find_layout(columns: list[Column], options: ReadOptions) -> Layout:
+    return _Search(columns, options).run()
 
 
 class _Search:
-    def __init__(self, header: Row, sample: Sequence[Row], options: ReadOptions) -> None:
-        self.header, self.columns, self.layout = header, columns_of(header, sample), Layout()
+    def __init__(self, columns: list[Column], options: ReadOptions) -> None:
+        self.header, self.columns, self.options, self.layout = [own.name for own in columns], columns, options, Layout()
         self.given = {role: self._named(options.named(role)) for role in ROLES}
         self.given["correct"] += self.given["wrong"]
         self.layout.is_inverted = bool(self.given["wrong"])
-        self.judged = {*options.metrics, *options.guardrails}
         self.closed = {role for role in ROLES if self.given[role] or "" in options.named(role)}
         self.taken = {own for some in self.given.values() for own in some}
         for own in self.columns:
@@ -60,56 +54,70 @@ class _Search:
             self._usual("timestamp") if plain or "timestamp" in self.closed else next(filter(None, dated), []),
         )
         if not self._find_counts() or (layout.has("failures") and self._among({"correct", "prediction"})):
-            self._assign("example_id", self._usual("example_id"))
+            self._assign("example_id", self._usual("example_id") or self._cases())
             self._find_answers()
         for i in layout.used:
             if self.header.count(self.header[i]) > 1:
                 raise FileError(f"it has several columns called {shown(self.header[i])}; give each its own name")
+        if layout.has("criterion") and not layout.columns("correct", "score"):
+            raise FileError("a criterion needs a column of outcomes or scores beside it")
         if layout.has("weight") and layout.has("example_id"):
-            raise Doubt(
-                "a row with an id counts once, so it has no weight", {"the id pairs nothing": [("example_id", "")]}
-            )
+            raise Ambiguous("a row with an id has no weight", {"the id pairs nothing": [("example_id", "")]})
         return layout
 
+    def _cases(self) -> list[Column]:
+        """A column such as `scenario_id`, in which no value comes twice for a model."""
+        models = [self.columns[i].cells for i in self.layout.columns("model")]
+        found = [own for own in self._rest() if key(own.name) in {f"{case}id" for case in words.CASES}]
+        found = [own for own in found if len(set(zip(own.cells, *models, strict=True))) == len(own.filled)]
+        return [] if "example_id" in self.closed or self.layout.has("weight") else found[:1]
+
     def _find_counts(self) -> bool:
-        """Rows that sum up many answers: the number right, beside the number wrong or the total."""
-        whole = [own for own in self._rest() if own.is_whole]
-        found = {
-            role: self._usual(role)
-            or [own for own in whole if meaning.within(own.name) and _is_tally(own.name, meaning)]
+        """Rows that sum up many answers, with two of these: the number right, the number wrong and the total."""
+        whole = [own for own in self._rest() if own.counts]
+        right, wrong, total = (
+            self._usual(role) or [own for own in whole if own.says(meaning) and _is_tally(own.name, meaning)]
             for role, meaning in (("successes", words.RIGHT), ("failures", words.WRONG), ("total", words.TOTALS))
-        }
-        right = [own for own in self.given["correct"] if own.is_whole] or found["successes"]
+        )
+        if marks := self.given["correct"]:
+            if not self.given["total"] and max(marks[0].counts, default=0) < 2:
+                return False
+            right, wrong = (right, marks) if self.layout.is_inverted else (marks, wrong)
         if len(cells := self._among({"tp", "tn"}) + self._among({"fp", "fn"})) == 4 and not right:
-            self.layout.roles |= {
-                "successes": [own.index for own in cells[:2]],
-                "failures": [own.index for own in cells[2:]],
-            }
+            indices = [own.index for own in cells]
+            self.layout.roles |= {"successes": indices[:2], "failures": indices[2:]}
             return True
-        is_named = bool(self._usual("successes") or self.given["total"])
-        total = [own for own in found["total"] if own not in right] or [
-            own for own in whole if key(own.name) == "count"
-        ]
-        if not right or not (total or found["failures"]) or not (is_named or max(right[0].numbers, default=2) > 1):
-            return False
+        total = [own for own in total if own not in right + wrong] or [own for own in whole if key(own.name) == "count"]
         # The total also holds what was neither right nor wrong, such as a timeout.
-        is_wrong = self._usual("failures") and not self.given["total"]
-        role, rest = ("total", total) if total and not is_wrong else ("failures", found["failures"])
+        is_whole = right and self._usual("failures") and not self.given["total"]
+        roles = {"successes": right, "total": [] if is_whole else total, "failures": wrong}
+        pair = [(role, found) for role, found in roles.items() if found][:2]
+        is_named = bool(self._usual("successes") or self.given["total"] or (self._usual("failures") and not right))
+        if not pair[1:] or not (is_named or max((right or wrong)[0].counts, default=2) > 1):
+            return False
+        answers = words.VERDICTS, words.PREDICTIONS, words.SCORES
+        if not (right or self.given["total"]) and any(
+            own.says(*answers) for own in self.columns if not own.is_fractional
+        ):
+            return False
         if not is_named and (ids := self._usual("example_id")) and not self.layout.has("unit_id"):
-            pair = [("successes", right[0].name), (role, rest[0].name), ("unit_id", ids[0].name)]
-            raise Doubt(f"{shown(right[0].name)} holds counts for each id", {"every try counts": pair})
-        self._assign("successes", right)
-        self._assign(role, rest)
+            tries = [*((role, found[0].name) for role, found in pair), ("unit_id", ids[0].name)]
+            raise Ambiguous(f"{names(right or wrong)} holds counts for each id", {"every try counts": tries})
+        for role, found in pair:
+            self._assign(role, found)
         return True
 
     def _find_answers(self) -> None:
         layout, given = self.layout, self.given
         layout.scores |= {own.name: own.index for own in given["score"]}
         outcomes, predictions, labels = self._outcomes(), self._usual("prediction"), self._usual("label")
-        judged = {own.name: own.index for own in self._rest() if own.name in self.judged and own not in outcomes}
+        asked = *self.options.metrics, *self.options.guardrails
+        judged = {own.name: own.index for own in self._rest() if own.name in asked and own not in outcomes}
         self.taken |= {self.columns[i] for i in judged.values()}
         layout.scores |= {} if predictions else judged
-        if not (outcomes or layout.scores or given["probability"]):
+        if not (outcomes or labels or self.closed & {"prediction", "probability"}) and self._has_verdict_alone():
+            predictions = []
+        elif not (outcomes or layout.scores or given["probability"]):
             predictions, labels = self._classes(predictions, labels)
             if len(predictions) == len(labels) == 1 and not given["prediction"] and "correct" not in self.closed:
                 outcomes = self._verdict_beside(predictions[0], labels[0])
@@ -135,6 +143,19 @@ class _Search:
             self._check_status(self.columns[layout.roles["correct"][0]])
             self._assign("error", [own for own in self._usual("error") if not own.is_binary and not own.numbers])
 
+    def _has_verdict_alone(self) -> bool:
+        """With no label to compare them with, predictions are only what was judged."""
+        verdicts = [own for own in self._free() if verdict(own) is Says.RIGHT]
+        labels = [own for own in self._free() if _is_label(own.name)]
+        said = [own for own in self._free() if own.says(words.PREDICTIONS, words.ANSWERS) and own not in labels]
+        for own in (own for own in labels if own in verdicts):
+            if key(own.name).startswith("correct"):  # as in `correct_answer`
+                return False
+            if any(_fits(one, own) for one in said):
+                readings: Readings = {"it is the truth": [("label", own.name)], "it decides": [("correct", own.name)]}
+                raise Ambiguous(f"{shown(own.name)} may be the label or the verdict", readings)
+        return bool(verdicts) and set(labels) <= set(verdicts)
+
     def _outcomes(self) -> list[Column]:
         if self.closed & {"correct", "prediction", "probability"}:
             return self.given["correct"]
@@ -143,19 +164,20 @@ class _Search:
         said = self._usual("prediction")
         plain = [own for own in plain if own.is_binary or not (said and said[0].predicts(own))]
         others = [own for own in others if own.is_binary]
-        if len({tuple(map(outcome_cell, own.cells)) for own in others}) == 1:  # a `score` that repeats `passed`
-            others = [own for own in others if not own.says(words.SCORES)] or others
+        marks = zip(*(map(outcome_cell, own.cells) for own in others), strict=True)
+        if not any(True in row and False in row for row in marks):  # a `result` or a `score` that repeats `passed`
+            others = sorted(others, key=lambda own: (own.says(words.SCORES), not own.says(words.VERDICTS)))[:1]
         return plain or others
 
     def _check_status(self, outcome: Column) -> None:
         """A `status` that the predictions and labels beside it contradict may say only that the model answered."""
-        if self.given["correct"] or not outcome.means(words.STATUSES) or not (pairs := self._pairs()):
+        if self.given["correct"] or verdict(outcome) is not Says.ANSWERED or not (pairs := self._pairs()):
             return
         marks = ([a == b if b else None for a, b in zip(x.classes, y.classes, strict=True)] for x, y in pairs)
         for cell, *row in zip(outcome.cells, *marks, strict=True):
             if cell and set(row) != {None} and outcome_cell(cell) != (False not in row):
-                readings = _compared(pairs) | {f"{shown(outcome.name)} decides": [("correct", outcome.name)]}
-                raise Doubt(f"{shown(outcome.name)} may say only that an answer came", readings)
+                readings = as_predictions(pairs) | {f"{shown(outcome.name)} decides": [("correct", outcome.name)]}
+                raise Ambiguous(f"{shown(outcome.name)} may say only that an answer came", readings)
 
     def _pairs(self) -> list[tuple[Column, Column]]:
         """Predictions with their labels. Where there are several labels, each goes with those named like it."""
@@ -177,11 +199,7 @@ class _Search:
         elif len(found) == len(graded) == 1:
             model = self.layout.roles.get("model")
             if len(found[0].cells) <= (len(self.columns[model[0]].values) if model else 1):
-                counts = [("successes", found[0].name), ("total", "NAME")]
-                raise Doubt(
-                    f"{shown(found[0].name)} holds one figure a model, which is no evidence",
-                    {"it is the number right": counts},
-                )
+                raise self._no_outcome([], [], f"{shown(found[0].name)} holds one figure a model, which is no evidence")
             self.layout.scores[found[0].name] = found[0].index
         else:
             self._assign("correct", found)
@@ -191,13 +209,13 @@ class _Search:
         if _agrees(outcomes[0], said, label):
             return outcomes if len(outcomes[0].values) > 1 else []
         readings: Readings = {f"{shown(own.name)} decides": [("correct", own.name)] for own in outcomes[:3]}
-        readings["only the very same answer is right"] = [("prediction", said.name), ("label", label.name)]
-        raise Doubt(f"{_names(outcomes)} disagrees with comparing {_names([said])} to {_names([label])}", readings)
+        readings["only the very same answer is right"] = compared([said], label)
+        raise Ambiguous(f"{names(outcomes)} disagrees with comparing {names([said])} to {names([label])}", readings)
 
     def _verdict_beside(self, said: Column, label: Column) -> list[Column]:
         """A judge may accept what is not the label letter for letter. `top5_correct` asks another question."""
-        found = [own for own in self._free() if own.values and own.is_binary and own.says(words.VERDICTS)]
-        found = [own for own in found if own not in (said, label) and not own.says(words.FEATURES)]
+        found = [own for own in self._free() if own not in (said, label) and key(own.name) != "status"]
+        found = [own for own in found if verdict(own) in (Says.RIGHT, Says.ANSWERED)]
         if not found or any(_agrees(own, said, label) for own in found):
             return []
         is_text = sum(" " in cell for cell in said.filled) > len(said.filled) / 2 and len(said.values) > 5
@@ -231,88 +249,93 @@ class _Search:
         if len(labels) > 1 and len({tuple(_marks(every, own)) for own in labels}) == 1 and _marks(every, labels[0]):
             labels = labels[:1]  # the same classes, as names and as numbers
         if every and not labels and "label" not in self.closed:
-            self.layout.labels = [own.name for own in fitting[:5]] or ["NAME"]
+            truths: Readings = {f"{shown(own.name)} is the truth": [("label", own.name)] for own in fitting[:5]}
+            self.layout.otherwise = truths | self._others(*every, *fitting)
             if not self.layout.has("example_id"):
-                raise no_labels("its predictions have neither labels nor ids", self.layout.labels)
+                raise Ambiguous("its predictions have neither labels nor ids", self.layout.otherwise)
         if len(labels) != 1 or "prediction" in self.closed:
             return said or (every if not labels else []), labels
         classes = [own for own in every if own.predicts(labels[0]) and not (own not in said and own.is_fractional)]
         if self.layout.has("model") and set(said) & set(classes):
             return said, labels
-        return classes or said or [own for own in every if _fits(own, labels[0])], labels
+        fitting = [own for own in every if _fits(own, labels[0])]
+        return classes or (said if self.layout.has("model") or set(said) - set(fitting) else []) or fitting, labels
 
     def _take_predictions(self, found: list[Column], labels: list[Column]) -> None:
         layout, is_given = self.layout, bool(self.given["prediction"])
         self._assign("label", labels)
-        label = labels[0] if labels else None
-        is_open = label is None or len(label.values) <= 2
+        label, layout.is_measured = labels[0] if labels else None, self.options.task == "regression"
+        is_open = (label is None or len(label.values) <= 2) and not layout.is_measured
         role = "probability" if not found or (is_open and any(own.is_probability for own in found)) else "prediction"
         found = found or self.given["probability"]
-        if label and role == "prediction" and not is_given:
+        is_guessed = label and role == "prediction" and not is_given
+        if label and is_guessed and not layout.is_measured:
             self._check_classes(found, label)
-        if len(found) > 1 and (is_given or not layout.has("model")):
+        # A column with a name of its own, such as `lr_pred`, names its model.
+        has_name = is_guessed and not self._usual("prediction")
+        if (found[1:] and is_given) or (not layout.has("model") and (found[1:] or has_name)):
             self._widen(role, found)
-        elif (
-            label
-            and not layout.has("model")
-            and role == "prediction"
-            and not is_given
-            and not self._usual("prediction")
-        ):
-            self._widen(role, found)  # a column with a name of its own, such as `lr_pred`, names its model
         else:
             self._assign(role, found)
-        if role == "prediction" and len(found) == 1:
-            self._find_probability(found[0])
+        if role == "prediction":
+            self._find_probabilities(found)
 
     def _check_classes(self, found: list[Column], label: Column) -> None:
-        exact = [*_each("prediction", found), ("label", label.name)]
+        exact = compared(found, label)
         for own in found:
             is_graded = own.numbers and label.numbers and len(own.values) > 5 * len(label.values) > 0
             is_measured = own.numbers and label.numbers and label.says(words.MEASURES) and len(label.values) > 2
             if is_measured or ((own.is_fractional or is_graded) and own.agreement(label) < 0.2):
-                readings: Readings = {"only the very same number is right": exact}
-                readings["another column grades the answers"] = [("score", "NAME")]
-                raise Doubt(f"{shown(own.name)} holds quantities, not classes", readings)
+                problem = f"{shown(own.name)} holds quantities, not classes"
+                raise Ambiguous(problem, {"only the very same number is right": exact} | self._others(*found, label))
             if len(label.filled) >= 10 and own.values and not set(own.classes) & set(label.classes) - {""}:
                 said, true = (listed(sorted(one.values), 3) for one in (own, label))
-                readings = {"every answer is wrong": exact, "another column has the verdict": [("correct", "NAME")]}
+                readings: Readings = {"every answer is wrong": exact}
                 for name in sorted(label.values) if own.is_binary and len(label.values) == 2 else ():
-                    readings[f"1 stands for {shown(name)}"] = (
-                        f"{flags([('probability', own.name)])} --positive {shlex.quote(name)}"
-                    )
-                raise Doubt(f"{shown(own.name)} ({said}) never holds a value of {shown(label.name)} ({true})", readings)
+                    chances = flags(each("probability", found))
+                    readings[f"1 stands for {shown(name)}"] = f"{chances} --positive {shlex.quote(name)}"
+                problem = f"{shown(own.name)} ({said}) never holds a value of {shown(label.name)} ({true})"
+                raise Ambiguous(problem, readings | self._others(*found, label))
         others = [own for own in self._free() if own not in found and not own.says(words.OUTCOMES, words.LABELS)]
         others = [own for own in others if own.predicts(label) and 0.6 < own.agreement(label) < 1]
         others = [own for own in others if own.beats_chance(label) and all(own.classes != one.classes for one in found)]
         if others and not self.layout.has("model") and not self._usual("prediction"):
-            self._ask_which(found + others, found)
+            self._ask_which(found + others, found, label)
 
-    def _ask_which(self, every: list[Column], some: list[Column]) -> None:
-        readings: Readings = {f"{_names(own)} are the models": _each("prediction", own) for own in (every, some) if own}
-        raise Doubt(f"{_names([own for own in every if own not in some])} may or may not be a model", readings)
+    def _others(self, *taken: Column) -> Readings:
+        """The readings in which some other column grades the answers."""
+        free, is_long = [own for own in self._free() if own not in taken], self.layout.has("model")
+        readings = suggestions.as_verdicts([own for own in free if own.is_binary], is_long=is_long)
+        return readings | suggestions.as_scores(free, is_long=is_long)
 
-    def _find_probability(self, said: Column) -> None:
-        """A probability is that of class 1 if it parts the predictions, and the certainty if it is called so."""
+    def _ask_which(self, every: list[Column], some: list[Column], label: Column) -> None:
+        readings = as_predictions([(own, label) for own in every]) | as_predictions([(own, label) for own in some])
+        raise Ambiguous(f"{names([own for own in every if own not in some])} may or may not be a model", readings)
+
+    def _find_probabilities(self, predictions: list[Column]) -> None:
+        """Each model's is named like its predictions. It parts those, or its name says which class it is of."""
         found = [own for own in self._rest() if own.says(words.PROBABILITIES) and own.is_probability]
-        for own in [] if self.closed & {"probability", "certainty"} else found:
-            numbers = [(one, number_cell(cell)) for one, cell in zip(said.classes, own.cells, strict=True) if cell]
-            low, high = ([number for one, number in numbers if one == name] for name in "01")
-            if low and high and len(low + high) == len(numbers) and max(low) <= min(high):
-                return self._assign("probability", [own])
-        self._assign("probability", self.given["probability"])
-        if not self.closed & {"probability", "certainty"}:
+        found = [] if self.closed & {"probability", "certainty"} else found
+        for said in predictions:
+            stem, classes = words.words(said.name) - words.PREDICTIONS - words.LABELS - {"class"}, set(said.classes)
+            fitting = self.given["probability"] or [
+                own for own in found
+                if _parts(own, said) or (self.options.positive and class_named(own.name, classes - {""}))
+            ]  # fmt: skip
+            if not predictions[1:]:
+                self._assign("probability", fitting if self.given["probability"] else fitting[:1])
+            elif alike := [own for own in fitting if stem <= words.words(own.name)]:
+                self.layout.probabilities[said.name] = min(alike, key=lambda own: len(own.name)).index
+        if not predictions[1:] and not self.layout.has("probability"):
             self._assign("certainty", [own for own in found if key(own.name) == "certainty"])
-        return None
 
     def _find_by_values(self, labels: list[Column]) -> None:
         """No column has a usual name for outcomes or predictions."""
         is_long, free = self.layout.has("model"), [own for own in self._free() if own not in labels and own.values]
-        binary = [own for own in free if own.is_binary]
-        worded = [own for own in binary if own.says(words.OUTCOMES, words.MISTAKES) or key(own.name) == "status"]
-        worded = [own for own in worded if not own.means(words.MISTAKES)] or worded * (len(binary) == 1)
-        if not worded and labels[1:] and len(tasks := _compared(self._pairs())) > 1:
-            raise Doubt(f"any of {_names(labels)} could be the label column", tasks)
+        binary = [own for own in free if own.is_binary and not is_outside(own)]
+        worded = [own for own in binary if verdict(own) in (Says.RIGHT, Says.ANSWERED, Says.GOOD)]
+        if not worded and labels[1:] and len(tasks := as_predictions(self._pairs())) > 1:
+            raise Ambiguous(f"any of {names(labels)} could be the label column", tasks)
         if not worded and not is_long:
             self._assign("label", labels)
         label = labels[0] if labels else None
@@ -322,14 +345,17 @@ class _Search:
         grades = [own for own in free if own.numbers and not own.is_binary and own.says(words.SCORES)]
         if worded:
             self._take_verdicts(worded, binary)
+        elif label and not is_long and any(own.estimates(label) for own in free):
+            named = [own for own in free if own.numbers and own.says(words.MODEL_NAMES)]
+            self._take_predictions([own for own in free if own.estimates(label) or own in named], labels)
         elif label and predicting and (len(classes) <= 2 or set(predicting) - set(binary)):
             self._take_unnamed(predicting, label)
         elif chances and _are_of_class_one(chances) and not (is_long and chances[1:]):
             self._take_predictions(chances, labels)
         elif len(binary) > 1 and not is_long and (len(classes) == 2 or (predicting and len(binary[0].cells) < 20)):
-            readings: Readings = {"outcomes": _each("correct", binary), "predictions": _each("prediction", binary)}
-            raise Doubt(f"{_names(binary)} may hold outcomes or predictions", readings)
-        elif len(binary) > 1 and not is_long and self._are_models(binary):
+            readings: Readings = {"outcomes": each("correct", binary), "predictions": each("prediction", binary)}
+            raise Ambiguous(f"{names(binary)} may hold outcomes or predictions", readings)
+        elif len(binary) > 1 and not is_long and self._are_models(binary) and Says.WRONG not in map(verdict, binary):
             self.layout.roles.pop("label", None)
             self._widen("correct", binary)
         elif grades and not binary and not label and (not grades[1:] or (not is_long and self._are_models(grades))):
@@ -339,19 +365,9 @@ class _Search:
 
     def _take_verdicts(self, worded: list[Column], binary: list[Column]) -> None:
         """Columns such as `judge_passed`, or `old_ok` and `new_ok`, among the other columns of yes and no."""
-        known = (
-            words.SETUPS,
-            words.GROUPS,
-            words.ASPECTS,
-            words.SUBSETS,
-            words.LABELS,
-            words.PREDICTIONS,
-            words.MISTAKES,
-        )
-        others = [own for own in binary if own not in worded and not own.says(*known)]
+        known = words.SETUPS, words.GROUPS, words.ASPECTS, words.SUBSETS, words.LABELS, words.PREDICTIONS
+        others = [own for own in binary if own not in worded and not own.says(*known) and not own.means(words.MISTAKES)]
         is_long, is_alike = self.layout.has("model"), set.intersection(*(words.words(own.name) for own in worded))
-        if any(own.says(words.MISTAKES) for own in worded):
-            raise self._no_outcome(worded, [])
         if len(worded) == 1 and (is_long or not others):
             return self._assign("correct", worded)
         if is_long or not worded[1:] or not is_alike or not self._are_models(worded):
@@ -365,7 +381,7 @@ class _Search:
         likely = [own for own in found if own in named or (own.beats_chance(label) and not own.says(*features))]
         self._check_classes(found, label)
         if likely != found:
-            self._ask_which(found, likely)
+            self._ask_which(found, likely, label)
         self._widen("prediction", found)
 
     def _are_models(self, found: list[Column]) -> bool:
@@ -379,45 +395,31 @@ class _Search:
         is_other = any(own & others and not own & words.MODEL_NAMES for own in own_words)
         return not (is_flag or is_other or common & {"top", "rank", "hit"})
 
-    def _no_outcome(self, binary: list[Column], chances: list[Column]) -> Doubt:
+    def _no_outcome(self, binary: list[Column], chances: list[Column], problem: str = "") -> Ambiguous:
         is_long, free = self.layout.has("model"), self._free()
-        numeric = [own for own in free if own.numbers and not own.is_binary and not own.says(words.MEASURES)]
-        role = {own: "wrong" if own.says(words.MISTAKES) else "correct" for own in binary}
-        readings: Readings = {f"{shown(own.name)} says so": [(role[own], own.name)] for own in binary[:5]}
-        if len(binary) == 2 and not is_long:
-            arm, outcome = sorted(binary, key=lambda own: own.says(words.OUTCOMES))
-            readings[f"{shown(arm.name)} says which arm a row is in"] = [
-                ("model", arm.name),
-                (role[outcome], outcome.name),
-            ]
-        for found in filter(None, (binary, [] if chances else numeric)):
-            if found[1:]:
-                models = _each(role.get(found[0], "correct"), found)
-                readings[f"{_names(found)} are models"] = [*models, *[("model", "")] * is_long]
-            readings[f"each answer is scored on {_names(found)}"] = _each("score", found)
-        for found in [*([own] for own in chances[:5]), *[chances] * (len(chances) > 1 and not is_long)]:
-            readings[f"the positive class's probability is in {_names(found)}"] = _each("probability", found)
-        readings = self._possible_predictions() | readings
-        readings["two columns are to be compared"] = [("prediction", "NAME"), ("label", "NAME")]
-        return (Doubt if binary else NoOutcome)("no column is known to say which answers are right", readings)
+        arms = [self.columns[i] for i in self.layout.columns("model")]
+        arms = arms or [own for own in self.columns if own.means(words.ARMS, words.GROUPS)]
+        readings = as_predictions(self._pairs() or self._alike()) | suggestions.as_verdicts(binary, is_long=is_long)
+        readings |= suggestions.as_probabilities(chances, are_models=not is_long and not _add_up(chances))
+        # A few rows, or one for each model or for each metric, are a summary, whose figures are no answers' scores.
+        kinds = [len(own.values) for own in self.columns if own in arms or own.means(words.CRITERIA)]
+        if len(self.columns[0].cells) > max([4, *kinds]) and not chances:
+            readings |= suggestions.as_scores(free, is_long=is_long)
+        whole = [own for own in self._rest() if own.counts and not own.says(words.MEASURES, words.Words("id"))]
+        readings |= suggestions.as_counts(whole) if arms and not binary else {}
+        problem = problem or "no column is known to say which answers are right"
+        return (Ambiguous if binary else NoOutcome)(problem, readings)
 
-    def _possible_predictions(self) -> Readings:
-        """Pairs named alike, or else the columns that hold only the label's classes: all, and those sharing a word."""
-        if (pairs := self._pairs()) or len(labels := self._usual("label")) != 1 or self.layout.has("model"):
-            return _compared(pairs)
+    def _alike(self) -> list[tuple[Column, Column]]:
+        """The columns that hold only the label's classes, each with the label."""
+        if len(labels := self._usual("label")) != 1:
+            return []
         found = [own for own in self._free() if own not in labels and not own.says(words.OUTCOMES, words.MISTAKES)]
-        found = [own for own in found if own.values and set(own.classes) <= {*labels[0].classes, ""}]
-        every = sorted({word for own in found for word in words.words(own.name)})
-        alike = ([own for own in found if word in words.words(own.name)] for word in every)
-        return {
-            f"{_names(some)} should equal {_names(labels)}": [*_each("prediction", some), *_each("label", labels)]
-            for some in filter(None, [*[some for some in alike if some[1:]][:3], found])
-        }
+        return [(own, labels[0]) for own in found if own.values and set(own.classes) <= {*labels[0].classes, ""}]
 
     def _usual(self, role: str) -> list[Column]:
-        return (
-            self.given[role] if role in self.closed else next(filter(None, map(self._among, USUAL.get(role, ()))), [])
-        )
+        found = (self._among(group) for group in USUAL.get(role, ()))
+        return self.given[role] if role in self.closed else next(filter(None, found), [])
 
     def _rest(self) -> list[Column]:
         return [own for own in self.columns if own not in self.taken]
@@ -429,44 +431,26 @@ class _Search:
         rest = (own for own in self._rest() if own.index not in self.layout.segments.values())
         return [own for own in rest if words.may_be_model(own.name) and not own.counts_rows]
 
-    def _named(self, names: Sequence[str]) -> list[Column]:
-        return [
-            self.columns[i] for i in dict.fromkeys(i for name in names if name for i in find_columns(self.header, name))
-        ]
+    def _named(self, given: Sequence[str]) -> list[Column]:
+        found = (self.columns[i] for name in given if name for i in find_columns(self.header, name))
+        return list(dict.fromkeys(found))
 
     def _assign(self, role: str, found: list[Column]) -> None:
         if len({own.name for own in found}) > 1 and not (role in _JOINED and self.given[role]):
             readings: Readings = {f"it is {shown(own.name)}": [(role, own.name)] for own in found}
             if role in _JOINED or (role == "correct" and not self.given[role]):
-                readings["it takes them all"] = _each(role if role in _JOINED else "score", found)
-            raise Doubt(f"any of {_names(found)} could be the {role} column", readings)
+                readings["it takes them all"] = each(role if role in _JOINED else "score", found)
+            raise Ambiguous(f"any of {names(found)} could be the {role} column", readings)
         if found:
             self.layout.roles[role] = [own.index for own in found]
             self.taken |= set(found)
 
     def _widen(self, role: str, found: list[Column]) -> None:
         if self.layout.has("model"):
-            raise Doubt(
-                f"it has a model column, so it takes one {role} column",
-                {f"{_names(found)} are the models": [("model", "")]},
-            )
+            problem = f"it has a model column, so it takes one {role} column"
+            raise Ambiguous(problem, {f"{names(found)} are the models": [("model", "")]})
         self.layout.wide, self.layout.models = role, {own.name: own.index for own in found}
         self.taken |= set(found)
-
-
-def no_labels(problem: str, names: Iterable[str]) -> Doubt:
-    return Doubt(problem, {f"{shown(name)} is the truth": [("label", name)] for name in names})
-
-
-def _compared(pairs: Sequence[tuple[Column, Column]]) -> Readings:
-    readings: Readings = {}
-    for label in dict.fromkeys(label for _, label in pairs):
-        said = [own for own, its in pairs if its is label]
-        readings[f"{_names(said)} should equal {shown(label.name)}"] = [
-            *_each("prediction", said),
-            ("label", label.name),
-        ]
-    return readings
 
 
 def _answer_and_key(labels: list[Column], free: list[Column]) -> list[Column]:
@@ -486,22 +470,24 @@ def _agrees(outcome: Column, said: Column, label: Column) -> bool:
 
 def _are_of_class_one(found: list[Column]) -> bool:
     """Not `prob_0`, nor one column for each class, nor a confidence in whatever the model answered."""
-    sums = (sum(row) for row in zip(*(own.numbers for own in found), strict=False))
     is_other = any(own.says(words.Words("0 neg negative no not confidence conf certainty")) for own in found)
-    return not is_other and not all(abs(total - 1) < 0.02 for total in sums)
+    return not is_other and not _add_up(found)
+
+
+def _add_up(found: list[Column]) -> bool:
+    return all(abs(sum(row) - 1) < 0.02 for row in zip(*(own.numbers for own in found), strict=False))
+
+
+def _parts(chance: Column, said: Column) -> bool:
+    """Whether the predictions of 1 are those with the greater probabilities."""
+    numbers = [(one, number_cell(cell)) for one, cell in zip(said.classes, chance.cells, strict=True) if cell]
+    low, high = ([number for one, number in numbers if one == name] for name in "01")
+    return bool(low and high) and len(low + high) == len(numbers) and max(low) <= min(high)
 
 
 def _is_tally(name: str, meaning: words.Words) -> bool:
     """`num_correct` and `total_questions` count answers; `total_tokens` and `n_wrong` are no total."""
-    return words.words(name) <= meaning | words.TOTALS | {
-        "num",
-        "number",
-        "count",
-        "no",
-        "of",
-        "answers",
-        "predictions",
-    }
+    return words.words(name) <= meaning | words.TOTALS | words.Words("num number count no of answers predictions")
 
 
 def _is_label(name: str) -> bool:
@@ -519,11 +505,3 @@ def _fits(said: Column, label: Column) -> bool:
 def _marks(predictions: list[Column], label: Column) -> list[bool]:
     said = [own for own in predictions if own.predicts(label)]
     return [a == b for a, b in zip(said[0].classes, label.classes, strict=True)] if len(said) == 1 else []
-
-
-def _each(role: str, found: Sequence[Column]) -> list[tuple[str, str]]:
-    return [(role, own.name) for own in found]
-
-
-def _names(found: Sequence[Column]) -> str:
-    return listed((own.name for own in found), 5)

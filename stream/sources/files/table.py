@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice, pairwise
 from statistics import median_low
 
 import msgspec
 import polars as pl
 
-from stream.sources.files.cells import name_cell, outcome_cell
+from stream.sources.files.cells import name_cell, number_cell, outcome_cell
 from stream.sources.files.options import FileError
 from stream.sources.files.pieces import Unusable
 from stream.sources.files.words import KNOWN, key
@@ -19,6 +19,7 @@ SAMPLE_ROWS = 1000
 # Beside its cells, a row has the number by which people find it, why it is unusable if so, and what to keep of it then.
 NUMBER, FAULT, RAW = "number", "fault", "raw"
 SOUND = (pl.lit(None, pl.String).alias(FAULT), pl.lit(None, pl.Binary).alias(RAW))
+WEIGHT = "weight"  # of a condensed frame: how many alike rows each stands for
 Row = list[str]
 Numbered = tuple[int, Row] | Unusable
 TOTALS = {"total", "totals", "grand total", "summe", "gesamt", "gesamtergebnis", "overall", "average", "mean", "sum"}
@@ -34,6 +35,7 @@ class Table:
     fingerprint: Callable[[], Iterator[bytes]]
     decimal_comma: bool = False
     first: list[Row] | None = None  # its first rows, where the reader has them at hand
+    is_queried: bool = False  # every row is data, and a later one is a later version
 
     @cached_property
     def sample(self) -> list[Row]:
@@ -44,10 +46,11 @@ class Table:
         return list(map(list, islice(rows, SAMPLE_ROWS)))
 
     def data(self) -> Iterator[pl.DataFrame]:
-        return (_tidy(frame, self.header) for frame in self.frames())
+        return self.frames() if self.is_queried else (_tidy(frame, self.header) for frame in self.frames())
 
-    def where(self, column: int, cell: str) -> "Table":
-        is_kept = (pl.col(str(column)).str.strip_chars() == cell) | pl.col(FAULT).is_not_null()
+    def where(self, column: int, cell: str, *, is_wanted: bool) -> "Table":
+        is_it = pl.col(str(column)).str.strip_chars().is_in([cell, f"{cell}.0"])
+        is_kept = (is_it == is_wanted) | pl.col(FAULT).is_not_null()
         return replace(self, frames=lambda: (frame.filter(is_kept) for frame in self.frames()), first=None)
 
     def with_constants(self, cells: dict[str, str]) -> "Table":
@@ -75,26 +78,34 @@ def in_frames(rows: Iterable[Numbered], width: int) -> Iterator[pl.DataFrame]:
 def find_header(rows: Iterable[Numbered], unit: str) -> tuple[int, Row, list[Row]]:
     """The header's number and names, among the titles and notes above a table, and the first rows below it."""
     sound = (row for row in rows if not isinstance(row, Unusable))
-    if not (top := list(islice((row for row in sound if any(map(str.strip, row[1]))), SAMPLE_ROWS))):
+    spaced = ((*row, not any(map(str.strip, above[1]))) for above, row in pairwise(chain([(0, ["top"])], sound)))
+    if not (top := list(islice((row for row in spaced if any(map(str.strip, row[1]))), SAMPLE_ROWS))):
         raise FileError("it is empty")
-    filled = [sum(map(bool, map(str.strip, row))) for _, row in top]
+    filled = [sum(map(bool, map(str.strip, row))) for _, row, _ in top]
     usual = median_low(filled[len(filled) // 2 :])
-    candidates: list[tuple[int, bool, int, int]] = []
-    for i, (number, row) in enumerate(top[:20]):
+    candidates: list[tuple[int, int, bool, int]] = []
+    for i, (_, row, is_below_gap) in enumerate(top[:20]):
         known = len({key(cell) for cell in row} & KNOWN)
         # An index has no name, so a header can have a cell fewer than its rows.
-        if filled[i] + (not row[0].strip()) >= usual or known > 1 or filled[i] > max(1, usual / 2):
-            if candidates and any(map(_is_outcome, row)) and known < 2:
+        has_index = not row[0].strip()
+        if filled[i] + has_index >= usual or known > 1 or filled[i] > max(1, usual / 2):
+            if candidates and known < 2 and any(_is_outcome(cell) or number_cell(cell) % 1 > 0 for cell in row):
                 break
-            candidates.append((known, i > 0 and number > top[i - 1][0] + 1, len(set(filter(None, row))), -i))
+            candidates.append((known, len(set(filter(None, row))) + has_index, is_below_gap, -i))
     at = -max(candidates)[-1] if candidates else 0
-    number, header, below = top[at][0], list(map(name_cell, top[at][1])), [row for _, row in top[at + 1 :]]
+    number, header, below = top[at][0], list(map(name_cell, top[at][1])), [row for _, row, _ in top[at + 1 :]]
     if all(_is_outcome(cell) for cell in header if cell):
         raise FileError(f"{unit} {number} holds outcomes, not names; add a first row that names the columns")
     # R writes the names of its rows, and no header for them.
     if below and all(len(row) == len(header) + 1 and row[0] == str(i + 1) for i, row in enumerate(below)):
         header.insert(0, "")
     return number, header, below
+
+
+def mapped(cells: pl.Series, convert: Callable[[str], object], kind: type[pl.DataType]) -> pl.Series:
+    """Each distinct cell is converted once."""
+    distinct = (cells := cells.fill_null("")).unique()
+    return cells.replace_strict(distinct, pl.Series(map(convert, distinct), dtype=kind), return_dtype=kind)
 
 
 def raw_cells(cells: Iterable[str | None]) -> bytes:

@@ -49,12 +49,19 @@ CONVERSIONS = Words(
 )
 OUTCOMES = Words(" ".join(VERDICTS | CONVERSIONS) + " outcome result")
 MISTAKES = Words("incorrect wrong failed fail failure misclassified mistake mismatch miss error err")
+HARMS = Words(
+    "hallucination hallucinated hallucinates toxic toxicity unsafe harmful biased refused refusal violation jailbreak "
+    "jailbroken leak leaked defect bad invalid"
+)
+DENIALS = Words("no not non free without")
+TROUBLES = Words("error errors errored err exception failed failure fail timeout timed crashed")
+REPORTS = Words("status finish")
 # What a column of yes and no may say, other than that one model was right.
 FEATURES = Words(
     "retrieval intent format tool syntax citation cited source routing execution compile compiled valid safe "
     "helpful faithful relevant grounded toxic refused hallucinated hallucination error timeout timed cached truncated "
-    "parsed schema json tone fluent coherent concise complete completed flag flagged found loaded blocked escalated "
-    "churned bounced opened responded returned visited active top rank all any both agree agreement"
+    "cache parsed schema json tone fluent coherent concise complete completed flag flagged found loaded blocked "
+    "escalated churned bounced opened responded returned visited active top rank all any both agree agreement"
 )
 ASPECTS = Words("answer " + " ".join(FEATURES))
 SCORES = Words("score grade rating reward points stars")
@@ -77,13 +84,16 @@ SETUPS = Words(
     "quantization quant shots retriever adapter solver " + " ".join(ARMS)
 )
 GROUPS = Words("group bucket cohort cell branch test assignment")
+BASELINES = Words("control ctrl baseline base champion old before current prod production stable original")
 ARM_VALUES = Words("control ctrl baseline treatment treated champion challenger canary holdout variant candidate")
 MODEL_NAMES = Words(
     "gpt claude gemini llama qwen mistral gemma phi deepseek bert roberta resnet vit xgb xgboost lgbm svm knn lr rf "
-    "logistic forest tree random dummy majority constant naive base old new before after v ours " + " ".join(ARM_VALUES)
+    "logistic linear ridge lasso arima forest tree random dummy majority constant naive base old new before after v "
+    "ours " + " ".join(ARM_VALUES)
 )
 CRITERIA = Words("criterion criteria metric check assertion rubric dimension aspect scorer evaluator grader measure")
 TRIALS = Words("trial repeat repetition rep replicate seed rollout")
+CASES = Words("scenario case testcase test item example problem prompt query image document")
 DRAWS = Words("sample")  # trials, where it holds numbers
 REPEATS = Words("run epoch attempt try iteration iter sample round " + " ".join(TRIALS))
 UNITS = Words("user customer session conversation patient account visitor player question prompt input query")
@@ -137,6 +147,15 @@ def is_user(name: str) -> bool:
     [True, True, True, False]
     """
     return bool(_USER.fullmatch(key(name)))
+
+
+def by_seniority(model: str) -> tuple[bool, list[str]]:
+    """An order for the models of a wide table, whose first is the baseline unless one is named.
+
+    >>> sorted(["v10", "v9", "old"], key=by_seniority)
+    ['old', 'v9', 'v10']
+    """
+    return not BASELINES.within(model), [own.zfill(9 * own.isdigit()) for own in re.split(r"(\d+)", model)]
 
 
 def is_unnamed(name: str) -> bool:

@@ -12,7 +12,8 @@ import polars as pl
 
 from stream.events.limits import Limits
 from stream.sources.files.content import check_inflation, open_zip
-from stream.sources.files.options import Doubt, FileError, ReadOptions, choose, listed
+from stream.sources.files.options import Ambiguous, FileError, ReadOptions, choose, flag_doubt
+from stream.sources.files.sample import columns_of
 from stream.sources.files.search import NoOutcome, find_layout
 from stream.sources.files.table import Row, Table, as_text, find_header, fingerprint_of, in_frames
 
@@ -35,16 +36,16 @@ def read_workbook(path: Path, options: ReadOptions, limits: Limits) -> Table:
         names = [name for name in visible if len(visible) == 1 or _has_results(path, name, options)] or visible
     name, *others = choose(names, [options.sheet] if options.sheet else [], "sheet", "--sheet")
     if others:
-        raise FileError(f"it has several sheets; choose one of {listed(names)} with --sheet NAME")
+        raise flag_doubt("it has several sheets", "--sheet", names, "{} holds the results")
     return _sheet(path, name)
 
 
 def _has_results(path: Path, name: str, options: ReadOptions) -> bool:
     try:
         table = _sheet(path, name)
-        find_layout(table.header, table.sample, options)
+        find_layout(columns_of(table), options)
     except FileError as error:
-        return isinstance(error, Doubt) and not isinstance(error, NoOutcome)
+        return isinstance(error, Ambiguous) and not isinstance(error, NoOutcome)
     return True
 
 

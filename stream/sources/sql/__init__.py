@@ -1,0 +1,1 @@
+"""Rows from a query of the user's own database."""
