@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
 _UNITS = {"w": 604800, "d": 86400, "h": 3600, "m": 60, "s": 1}
 _PART = r"(\d{1,9}(?:\.\d{1,9})?) ?([wdhms]) ?"
@@ -50,4 +50,9 @@ def _seconds(value: object) -> object:
 
 
 # In settings: text with a unit, or a number of seconds.
-Duration = Annotated[float, BeforeValidator(_seconds), Field(ge=0, le=_LONGEST, allow_inf_nan=False)]
+Duration = Annotated[
+    float,
+    BeforeValidator(_seconds),
+    Field(ge=0, le=_LONGEST, allow_inf_nan=False),
+    WithJsonSchema({"type": "number", "format": "duration"}),
+]

@@ -11,3 +11,11 @@ class UnknownName(BadInput):
 
 class Declined(BadInput):
     """The request is well formed, but the gate or the experiment's state is against it. Status 1, or 409."""
+
+
+class Questioned(Declined):
+    """A change that may be a mistake. It goes through if it is asked for again with the parameters in `confirm`."""
+
+    def __init__(self, message: str, **confirm: int) -> None:
+        super().__init__(message)
+        self.confirm = confirm

@@ -6,7 +6,7 @@ import msgspec
 
 from betawatch.alerts.listing import AlertDocument, document_of
 from betawatch.durations import parse_duration
-from betawatch.errors import BadInput, UnknownName
+from betawatch.errors import BadInput, Declined, UnknownName
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
 from storage.publishing.alerts import acknowledge_alert, find_alerts
@@ -21,10 +21,11 @@ class Acknowledge(msgspec.Struct, forbid_unknown_fields=True):
     id: str
     length: str | None = msgspec.field(default=None, name="for")
     note: str | None = None
+    replace: bool = True  # if false, it is refused where someone has acknowledged the alert already
 
 
 def acknowledge(runtime: Runtime, settings: Settings, asked: Acknowledge, by: str) -> AlertDocument:
-    """It replaces any earlier acknowledgement. Raises `BadInput`."""
+    """Raises `BadInput`."""
     now, note = runtime.clock(), (asked.note or "").strip()
     try:
         until = None if asked.length is None else now + parse_duration(asked.length)
@@ -35,7 +36,10 @@ def acknowledge(runtime: Runtime, settings: Settings, asked: Acknowledge, by: st
     if re.fullmatch("[0-9a-f]{24}", own_id := asked.id.strip()):
         with runtime.database.write() as transaction:
             if any(settings.covers(one.experiment) for one in find_alerts(transaction, id=own_id)):
-                if alert := acknowledge_alert(transaction, own_id, now, by, until, note or None):
+                if alert := acknowledge_alert(transaction, own_id, now, by, until, note or None, replace=asked.replace):
                     return document_of(alert)
+                for other in find_alerts(transaction, id=own_id, firing=True):
+                    why = f": {shown(other.acknowledged_note)}" * bool(other.acknowledged_note)
+                    raise Declined(f"{shown(other.acknowledged_by)} has acknowledged this alert meanwhile{why}")
                 raise BadInput("this alert has resolved, so there is nothing to acknowledge")
     raise UnknownName(f"there is no alert with the id {shown(asked.id)}; `betawatch alerts list` shows the ids")

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option, Typer, prompt
+from typer import Argument, Option, Typer, confirm, prompt
 
 from betawatch.cli import flags, terminal
 from betawatch.cli.place import Place, all_experiments, database_only, reached
 from betawatch.cli.terminal import print_json, print_table, say
-from betawatch.errors import BadInput
+from betawatch.errors import BadInput, Declined
 from betawatch.experiments.decided import Decision, Decisions
 from betawatch.experiments.layers import InForce
 from betawatch.experiments.subjects import find_experiment
@@ -213,13 +213,26 @@ def _patch(
 ) -> None:
     with reached(*where, create=create) as place:
         is_new = create and not _is_known(place, experiment)
-        in_force = place.change(
-            InForce,
-            "PATCH /v1/settings",
-            {"experiment": experiment, "note": note},
-            patch,
-            lambda runtime, by: change_settings(runtime, runtime.settings, experiment, patch, by, note, math.inf),
-        )
+
+        def change(check_names: bool) -> InForce:
+            return place.change(
+                InForce,
+                "PATCH /v1/settings",
+                {"experiment": experiment, "note": note, "check_names": check_names},
+                patch,
+                lambda runtime, by: change_settings(
+                    runtime, runtime.settings, experiment, patch, by, note, math.inf, check_names=check_names
+                ),
+            )
+
+        try:
+            in_force = change(check_names=True)
+        except Declined as question:
+            # A pipeline may well name a model before its first event.
+            terminal.note(f"Mind that {question}")
+            if sys.stdin.isatty() and not confirm("Store it all the same?", err=True):
+                raise Declined("nothing was changed") from None
+            in_force = change(check_names=False)
     if is_new:
         terminal.note(f"Created the experiment {shown(experiment)}.")
     changed = [key for key, _ in leaves(patch)]

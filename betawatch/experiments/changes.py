@@ -10,7 +10,7 @@ from msgspec.structs import replace as revised
 from pydantic import ValidationError
 
 from betawatch.durations import iso
-from betawatch.errors import BadInput
+from betawatch.errors import BadInput, Questioned
 from betawatch.experiments.decided import PROMOTIONS_KEPT, Decided, Decision, summary_of
 from betawatch.experiments.layers import Layers, Table, as_layer, read_layers
 from betawatch.experiments.subjects import read_subjects
@@ -25,25 +25,41 @@ from storage.experiments import decisions, names
 from storage.experiments.decisions import DECIDED, DEFAULTS, FILE
 from storage.experiments.names import Experiment
 from storage.kept import trim_kept
-from stream.events.values import BadEvent, as_name, as_time
+from stream.events.values import BadEvent, as_name, as_time, shown
 
 _STORED_BYTES = 2**16
 _TEXT_LENGTH = 2000
 _DEPTH = 8
 _SPLITS = 10
+_MISSED_TOLD = 3
 
 
-def lock(transaction: Connection, experiment: Experiment, settings: Settings) -> Layers:
+def lock(transaction: Connection, experiment: Experiment, settings: Settings, version: int | None = None) -> Layers:
     """Wait for whoever else is changing the experiment, mark it as changed, and give its settings as they are then."""
     touch_experiments(transaction, {experiment.id: None}, None)
-    return read_layers(transaction, [experiment.name], settings)[experiment.name]
+    layers = read_layers(transaction, [experiment.name], settings)[experiment.name]
+    check_version(transaction, experiment, layers.decided, version)
+    return layers
+
+
+def check_version(snapshot: Connection, experiment: Experiment, decided: Decided, version: int | None) -> None:
+    """Raises `Questioned`, with what has been done since the version that someone last saw."""
+    if version is None or version == decided.version:
+        return
+    missed = max(0, decided.version - version)
+    stored = decisions.latest_decisions(snapshot, experiment.id, min(missed, _MISSED_TOLD))
+    entries = [msgspec.json.decode(document, type=Decision) for _, document in reversed(stored)]
+    told = [f"{shown(one.by)}: {one.summary}" + f" {shown(one.note)}" * bool(one.note) for one in entries]
+    made = "another change was" if missed < 2 else f"{missed:,} other changes were"
+    raise Questioned(" ".join([f"nothing was changed, since {made} made meanwhile.", *told]), version=decided.version)
 
 
 def record(
     transaction: Connection, experiment: Experiment, settings: Settings, old: Layers, new: Layers, entry: Decision
-) -> None:
-    """Store a change and its entry in the log. `old` was read under the lock."""
+) -> Layers:
+    """Store a change and its entry in the log, and give the layers as stored. `old` was read under the lock."""
     decided = _with_history(new.decided, old.options, new.options, entry)
+    decided = revised(decided, version=old.decided.version + 1, previous=_previous(old, new, entry))
     if changed := {key: value for key, value in old.rules.items() if new.rules[key] != value}:
         running = _with_results(transaction, experiment, settings, old.options.min_events)
         began_under = {model: changed | decided.began_under.get(model, {}) for model in running}
@@ -53,6 +69,17 @@ def record(
     decisions.write_layer(transaction, DECIDED, {experiment.name: msgspec.json.encode(decided).decode()})
     entry.summary = summary_of(entry)
     decisions.append_decision(transaction, experiment.id, msgspec.json.encode(entry).decode())
+    return replace(new, decided=decided)
+
+
+def _previous(old: Layers, new: Layers, entry: Decision) -> Table:
+    """What was stored for each setting before its latest change."""
+    changed = {dotted(key): value for key, value in old.stored.items() if new.stored[key] != value}
+    if entry.action == "reload":
+        changed = {}
+    elif entry.baseline and old.options.baseline is None:  # a promotion replaced one that no setting named
+        changed["baseline"] = entry.baseline
+    return old.decided.previous | changed
 
 
 def _with_history(decided: Decided, old: ExperimentOptions, new: ExperimentOptions, entry: Decision) -> Decided:

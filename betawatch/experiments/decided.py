@@ -43,13 +43,19 @@ class Decided(Struct, omit_defaults=True):
 
     settings: dict[str, Any] = {}  # a promotion sets `baseline` here
     retired: dict[str, bool] = {}  # False for a model that was restored, whatever a file says
-    excluded: list[Span] = []  # in order, and apart
+    exclusions: list[Span] = field(default_factory=list, name="excluded")  # as they were asked for; they may overlap
     # By challenger: the rules that changed after it had `min_events`, each with the value that it had until then.
     began_under: dict[str, dict[str, Any]] = {}
     baselines: list[str] = []  # the latest ones, in the order in which they replaced each other
     forgiven: str | None = None  # the baseline from which the ratchet counts
     restored: dict[str, int] = {}  # by model: the minute from which its events are evidence
     splits: list[tuple[int, dict[str, float]]] = []  # the latest ones, each with the minute from which it held
+    version: int = 0  # it rises with each entry of the log
+    previous: dict[str, Any] = {}  # by dotted key: what was stored before a setting's latest change, or None
+
+    @property
+    def excluded(self) -> list[Span]:
+        return joined(self.exclusions)
 
 
 def summary_of(entry: Decision) -> str:
@@ -76,18 +82,19 @@ def summary_of(entry: Decision) -> str:
     return f"{'The file changed' if entry.action == 'reload' else 'Changed the settings'}: {changes or 'none'}."
 
 
-def with_span(spans: Iterable[Span], added: Span) -> list[Span]:
-    """
-    >>> with_span([Span(0, 60), Span(120, 180), Span(600, 660)], Span(60, 150))
+def joined(spans: Iterable[Span]) -> list[Span]:
+    """In order, and apart.
+
+    >>> joined([Span(0, 60), Span(120, 180), Span(600, 660), Span(60, 150)])
     [Span(start=0, end=180), Span(start=600, end=660)]
     """
-    joined: list[Span] = []
-    for span in sorted([*spans, added]):
-        if joined and span.start <= joined[-1].end:
-            joined[-1] = Span(joined[-1].start, max(joined[-1].end, span.end))
+    found: list[Span] = []
+    for span in sorted(spans):
+        if found and span.start <= found[-1].end:
+            found[-1] = Span(found[-1].start, max(found[-1].end, span.end))
         else:
-            joined.append(span)
-    return joined
+            found.append(span)
+    return found
 
 
 def without_span(spans: Iterable[Span], removed: Span) -> list[Span]:

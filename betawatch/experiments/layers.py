@@ -13,7 +13,18 @@ from betawatch.experiments.decided import Decided
 from betawatch.formats import listed
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
-from betawatch.settings.table import Key, describe, dotted, leaves, merged, written
+from betawatch.settings.table import (
+    Key,
+    describe,
+    dotted,
+    leaves,
+    merged,
+    nested,
+    patch_between,
+    settings_of,
+    value_at,
+    written,
+)
 from storage.database import Connection
 from storage.experiments import decisions
 from storage.experiments.decisions import DECIDED, DEFAULTS, FILE
@@ -29,11 +40,21 @@ _EXCLUSIONS = "the excluded periods"
 _PERIODS_SHOWN = 3
 
 
+class Undo(msgspec.Struct):
+    """The way back from a setting's latest change."""
+
+    value: Any  # that it would have again; null stands for the default
+    patch: dict[str, Any]
+
+
 class InForce(msgspec.Struct):
     """An experiment's settings in force, and the layer that each comes from."""
 
     settings: dict[str, Any]
     sources: dict[str, str]  # by dotted key: default, file (the publisher's), local (this process's own) or stored
+    version: int = 0  # a change that gives it is refused if another has been made since
+    undo: dict[str, Undo] = {}  # by dotted key
+    exclusions: list[tuple[str, str]] = []  # each from and until, as it was asked for
 
 
 @dataclass(frozen=True)
@@ -63,6 +84,12 @@ class Layers:
         return self.options.model_dump(mode="json", by_alias=True)
 
     @cached_property
+    def stored(self) -> dict[Key, Any]:
+        """Every setting's stored value, or None."""
+        stored = {key: value_at(self.decided.settings, key) for key in settings_of(ExperimentOptions)}
+        return stored | ({("alerts", "retired"): list(self.options.alerts.retired)} if self.decided.retired else {})
+
+    @cached_property
     def rules(self) -> Table:
         """What a verdict rests on besides the counts."""
         own = {key: value for key, value in self.values.items() if key in _RULES}
@@ -77,7 +104,15 @@ class Layers:
         given: dict[Key, str] = {}
         for source, layer in (("file", published), ("local", local), ("stored", stored)):
             given |= dict.fromkeys(layer, source)
-        return InForce(self.values, {dotted(key): given.get(key, "default") for key, _ in leaves(self.values)})
+        sources = {dotted(key): given.get(key, "default") for key, _ in leaves(self.values)}
+        exclusions = [(iso(start), iso(end)) for start, end in self.decided.exclusions]
+        return InForce(self.values, sources, self.decided.version, dict(self._undos()), exclusions)
+
+    def _undos(self) -> Iterator[tuple[str, Undo]]:
+        for key, value in self.stored.items():
+            if (before := self.decided.previous.get(dotted(key), value)) != value:
+                then = value_at(merged(self.filed, nested({key: before})), key)
+                yield dotted(key), Undo(then, nested({key: patch_between(value, before, key[-1])}))
 
     def cautions(self, challengers: Collection[str]) -> Iterator[tuple[str, str]]:
         """The codes and messages of warnings, given the challengers that are still in the running."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from betawatch.errors import BadInput, UnknownName
 from betawatch.experiments.advice import assignment, command
-from betawatch.experiments.decided import Decided, with_span, without_span
+from betawatch.experiments.decided import Decided, joined, without_span
 from betawatch.experiments.fitness import read_metrics
 from betawatch.experiments.layers import read_layers
 from betawatch.experiments.metrics import ACCURACY, Metric
@@ -42,6 +42,7 @@ class Subject:
     per_unit: bool = False
     decided: Decided = field(default_factory=Decided)
     runs: Mapping[int, Run] = field(default_factory=dict)  # by model in service
+    serving: str | None = None  # the baseline that the settings name, whichever one is asked for
 
     @property
     def gated(self) -> list[Metric]:
@@ -60,7 +61,7 @@ class Subject:
         """As this challenger is judged: without the events from before it began again."""
         if (run := self.runs.get(challenger)) is None or run.restart is None:
             return self
-        return replace(self, excluded=tuple(with_span(self.excluded, Span(EARLIEST, run.start))), runs={})
+        return replace(self, excluded=tuple(joined([*self.excluded, Span(EARLIEST, run.start)])), runs={})
 
     def accepting_also(self, codes: Iterable[str]) -> "Subject":
         """Raises `BadInput` for a code that no doubt has."""
@@ -129,6 +130,7 @@ def read_subjects(snapshot: Connection, experiments: Sequence[Experiment], setti
             metric=own.by_name[own.main],
             per_unit=own.has_units,
             decided=layers.decided,
+            serving=options.baseline,
         )
         if options.baseline is not None:
             subject = _against(subject, options.baseline)

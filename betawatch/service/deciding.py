@@ -12,9 +12,10 @@ from betawatch.durations import iso, parse_duration
 from betawatch.errors import BadInput, Declined
 from betawatch.experiments import changes
 from betawatch.experiments.changes import checked_text
-from betawatch.experiments.decided import Action, Decided, Decision, Decisions, with_span, without_span
+from betawatch.experiments.decided import Action, Decided, Decision, Decisions, joined, without_span
 from betawatch.experiments.layers import InForce, Layers, read_layers
 from betawatch.experiments.metrics import rules_of
+from betawatch.experiments.naming import question_names
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject, find_experiment, find_model, find_subject
 from betawatch.results.gate import decide_gate
 from betawatch.results.reading import Query, read_result
@@ -78,6 +79,9 @@ def change_settings(
     by: str,
     note: str | None,
     patience: float = 1.0,
+    *,
+    version: int | None = None,
+    check_names: bool = False,
 ) -> InForce:
     """Apply a JSON merge patch to the stored settings. Setting something creates the experiment.
 
@@ -93,14 +97,16 @@ def change_settings(
             if sets
             else find_experiment(transaction, name, settings)
         )
-        old = changes.lock(transaction, found, settings)
+        old = changes.lock(transaction, found, settings, version)
         decided, patch = changes.with_patch(old, patch)
         new = replace(old, decided=decided)
+        if check_names:
+            question_names(transaction, name, settings, old.options, new.options)
         if decided != old.decided or note:
             entry = Decision(
                 action="set" if sets else "unset", at=iso(runtime.clock()), by=by, note=note, changes=patch
             )
-            changes.record(transaction, found, settings, old, new, entry)
+            new = changes.record(transaction, found, settings, old, new, entry)
     if rules_of(new.options) != replace(rules_of(old.options), baseline=new.options.baseline):
         _recount(runtime, found.id, new, is_undoing=not sets, deadline=time.monotonic() + patience)
     return new.in_force()
@@ -116,7 +122,9 @@ def _recount(runtime: Runtime, experiment: int, layers: Layers, *, is_undoing: b
             return
 
 
-def decide(runtime: Runtime, settings: Settings, experiment: str, proposal: Proposal, by: str) -> Decision:
+def decide(
+    runtime: Runtime, settings: Settings, experiment: str, proposal: Proposal, by: str, version: int | None = None
+) -> Decision:
     """Raises `Declined` if the gate or the experiment's state is against it, and `BadInput` for a faulty proposal."""
     entry = _entry(proposal, by)
     for attempt in range(_ATTEMPTS):
@@ -124,6 +132,7 @@ def decide(runtime: Runtime, settings: Settings, experiment: str, proposal: Prop
         with runtime.database.read() as snapshot:
             subject, era = find_subject(snapshot, experiment, settings), era_of(snapshot)
             if not attempt:
+                changes.check_version(snapshot, subject.experiment, subject.decided, version)
                 baseline = subject.options.baseline
             elif proposal.action == "promote" and subject.options.baseline != baseline:
                 raise Declined(f"the baseline has just become {shown(subject.options.baseline)}; ask the gate again")
@@ -131,11 +140,13 @@ def decide(runtime: Runtime, settings: Settings, experiment: str, proposal: Prop
         with runtime.database.write() as transaction:
             if era_of(transaction) is not era:
                 continue
-            old = changes.lock(transaction, subject.experiment, settings)
+            old = changes.lock(transaction, subject.experiment, settings, version)
             if entry.model and (old.options, tuple(old.decided.excluded)) != (subject.options, subject.excluded):
                 continue
             entry.at = iso(runtime.clock())
             new = replace(old, decided=_after(old, entry))
+            if entry.action == "retire" and new.decided == old.decided:
+                return revised(entry, summary=f"{shown(entry.model)} is retired already.")
             if entry.action == "restore":
                 restored = new.decided.restored | {str(entry.model): _restart(transaction, subject, entry)}
                 new = replace(new, decided=revised(new.decided, restored=restored))
@@ -236,10 +247,13 @@ def _after(layers: Layers, entry: Decision) -> Decided:
             return revised(decided, retired=decided.retired | {model: entry.action == "retire"})
         case "exclude" | "include":
             span = Span(int(as_time(entry.start)), int(as_time(entry.until)))
-            excluded = (with_span if entry.action == "exclude" else without_span)(decided.excluded, span)
-            if entry.action == "include" and excluded == decided.excluded:
+            if entry.action == "exclude":
+                exclusions = sorted({*decided.exclusions, span})
+            elif span in decided.exclusions:  # any other that overlaps it still holds
+                exclusions = [one for one in decided.exclusions if one != span]
+            elif (exclusions := without_span(decided.exclusions, span)) == decided.exclusions:
                 raise Declined(f"nothing from {entry.start} to {entry.until} is excluded")
-            if len(excluded) > _PERIODS:
+            if len(exclusions) > _PERIODS and len(exclusions := joined(exclusions)) > _PERIODS:
                 raise Declined(f"at most {_PERIODS} periods can be excluded; join some, or include old ones again")
-            return revised(decided, excluded=excluded)
+            return revised(decided, exclusions=exclusions)
     return decided

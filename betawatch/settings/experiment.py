@@ -9,7 +9,7 @@ from betawatch.durations import Duration, parse_duration
 from betawatch.settings.alerts import AlertOptions
 from betawatch.settings.doubts import Code
 from betawatch.settings.metrics import Costs, MetricOptions
-from betawatch.settings.table import Fraction, Options
+from betawatch.settings.table import OWN_UNITS, SHARE, Fraction, Options, setting
 from stream.events.values import as_class, composed
 
 
@@ -39,36 +39,113 @@ Margin = Annotated[float, Field(gt=-1, lt=1)]
 
 
 class ExperimentOptions(Options):
-    baseline: str | None = Field(None, min_length=1)
-    prior: tuple[Shape, Shape] = (1.0, 1.0)
-    margins: tuple[Margin, ...] = Field((), max_length=50)
-    windows: tuple[Annotated[str, AfterValidator(checked_window)], ...] = Field((), max_length=10)
-    level: Fraction = 0.95
-    tolerance: float | None = Field(None, ge=0, lt=1)  # None follows the baseline's value
-    relative_tolerance: Fraction | None = None
-    expected_difference: float | None = Field(None, ge=0)
-    expected_accuracy: Fraction | None = None
-    alpha: Fraction = 0.05
-    min_events: int = Field(30, ge=1)
-    design: Literal["auto", "paired", "independent"] = "auto"
-    unit: Literal["user_id", "session_id", "conversation_id"] | None = None
-    label_delay: Duration = 0.0
-    default_label: ClassName | None = None
-    min_coverage: float = Field(0.0, ge=0, le=1)
-    allow_selective_labels: bool = False
-    guard_segments: tuple[str, ...] = ()
-    stale_after: Duration = 3600.0
-    floor: float | None = None  # in the metric's own units; a ceiling where less is better
-    metric: MetricName | None = None
-    metrics: dict[MetricName, MetricOptions] = Field({}, max_length=32)
-    positive: ClassName | None = None
-    guardrails: tuple[MetricName, ...] = Field(default_factory=_usual_guardrails, max_length=32)
-    threshold: Probability | dict[str, Probability] | None = None
-    costs: Costs | None = None
-    keep_examples: int = Field(100, ge=0, le=1000)
-    example_url: Annotated[str, AfterValidator(_checked_link)] | None = None
-    split: dict[str, PositiveFloat] | None = Field(None, min_length=2)
-    accept: tuple[Code, ...] = Field((), max_length=64)
+    baseline: str | None = setting(
+        None,
+        "The model that serves today, against which the others are judged. Until it is named, the gate waits.",
+        names="model", heading="What is judged", min_length=1,
+    )  # fmt: skip
+    metric: MetricName | None = setting(
+        None, "The metric that verdicts, alerts and the gate are about. Unset, it is accuracy, or the only score.",
+        names="metric",
+    )  # fmt: skip
+    positive: ClassName | None = setting(
+        None, "The class that recall, precision and probabilities are about.", names="class"
+    )
+    guardrails: tuple[MetricName, ...] = setting(
+        _usual_guardrails, "Other metrics on which a challenger must not be worse by more than their tolerance.",
+        names="metric", max_length=32,
+    )  # fmt: skip
+    metrics: dict[MetricName, MetricOptions] = setting(
+        {}, "How each metric is read: its range, which way is better, and its own tolerance.",
+        names="metric", max_length=32,
+    )  # fmt: skip
+    threshold: Probability | dict[str, Probability] | None = setting(
+        None, "The probability from which a prediction is positive, for all models or for each. Unset, it is 0.5.",
+        unit="probability", names="model",
+    )  # fmt: skip
+    costs: Costs | None = setting(None, "What each kind of mistake costs. It gives the metric `cost`.")
+    unit: Literal["user_id", "session_id", "conversation_id"] | None = setting(
+        None, "The field of events that names the user. From then on, each user's events count as one outcome."
+    )
+
+    tolerance: float | None = setting(
+        None, "The largest loss that does not matter. Unset, it follows the baseline's value, up to 0.01.",
+        unit="share of the range; 0.01 is one point", heading="How much evidence is needed", ge=0, lt=1,
+    )  # fmt: skip
+    relative_tolerance: Fraction | None = setting(
+        None, "The tolerance as a share of the baseline's rate or of its error, whichever is smaller.", unit=SHARE
+    )
+    alpha: Fraction = setting(
+        0.05, "The chance of ever reaching a false verdict, in each direction.", unit="probability"
+    )
+    min_events: int = setting(
+        30, "With fewer scored events, a model gets no verdict and raises no alert.", unit="events", ge=1
+    )
+    design: Literal["auto", "paired", "independent"] = setting(
+        "auto", "Whether models are compared on the examples that they share (paired), or on all their events."
+    )
+    expected_difference: float | None = setting(
+        None, "The difference that you expect. A verdict comes sooner if you are about right.",
+        unit="share of the range; 0.01 is one point", ge=0,
+    )  # fmt: skip
+    expected_accuracy: Fraction | None = setting(
+        None, "The accuracy that you expect of the baseline. It too can bring a verdict sooner.", unit=SHARE
+    )
+
+    label_delay: Duration = setting(
+        0.0,
+        "The longest that a label can take. Verdicts use only older predictions. Until you set it, even to 0, the "
+        "gate assumes the worst of the labels that have not come.",
+        heading="Labels",
+    )
+    default_label: ClassName | None = setting(
+        None, "The label of a prediction that still has none after `label_delay`.", names="class"
+    )
+    min_coverage: float = setting(
+        0.0, "The gate waits until this share of each model's answers has an outcome.", unit=SHARE, ge=0, le=1
+    )
+    allow_selective_labels: bool = setting(
+        False, "Trust that labels go missing only by chance, whatever the counts suggest."
+    )
+
+    guard_segments: tuple[str, ...] = setting(
+        (), "On a segment of these keys, a loss of one tolerance fails the gate. On others it takes five.",
+        names="segment key", heading="The gate",
+    )  # fmt: skip
+    stale_after: Duration = setting(
+        3600.0, "The gate waits when a model's newest outcome is older than this plus `label_delay`."
+    )
+    split: dict[str, PositiveFloat] | None = setting(
+        None, "The share of traffic that each model is meant to get. Events that never arrive are then noticed.",
+        unit="shares, such as 0.9 and 0.1", names="model", min_length=2,
+    )  # fmt: skip
+    accept: tuple[Code, ...] = setting(
+        (), "The doubts that are overruled, for this challenger and for later ones.", names="doubt", max_length=64
+    )
+
+    windows: tuple[Annotated[str, AfterValidator(checked_window)], ...] = setting(
+        (), "Sliding windows whose results are published beside that of all time.",
+        unit="durations, such as 1h, 24h", heading="What is shown", max_length=10,
+    )  # fmt: skip
+    level: Fraction = setting(0.95, "The probability that each interval for one look holds.", unit="probability")
+    margins: tuple[Margin, ...] = setting(
+        (), "For each, results also give the probability that the challenger leads by that much.",
+        unit="differences, such as 0.01, 0.02", max_length=50,
+    )  # fmt: skip
+    prior: tuple[Shape, Shape] = setting(
+        (1.0, 1.0), "The answers that each model is credited with beforehand. Verdicts do not use them.",
+        unit="right and wrong answers",
+    )  # fmt: skip
+    keep_examples: int = setting(
+        100, "How many of each model's latest failures are kept to be listed.", unit="examples", ge=0, le=1000
+    )
+    example_url: Annotated[str, AfterValidator(_checked_link)] | None = setting(
+        None, "The link to an example in your own tools, such as `https://labels.example.com/{example_id}`."
+    )
+
+    floor: float | None = setting(
+        None, "An alert fires when a model's metric is shown to be worse than this.", unit=OWN_UNITS, heading="Alerts"
+    )
     alerts: AlertOptions = AlertOptions()
 
     @property

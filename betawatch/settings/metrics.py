@@ -2,18 +2,22 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import PositiveFloat, model_validator
 
-from betawatch.settings.table import Options
+from betawatch.settings.table import OWN_UNITS, Options, setting
 
 
 class MetricOptions(Options):
-    score: str | None = Field(None, min_length=1)  # the name in events, if it is not the metric's
-    range: tuple[float, float] | None = None
-    better: Literal["higher", "lower"] | None = None
-    at_most: float | None = None
-    at_least: float | None = None
-    tolerance: float | None = Field(None, ge=0)  # in the metric's own units
+    score: str | None = setting(
+        None, "The name of the score in events, if it is not the metric's.", names="metric", min_length=1
+    )
+    range: tuple[float, float] | None = setting(
+        None, "The lowest and the highest value. Unset, they are 0 and 1.", unit=OWN_UNITS
+    )
+    better: Literal["higher", "lower"] | None = setting(None, "Which way the score is better.")
+    at_most: float | None = setting(None, "A value passes if it is at most this, and else fails.", unit=OWN_UNITS)
+    at_least: float | None = setting(None, "A value passes if it is at least this, and else fails.", unit=OWN_UNITS)
+    tolerance: float | None = setting(None, "The largest loss that does not matter.", unit=OWN_UNITS, ge=0)
 
     @property
     def is_bounded(self) -> bool:
@@ -38,5 +42,5 @@ class MetricOptions(Options):
 
 
 class Costs(Options):
-    false_negative: PositiveFloat = 1.0
-    false_positive: PositiveFloat = 1.0
+    false_negative: PositiveFloat = setting(1.0, "The cost of missing a positive example.", unit="any currency")
+    false_positive: PositiveFloat = setting(1.0, "The cost of flagging a negative example.", unit="the same currency")

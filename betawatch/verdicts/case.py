@@ -101,7 +101,8 @@ class Case:
 
     @property
     def after_a_fail(self) -> str:
-        return "" if self.is_retired else " Retire it."
+        is_in_trial = self.model not in self.subject.retired and self.names[1] != self.subject.serving
+        return " Retire it." * is_in_trial
 
     def lead_needed(self, record: Record) -> float:
         """The merit by which the challenger must be shown to lead. It is negative where it may trail."""

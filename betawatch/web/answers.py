@@ -21,10 +21,11 @@ _MEANINGS = {
 }
 
 
-class Problem(msgspec.Struct):
+class Problem(msgspec.Struct, omit_defaults=True):
     """Why a request was refused."""
 
     reason: str
+    confirm: dict[str, int | bool] | None = None  # the query parameters with which a questioned change goes through
 
 
 class Json(Response):

@@ -5,7 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from betawatch import __version__
-from betawatch.errors import BadInput, Declined, UnknownName
+from betawatch.errors import BadInput, Declined, Questioned, UnknownName
 from betawatch.runtime import Runtime
 from betawatch.web import (
     alerts,
@@ -23,7 +23,7 @@ from betawatch.web import (
     status,
 )
 from betawatch.web.access import SAFE_HEADERS, Access, Guard
-from betawatch.web.answers import RETRY_SOON, Json, Refusal
+from betawatch.web.answers import RETRY_SOON, Json, Problem, Refusal
 from betawatch.web.intake import Intake
 from betawatch.web.scopes import keep_to_scope
 from storage.errors import StorageError
@@ -58,6 +58,8 @@ def create_app(runtime: Runtime, *, probes_only: bool = False) -> FastAPI:
 
 
 async def _refuse(request: Request, error: Exception) -> Json:
+    if isinstance(error, Questioned):
+        return Json(Problem(str(error), error.confirm), 409)
     return _refusal(error).response()
 
 

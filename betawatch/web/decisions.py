@@ -9,12 +9,13 @@ from starlette.concurrency import run_in_threadpool
 from betawatch.errors import BadInput
 from betawatch.experiments.decided import Decision, Decisions
 from betawatch.experiments.layers import InForce
+from betawatch.experiments.naming import Form, read_form
 from betawatch.runtime import Runtime
 from betawatch.service.deciding import Proposal, change_settings, decide, read_log, read_settings
 from betawatch.web.access import Asker
 from betawatch.web.answers import Json, Problem, answer, answers, schema_of
 from betawatch.web.bodies import Bodies
-from betawatch.web.parameters import ONLY_KNOWN, Experiment
+from betawatch.web.parameters import ONLY_KNOWN, Experiment, Version
 from stream.events.fields import DEFAULT_EXPERIMENT
 from stream.events.messages import UNDECODABLE
 
@@ -40,9 +41,18 @@ def routes(runtime: Runtime) -> APIRouter:
         with runtime.database.read() as snapshot:
             return Json(read_settings(snapshot, experiment, asker.settings))
 
+    @router.get("/v1/settings/form", responses=answers(Form, 400, 404, 503))
+    def get_form(asker: Asker, experiment: Experiment = DEFAULT_EXPERIMENT) -> Json:
+        """What each setting means and takes."""
+        with runtime.database.read() as snapshot:
+            return Json(read_form(snapshot, experiment, asker.settings))
+
     @router.patch(
         "/v1/settings",
-        responses=answers(InForce, 400, 404, 408, 413, 503),
+        responses={
+            **answers(InForce, 400, 404, 408, 413, 503),
+            409: answer(Problem, "Someone else has made a change, or a name is not known."),
+        },
         openapi_extra=_body({"application/merge-patch+json": _PATCH, "application/json": _PATCH}),
     )
     async def patch_settings(
@@ -50,12 +60,13 @@ def routes(runtime: Runtime) -> APIRouter:
         asker: Asker,
         experiment: Experiment = DEFAULT_EXPERIMENT,
         note: Annotated[str | None, Query(description="Why, for the log.")] = None,
+        version: Version = None,
+        check_names: Annotated[bool, Query(description="Refuse a model or metric that no event has named.")] = False,
     ) -> Json:
         """Store changes of settings, and create the experiment if need be. A null undoes a stored change."""
         patch = await decoded(request, dict[str, Any], '{"baseline": "v1"}')
-        return Json(
-            await run_in_threadpool(change_settings, runtime, asker.settings, experiment, patch, asker.name, note)
-        )
+        asked = runtime, asker.settings, experiment, patch, asker.name, note
+        return Json(await run_in_threadpool(change_settings, *asked, version=version, check_names=check_names))
 
     @router.get("/v1/decisions", responses=answers(Decisions, 400, 404, 503))
     def get_decisions(asker: Asker, experiment: Experiment = DEFAULT_EXPERIMENT) -> Json:
@@ -71,10 +82,12 @@ def routes(runtime: Runtime) -> APIRouter:
         },
         openapi_extra=_body({"application/json": {"schema": schema_of(Proposal)}}),
     )
-    async def post_decision(request: Request, asker: Asker, experiment: Experiment = DEFAULT_EXPERIMENT) -> Json:
+    async def post_decision(
+        request: Request, asker: Asker, experiment: Experiment = DEFAULT_EXPERIMENT, version: Version = None
+    ) -> Json:
         """Promote, retire or restore a model, exclude or include a period, or add a note."""
         proposal = await decoded(request, Proposal, '{"action": "promote", "model": "v2"}')
-        return Json(await run_in_threadpool(decide, runtime, asker.settings, experiment, proposal, asker.name))
+        return Json(await run_in_threadpool(decide, runtime, asker.settings, experiment, proposal, asker.name, version))
 
     return router
 

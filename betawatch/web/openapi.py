@@ -13,6 +13,7 @@ from betawatch.client.gate import GateDecision
 from betawatch.client.result import Result
 from betawatch.experiments.decided import Decision, Decisions
 from betawatch.experiments.layers import InForce
+from betawatch.experiments.naming import Form
 from betawatch.explain.document import Explanation
 from betawatch.explain.examples import Examples
 from betawatch.results.overview import Overview
@@ -34,7 +35,7 @@ BODIES = (
     Acknowledge, Alerts, Examples, Exported,
     Counted, Explanation, FlaggerHook, GateDecision, History, Liveness, Overview, Plan, Problem, Readiness,
     Causes, Dismissed, Rejects, Result, Segments, Status,
-    CountedPart, Decision, Decisions, InForce, Ledger, Proposal,
+    CountedPart, Decision, Decisions, Form, InForce, Ledger, Proposal,
 )  # fmt: skip
 
 

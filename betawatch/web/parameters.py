@@ -14,6 +14,9 @@ Metric = Annotated[str | None, Query(description="The metric, if not the experim
 Window = Annotated[str | None, Query(description="Count only the latest 15m, 1h, 7d and so on.")]
 Until = Annotated[str | None, Query(description="Count only events before this ISO 8601 or Unix time.")]
 Segment = Annotated[str | None, Query(description="Count only this segment, written KEY=VALUE.")]
+Version = Annotated[
+    int | None, Query(ge=0, description="From /v1/settings. The change is refused if another has been made since.")
+]
 Limit = Annotated[int, Query(ge=1, le=1000, description="The most entries to give.")]
 Offset = Annotated[int, Query(ge=0, le=10**9, description="How many entries to skip.")]
 

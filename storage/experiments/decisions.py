@@ -65,6 +65,15 @@ def append_decision(transaction: Connection, experiment: int, document: str) -> 
     transaction.execute(insert(decisions), {"experiment_id": experiment, "document": document})
 
 
+def latest_decisions(
+    snapshot: Connection, experiment: int | None, limit: int, offset: int = 0
+) -> list[tuple[int, str]]:
+    """Each with its experiment, the newest first. None stands for every experiment."""
+    query = select(decisions.c.experiment_id, decisions.c.document).order_by(decisions.c.id.desc())
+    own = query if experiment is None else query.filter_by(experiment_id=experiment)
+    return [(number, document) for number, document in snapshot.execute(own.limit(limit).offset(offset))]
+
+
 def read_decisions(snapshot: Connection, experiment: int) -> list[str]:
     """The oldest first."""
     query = select(decisions.c.document).filter_by(experiment_id=experiment).order_by(decisions.c.id)

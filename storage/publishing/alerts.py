@@ -191,11 +191,19 @@ def save_alerts(transaction: Connection, changed: Iterable[Alert]) -> None:
 
 
 def acknowledge_alert(
-    transaction: Connection, alert: str, now: float, by: str, until: float | None, note: str | None
+    transaction: Connection,
+    alert: str,
+    now: float,
+    by: str,
+    until: float | None,
+    note: str | None,
+    *,
+    replace: bool = True,
 ) -> Alert | None:
-    """Gives the alert, or None if none with this id is firing."""
+    """Gives the alert. None if none with this id is firing, or it has an acknowledgement that is not to be replaced."""
     values = {"acknowledged": now, "acknowledged_by": by, "acknowledged_until": until, "acknowledged_note": note}
     changed = update(alerts).where(alerts.c.id == alert, alerts.c.resolved.is_(None)).values(values)
+    changed = changed if replace else changed.where(alerts.c.acknowledged.is_(None))
     row = transaction.execute(changed.returning(*alerts.c[Alert._fields])).first()
     return Alert(*row) if row else None
 
