@@ -9,6 +9,7 @@ import tempfile
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -91,8 +92,8 @@ def follow(team, world, check):
     return True
 
 
-def run(database, seed, ingredients=None):
-    world, team, advice = World(seed, seed % 2 == 0, ingredients), Team(database, f"world {seed}"), []
+def run(database, seed):
+    world, team, advice = World(seed, seed % 2 == 0), Team(database, f"world {seed}"), []
     most = (10_000 if world.is_costly else 300_000) * (1 if world.is_harmful else 8)
     team.set(**world.settings())
     team.send(world.past(team.now))
@@ -114,9 +115,10 @@ def run(database, seed, ingredients=None):
     return Outcome(seed, frozenset(world.has), world.is_harmful, answer.decision, tuple(advice), answer.reason)
 
 
-def run_many(seeds):
+def run_many(seeds, ingredient=None):
+    """With an ingredient, only the worlds that have it."""
     with scratch() as database:
-        return [run(database, seed) for seed in seeds]
+        return [run(database, seed) for seed in seeds if not ingredient or ingredient in World(seed, True).has]
 
 
 def promote_daily(database, seed, change, days=30):
@@ -167,6 +169,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--worlds", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0, help="that of the first world")
+    parser.add_argument("--only", choices=INGREDIENTS, help="skip the worlds without this ingredient")
     parser.add_argument("--ratchet", type=int, metavar="RUNS")
     parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--verbose", action="store_true", help="list the worlds that went wrong")
@@ -183,11 +186,8 @@ def main():
         if given.ratchet:
             return
         seeds = range(given.seed, given.seed + given.worlds)
-        outcomes = [
-            one
-            for some in pool.map(run_many, [seeds[i : i + _TOGETHER] for i in range(0, len(seeds), _TOGETHER)])
-            for one in some
-        ]
+        batches = [seeds[i : i + _TOGETHER] for i in range(0, len(seeds), _TOGETHER)]
+        outcomes = [one for some in pool.map(partial(run_many, ingredient=given.only), batches) for one in some]
     report(outcomes)
     for one in outcomes if given.verbose else ():
         if (one.decision == "pass") == one.is_harmful:

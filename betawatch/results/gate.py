@@ -93,7 +93,7 @@ def _with_history(
         is_still_paired=any_age or _is_still_paired(snapshot, contest, now),
         pace=0.0 if any_age else _read_pace(snapshot, contest, now),
         debt=debt_of(tally, hours, contest.model),
-        segments=_read_segments(snapshot, contest, segments, now),
+        segments=_read_segments(snapshot, tally.subject, contest, segments, now),
     )
 
 
@@ -158,15 +158,23 @@ def _read_time_together(snapshot: Connection, contest: Contest, now: float, enou
 
 
 def _read_segments(
-    snapshot: Connection, contest: Contest, segments: Mapping[int, str], now: float
+    snapshot: Connection, subject: Subject, contest: Contest, segments: Mapping[int, str], now: float
 ) -> dict[str, Judgement]:
-    """Those that the challenger has served. A guardrail's are costly to judge, so only where it looks worse."""
-    subject, model = contest.subject, contest.model
+    """Those that the challenger has served. A guardrail's are costly to judge, so only where it looks worse.
+
+    Segments settle by whole hours. While those hold little of the evidence, the younger predictions are read too.
+    """
+    model, is_main = contest.model, subject.metric.name == subject.main
+    if segments and subject.options.label_delay:
+        [hours] = read_tallies(
+            snapshot, [(contest.subject, OVERALL, Span(end=settled_until(subject, min(segments), now)))]
+        )
+        if 2 * hours.of(model).n < contest.challenger.n:
+            subject = replace(subject, options=subject.options.model_copy(update={"label_delay": 0.0}))
     tallies = [
         own
         for own in read_segment_tallies(snapshot, subject, segments, Span())
-        if own.of(model).n
-        and (subject.metric.name == subject.main or own.of(model).mean < own.of(subject.baseline).mean)
+        if own.of(model).n and (is_main or own.of(model).mean < own.of(subject.baseline).mean)
     ]
     found = judge([own[model] for own in read_contests(snapshot, tallies, now, len(segments))])
     return {segments[tally.segment]: own for tally, own in zip(tallies, found, strict=True)}

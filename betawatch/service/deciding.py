@@ -24,7 +24,7 @@ from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import leaves
 from storage.aggregates import activity
-from storage.aggregates.buckets import MINUTE, Span, ceiling, floor
+from storage.aggregates.buckets import HOUR, MINUTE, Span, ceiling, floor
 from storage.database import Connection
 from storage.database.history import era_of
 from storage.errors import Conflict
@@ -231,10 +231,11 @@ def _past_the_gate(
 
 
 def _restart(transaction: Connection, subject: Subject, entry: Decision) -> int:
-    """The first minute that holds none of a restored model's earlier events."""
-    minute = floor(as_time(entry.at), MINUTE)
+    """A time that parts a restored model's earlier events from its later ones. Segments need a whole hour."""
+    now = as_time(entry.at)
     last = activity.last_minute(transaction, subject.experiment.id, find_model(subject, str(entry.model)))
-    return minute + MINUTE if last is not None and last >= minute else minute
+    edges = floor(now, HOUR), floor(now, MINUTE)
+    return next((edge for edge in edges if last is None or last < edge), edges[1] + MINUTE)
 
 
 def _after(layers: Layers, entry: Decision) -> Decided:

@@ -38,7 +38,7 @@ class Doubt:
     models: tuple[str, ...] = ()  # those that it concerns; none stands for all
     metrics: tuple[str, ...] = ()
     until: float = inf  # it is about events before this time
-    cause: str = ""  # doubts about the same outcomes share one, and then their sways do not add up
+    cause: str = ""  # which outcomes it is about, if their sway is known by segment. Sways of one cause do not add up.
     check: str = ""  # its name in the gate, if that is not doubt:CODE
     is_quiet: bool = False  # it is told only where it could change an answer
 

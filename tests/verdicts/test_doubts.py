@@ -179,6 +179,29 @@ def test_a_pass_waits_for_a_segment_that_looks_much_worse(rig):
     assert rig.gate(accept=["segments"]).decision == "pass"
 
 
+def test_segments_are_guarded_before_their_hour_has_settled(rig):
+    rig.under(label_delay="10m")
+    by_language(rig, ("en", (0.7, 3000), (0.9, 3000)), ("de", (0.7, 300), (0.9, 300)))
+    rig.now += 15 * MINUTE
+    assert rig.gate().decision == "pass"
+    by_language(rig, ("pt", (0.9, 100), (0.3, 100)))
+    assert rig.checks() == {"segment:language=pt": "wait"}
+
+
+def test_missing_labels_cannot_hide_a_segments_errors(rig):
+    by_language(rig, ("en", (0.7, 3000), (0.9, 3000)), ("pt", (0.7, 100), (1, 30)))
+    rig.send(*own_examples("B", (1, None, 70), segments={"language": "pt"}))
+    assert rig.checks() == {"segment:language=pt": "wait"}
+
+
+def test_a_low_latency_needs_enough_values_for_its_tail_to_show(rig):
+    rig.under(metrics={"latency_ms": {"range": [0, 1000]}})
+    rig.send(*scored("A", latency_ms=[600] * 100), *scored("B", latency_ms=[100] * 100))
+    assert rig.checks() == {"doubt:tail_unseen": "wait"}
+    rig.send(*scored("B", latency_ms=[100] * 50))
+    assert rig.gate().decision == "pass"
+
+
 def test_a_challenger_that_gets_the_easier_segments_does_not_pass(rig):
     by_language(rig, ("en", (0.95, 2000), (0.93, 8000)), ("pt", (0.7, 8000), (0.68, 2000)))
     assert (rig.comparison()["verdict"], rig.checks()) == ("better", {"segment:language": "wait"})

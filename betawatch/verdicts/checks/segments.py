@@ -3,20 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import sqrt
 from statistics import NormalDist
 
 import numpy as np
 
 from betawatch.client.gate import Check
+from betawatch.experiments.labelling import Labelling
 from betawatch.stats.evidence import Matched
 from betawatch.stats.screens import lead_of
 from betawatch.verdicts.case import Case, Record
 from betawatch.verdicts.doubt import Weighed, excuses
+from betawatch.verdicts.doubts.labels import unlabelled_sway
 from betawatch.verdicts.judge import GRAVE, Judgement, shows
 from betawatch.verdicts.wording import on_metric, standings
 from stream.events.values import shown
 
 _COMMON = 0.02  # on a segment with this share of the challenger's outcomes, a very large loss must be ruled out
+_FEW = 10  # outcomes, among which the baseline may have had none by chance
 _VERY_LARGE = 3  # times a grave one
 _SUSPICIOUS = 0.1  # the chance that any segment of a harmless challenger looks as bad at one look
 
@@ -29,9 +33,12 @@ def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
         if (check := _judged(case, doubts, place, name, own))
     ]
     yield from found
+    main = case.records[0].segments
     if "segments" not in case.subject.options.accept:
         yield from _uneven_mix(case, case.records[0])
-    main = case.records[0].segments
+        if main and not any(own.contest.settled.answers(case.model).answered for own in main.values()):
+            reason = f"Segments are counted by the hour, and no whole hour of the present run of {case.name} has any."
+            yield Check("segments", "wait", f"{reason} Keep it running, or run {case.subject.accepting('segments')}.")
     for key in case.subject.options.guard_segments:
         contests = [own.contest for name, own in main.items() if name.startswith(f"{key}=")]
         if not any(own.challenger.n and own.baseline.n for own in contests):
@@ -53,13 +60,12 @@ def _judged(case: Case, doubts: Sequence[Weighed], place: int, segment: str, fou
         is_grave = shows(found, grave, of_baseline=True)
         if is_grave or (is_guarded and found.materially_worse):
             worse = f"worse {where}, by more than {'five times ' * is_grave}the tolerance ({standings(contest)})"
-            if excuses(doubts, place, found, 0.0 if is_guarded else grave):
+            if _is_fresh(case, found) or excuses(doubts, place, found, 0.0 if is_guarded else grave):
                 return Check(name, "wait", f"{case.name} looks {worse}, but a doubt could explain it.")
             return Check(name, "fail", f"{case.name} is {worse}.{case.after_a_fail}")
     elif found.verdict == "better" and not record.metric.has_direction and shows(found, grave):
         return Check(name, "wait", f"{case.name} is much higher {where}, and nothing says whether that is good.")
-    if "segments" not in case.subject.options.accept and _is_suspect(record, found, grave):
-        advice = f"Keep it running until that is clear, or run {case.subject.accepting('segments')}."
+    if "segments" not in case.subject.options.accept and (advice := _suspicion(case, doubts, place, found, grave)):
         return Check(name, "wait", f"{case.name} may be much worse {where} ({standings(contest)}). {advice}")
     if found.verdict == "worse":
         reason = f"{case.name} is worse {where} ({standings(contest)}), by too little to hold it"
@@ -67,17 +73,33 @@ def _judged(case: Case, doubts: Sequence[Weighed], place: int, segment: str, fou
     return None
 
 
-def _is_suspect(record: Record, found: Judgement, grave: float) -> bool:
-    """A pass cannot be taken back, so it waits for a segment that may yet turn out to fail."""
-    contest, parts = found.contest, len(record.segments)
+def _suspicion(case: Case, doubts: Sequence[Weighed], place: int, found: Judgement, grave: float) -> str | None:
+    """A pass cannot be taken back, so it waits for a segment that may yet turn out to fail. Gives what to do."""
+    record, contest = case.records[place], found.contest
+    parts, n = len(record.segments), contest.settled.answers(case.model).answered
+    advice = f"Keep it running until that is clear, or run {case.subject.accepting('segments')}."
+    is_common = n + 2 * sqrt(n) >= _COMMON * record.found.contest.settled.answers(case.model).answered
     if not contest.baseline.n or not contest.challenger.n:
-        return False
+        return advice if is_common and 0 < n < _FEW and record.found.contest.design == "independent" else None
     lead = lead_of(contest.evidence, contest.baseline[:3], contest.challenger[:3])
-    if contest.challenger.n >= _COMMON * record.found.contest.challenger.n:
-        return not lead.rules_out(_VERY_LARGE * grave, parts / 4) or (
-            lead.size < -grave and lead.size < -2 * lead.error
-        )
-    return lead.size < -grave and NormalDist().cdf(lead.size / lead.error) * parts < _SUSPICIOUS
+    if not is_common:
+        return advice if lead.size < -grave and NormalDist().cdf(lead.size / lead.error) * parts < _SUSPICIOUS else None
+    if not lead.rules_out(_VERY_LARGE * grave, parts / 4) or lead.size < -max(grave, 2 * lead.error):
+        return advice
+    # The outcomes that a doubt is about may all be in this segment.
+    here = replace(case, agreement=None, classes=None), Record(found, Labelling(contest.settled, {}))
+    if _is_fresh(case, found) and not lead.rules_out(_VERY_LARGE * grave - unlabelled_sway(*here).against, parts / 4):
+        return f"Its labels are still coming. {advice}"
+    for doubt, sways, _ in doubts:
+        is_local = doubt.cause and sways and sways[place].against
+        if is_local and not lead.rules_out(_VERY_LARGE * grave - doubt.sway(*here).against, parts / 4):
+            return doubt.message
+    return None
+
+
+def _is_fresh(case: Case, found: Judgement) -> bool:
+    """Whether the segment counts predictions that are younger than `label_delay`."""
+    return found.contest.subject.options.label_delay < case.subject.options.label_delay
 
 
 def _uneven_mix(case: Case, record: Record) -> Iterator[Check]:

@@ -6,12 +6,12 @@ from math import log, sqrt
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.formats import points
 from betawatch.stats import estimates
-from betawatch.verdicts.case import Case
+from betawatch.verdicts.case import Case, Record
 from betawatch.verdicts.doubt import Doubt, Sway
 
 _UNAUDITED = estimates.Estimate(0.0, 0.0)
-_SIGN = 1.5  # standard errors
-_LARGE = 0.1  # a favour that must be ruled out before a pass
+_SIGN = 1.0  # standard errors
+_LARGE = 0.08  # a favour that must be ruled out before a pass
 
 
 def of_case(case: Case) -> Iterator[Doubt]:
@@ -32,7 +32,12 @@ def of_case(case: Case) -> Iterator[Doubt]:
     if not is_shown and favour + 2 * error < _LARGE and favour < max(contest.margin, _SIGN * error):
         return
     favoured, other = (case.name, case.other) if favour > 0 or not is_shown else (case.other, case.name)
-    sway = Sway(max(0.0, favour + 2 * error), max(0.0, 2 * error - favour) if is_shown else 0.0)
+
+    def sway(case: Case, record: Record) -> Sway:
+        # In a segment, the judge may pass the more errors, the more of them it fails.
+        errors = max(1.0, (1 - record.found.contest.merits[1]) / max(1e-3, 1 - contest.merits[1]))
+        return Sway(max(0.0, favour + 2 * error) * errors, max(0.0, 2 * error - favour) if is_shown else 0.0)
+
     afresh = f"Mend the judge, and run {case.subject.command('restore', case.names[1])} to judge only later answers"
     advice = afresh if is_shown else "Audit more answers of both"
     yield Doubt(
@@ -40,8 +45,9 @@ def of_case(case: Case) -> Iterator[Doubt]:
         f"The judge {'favours' if is_shown else 'may favour'} {favoured} over {other}: its rate less that of the "
         f"people who checked it is {points(new.mean)} points for {case.name} and {points(old.mean)} for {case.other}. "
         f"{advice}. To trust it all the same, run {case.subject.accepting('judge_biased')}.",
-        lambda case, record: sway,
+        sway,
         case.names[1:],
         (ACCURACY.name,),
+        cause="judged",
         is_quiet=not is_shown,
     )

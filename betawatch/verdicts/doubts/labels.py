@@ -111,7 +111,13 @@ def _uneven(case: Case, record: Record, is_near: bool) -> Iterator[Doubt]:
     is_suspicious = is_near and labelling.log_gap(coverage, log_challenger_lacks) >= LOG_SUSPICIOUS
     if not is_suspicious and labelling.log_gap(coverage) < LOG_THRESHOLD:
         return
-    sway = _of_missing(case, record, coverage, [labelling.missing(case.baseline), labelling.missing(case.model)])
+
+    def sway(case: Case, record: Record) -> Sway:
+        missing = [record.labelling.missing(model) for model in (case.baseline, case.model)]
+        found = _of_missing(case, record, record.labelling.coverages.get(case.model), missing)
+        # Only where the baseline has the fewer outcomes may it lead because its failures go unreported.
+        return found if coverage.gap.s >= 0 else Sway(found.against)
+
     what = "an outcome" if labelling.is_of_labels else f"a value of {shown(record.metric.name)}"
     is_late = labelling.is_of_labels and any(labelling.tally.answers(m).pending for m in (case.baseline, case.model))
     advice = f"If the gap is harmless, run {subject.setting('allow_selective_labels=true')}."
@@ -120,8 +126,7 @@ def _uneven(case: Case, record: Record, is_near: bool) -> Iterator[Doubt]:
         f"{percent(1 - coverage.challenger)} of the answers of {case.name} lack {what}, against "
         f"{percent(1 - coverage.baseline)} of those of {case.other}, so the rest may be no fair sample. Send the "
         f"missing ones, and send failed calls with `error`. {_advice(case) if is_late else advice}",
-        # Only where the baseline has the fewer outcomes may it lead because its failures go unreported.
-        lambda case, record: sway if coverage.gap.s >= 0 else Sway(sway.against),
+        sway,
         case.names[1:],
         (record.metric.name,),
         cause=UNLABELLED,

@@ -12,10 +12,12 @@ from betawatch.experiments.tallies import Tally
 from betawatch.experiments.tolerance import tolerance_at
 from betawatch.formats import number
 from betawatch.verdicts.case import Case, Facts, Record
-from betawatch.verdicts.doubt import Doubt, Sway
+from betawatch.verdicts.doubt import Doubt, Sway, at_a_pass
 from betawatch.verdicts.judge import GRAVE, shows
 from betawatch.verdicts.wording import standings
 from stream.events.values import shown
+
+_TAIL_SHOWS = 150  # values. What happens to 2% of them has then happened, in 19 cases of 20.
 
 
 def of_experiment(facts: Facts) -> Iterator[Doubt]:
@@ -50,6 +52,18 @@ def of_metric(tally: Tally, asked: str) -> Iterator[Doubt]:
 
 
 def of_case(case: Case) -> Iterator[Doubt]:
+    for record in case.records:
+        metric, seen = record.metric, record.found.contest.settled.events(case.model).n
+        if metric.is_amount and metric.better == "lower" and seen < _TAIL_SHOWS:
+            yield Doubt(
+                "tail_unseen",
+                f"{case.name} has only {seen:,} values of {shown(metric.name)}, and a few huge ones could undo its "
+                f"lead. Send at least {_TAIL_SHOWS}. If none can be huge, run {case.subject.accepting('tail_unseen')}.",
+                at_a_pass,
+                case.names[1:],
+                (metric.name,),
+                is_quiet=True,
+            )
     for found in case.unguarded:
         contest, name = found.contest, found.contest.subject.metric.name
         if found.enough and shows(found, GRAVE * contest.margin, of_baseline=True):
