@@ -183,3 +183,21 @@ def test_a_frozen_model_on_drifting_data_ends_worse_and_is_quiet_while_identical
     site.send(*events[4000:])
     site.tick()
     assert [alert.model for alert in site.alerts("worse", state="firing")] == ["frozen_logistic"]
+
+
+def test_better_does_not_fire_while_a_doubt_holds_it(site):
+    site.restart(baseline="A")
+    site.send(*({"model": m, "scores": {"regret": i % 10 < n}} for m, n in (("A", 1), ("B", 4)) for i in range(300)))
+    assert site.tick() == []
+    site.restart(baseline="A", metrics={"regret": {"better": "higher"}})
+    assert site.tick() == ["better"]
+
+
+def test_promotions_that_use_up_the_tolerance_raise_an_alert(site):
+    site.send(counts("v0", 900, 1000))
+    for day in range(1, 4):
+        site.now += DAY
+        site.send(*(counts(f"v{one}", 90_000 - 400 * one, 100_000) for one in (day - 1, day)))
+        site.restart(baseline=f"v{day}", alerts={"retired": [f"v{one}" for one in range(day)]})
+        assert ("ratchet" in site.tick()) == (day == 3)
+    assert site.alerts("ratchet")[0].details["loss"] == pytest.approx(0.012)

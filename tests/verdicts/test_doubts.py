@@ -11,6 +11,10 @@ from betawatch.errors import BadInput, Declined
 from betawatch.settings.directions import HIGHER, LOWER
 from betawatch.settings.doubts import ACCEPTABLE, HARMLESS
 from betawatch.verdicts.doubt import Doubt
+from stream.events.fields import Origin
+from stream.sources.otlp.evaluations import add_evaluations
+from stream.sources.otlp.exports import Evaluation
+from stream.sources.otlp.options import OtlpOptions
 from tests.rig import DAY, HOUR, MINUTE, NOON, pairs, summed
 from tests.verdicts.traffic import cells, labels, predictions, repeated, scored
 
@@ -60,6 +64,24 @@ def test_an_unknown_direction_neither_passes_nor_fails_until_it_is_stated(rig, n
     assert (answer.decision, rig.comparison()["doubts"]) == ("wait", ["metric_assumed"])
     assert rig.checks()["doubt:metric_assumed"] == "wait"
     assert rig.follow(answer.reason).gate().decision == ("pass" if b > 0.05 else "fail")
+
+
+@pytest.mark.parametrize(("name", "has_values"), [("toxicity", False), ("grader_7", True)])
+def test_opentelemetrys_fail_labels_give_the_direction(rig, name, has_values):
+    def evaluation(model, fails):
+        own = {"name": name, "score.label": "fail" if fails else "pass"} | (
+            {"score.value": 0.1 + 0.8 * fails} if has_values else {}
+        )
+        return Evaluation(
+            time=0,
+            observed=0,
+            span="",
+            attributes={"gen_ai.request.model": model, **{f"gen_ai.evaluation.{key}": one for key, one in own.items()}},
+        )
+
+    records = [evaluation(model, i % 100 < n) for model, n in (("A", 2), ("B", 15)) for i in range(500)]
+    rig.committer.commit(lambda batch: add_evaluations(batch, records, b"", OtlpOptions(), Origin("test", batch.now)))
+    assert rig.gate().decision == "fail"
 
 
 def test_equal_models_pass_whichever_way_is_better(rig):
