@@ -49,6 +49,7 @@ _Experiment = Annotated[
     str | None, Option("--experiment", metavar="NAME", help="Which experiment, if the files hold several.")
 ]
 _Gate = Annotated[bool, Option("--gate", help="End with the gate's status: 0 is pass, 1 fail, 3 not yet known.")]
+_Once = Annotated[bool, Option("--once", help="The test set is finished, and this is the only look at it.")]
 _Challenger = Annotated[str | None, Option("--challenger", metavar="MODEL", help="The model that --gate is about.")]
 
 
@@ -62,6 +63,7 @@ def compare(
     ranges: _Ranges = None,
     better: _Better = None,
     gate: _Gate = False,
+    once: _Once = False,
     accept: flags.Accept = None,
     challenger: _Challenger = None,
     require: flags.Requirement = flags.Require.NON_INFERIOR,
@@ -101,7 +103,7 @@ def compare(
     question = Question(
         query, replace(options, guardrails=tuple(guardrail or ())), model or (), experiment, again,
         positive, _threshold(threshold or []), dict(map(_range, ranges or ())), gate, challenger, require.value,
-        dict(own.rpartition("=")[::2] for own in better or ()), accept or (), setting(assigned or ()),
+        dict(own.rpartition("=")[::2] for own in better or ()), accept or (), setting(assigned or ()), once,
     )  # fmt: skip
     with reading.scratch_folder() as scratch:
         found = answer(files, question, settings, scratch, reading.follow)

@@ -12,7 +12,7 @@ from msgspec.structs import replace as revised
 
 from betawatch.client.gate import GateDecision
 from betawatch.client.result import Result
-from betawatch.comparing.gating import doubt_of, sides, with_flags
+from betawatch.comparing.gating import doubt_of, of_a_test_set, sides, with_flags
 from betawatch.comparing.plot import plot_of
 from betawatch.comparing.question import Question, reading_of, settle
 from betawatch.errors import BadInput
@@ -117,7 +117,8 @@ def answer(
             now, doubts = committer.clock(), list(map(doubt_of, [*caveats, *assumed]))
 
             def under(options: ExperimentOptions) -> Settings:
-                return settings.model_copy(update={"experiments": {name: options}})
+                own = settings.model_copy(update={"experiments": {name: options}})
+                return own.for_one_look() if question.once else own
 
             found = Answer(read_result(snapshot, name, under(options), query, now, doubts))
             _check_scored(found.result, options, question, files)
@@ -139,7 +140,7 @@ def answer(
                     given=doubts,
                 )
     found.result.experiment = asked or name
-    found.reword(lambda message: with_flags(message, name))
+    found.reword(lambda message: with_flags(of_a_test_set(message, once=question.once), name))
     return found
 
 

@@ -28,6 +28,7 @@ def compare(
     baseline: str | None = None,
     challenger: str | None = None,
     require: str = "non-inferior",
+    once: bool = False,
     columns: Mapping[str, Names | None] | None = None,
     model: Names = (),
     metric: Names = (),
@@ -81,7 +82,7 @@ def compare(
             question = Question(
                 query, options, _names(model), experiment, False, positive, threshold, ranges,
                 challenger is not None, None if challenger is None else str(challenger), require,
-                {"": better} if isinstance(better, str) else better or {}, _names(accept), settings or {},
+                {"": better} if isinstance(better, str) else better or {}, _names(accept), settings or {}, once,
             )  # fmt: skip
             if not tables:
                 raise BadInput("there is nothing to compare")
@@ -141,7 +142,7 @@ def _in_keywords(message: str, folder: str) -> str:
         words, given = iter(shlex.split(flags[0])), dict[str, Any]()
         for flag in words:
             keyword = _KEYWORDS.get(flag, flag[2:].replace("-", "_"))
-            name, _, rest = (value := "" if flag == "--latest" else next(words)).partition("=")
+            name, _, rest = (value := "" if flag in ("--latest", "--once") else next(words)).partition("=")
             if flag == "--column":
                 roles = given.setdefault(keyword, {})
                 roles[name] = [*_names(roles[name]), rest] if name in roles else rest or None
@@ -153,5 +154,5 @@ def _in_keywords(message: str, folder: str) -> str:
 
     value = r"""(?:(?:'[^'\n]*'|"'")+|[\w@%+=:./-]*[\w=])"""
     named = "column|only|unscored|positive|filter|date-format|sheet|metric|better|set|accept|guardrail"
-    flag = f"--(?:latest|(?:{named}) {value})"
+    flag = f"--(?:latest|once|(?:{named}) {value})"
     return re.sub(f"{flag}(?: {flag})*", keywords, message.replace(folder + os.sep, ""))

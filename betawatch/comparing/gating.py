@@ -11,6 +11,7 @@ from betawatch.formats import listed
 from betawatch.settings.assignments import setting
 from betawatch.settings.table import leaves
 from betawatch.verdicts.case import Case, Record
+from betawatch.verdicts.checks.metrics import KEEP_RUNNING, NOT_YET
 from betawatch.verdicts.doubt import Doubt, Sway, of_outcomes
 from stream.sources.files.options import Caveat
 
@@ -36,6 +37,14 @@ def doubt_of(caveat: Caveat) -> Doubt:
 
     metrics = (caveat.metric,) if caveat.metric else ()
     return Doubt(caveat.code, f"{caveat.message}.", sway, metrics=metrics)
+
+
+def of_a_test_set(message: str, *, once: bool) -> str:
+    """Files do not keep running, and one look at them needs fewer examples."""
+    if NOT_YET not in message:
+        return message
+    message = message.replace(KEEP_RUNNING, "That would take")
+    return message if once else f"{message} For a finished test set that you look at one time, `--once` needs fewer."
 
 
 def with_flags(message: str, experiment: str) -> str:

@@ -36,6 +36,7 @@ class Question:
     better: Mapping[str, str] = field(default_factory=dict)  # by score; under "" that of the one that is judged
     accept: Sequence[str] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)  # of the experiment, over those of the file
+    once: bool = False
 
 
 def reading_of(base: ExperimentOptions, question: Question) -> ReadOptions:

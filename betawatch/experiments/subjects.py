@@ -40,6 +40,7 @@ class Subject:
     main: str = ACCURACY.name  # the metric that it is about
     metric: Metric = ACCURACY  # the one that is being read
     per_unit: bool = False
+    is_finished: bool = False  # its events are a test set that is looked at one time
     decided: Decided = field(default_factory=Decided)
     runs: Mapping[int, Run] = field(default_factory=dict)  # by model in service
     serving: str | None = None  # the baseline that the settings name, whichever one is asked for
@@ -129,6 +130,7 @@ def read_subjects(snapshot: Connection, experiments: Sequence[Experiment], setti
             main=own.main,
             metric=own.by_name[own.main],
             per_unit=own.has_units,
+            is_finished=settings.is_finished,
             decided=layers.decided,
             serving=options.baseline,
         )

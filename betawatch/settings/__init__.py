@@ -35,6 +35,7 @@ class Settings(Options):
     retention: RetentionOptions = RetentionOptions()
     limits: Limits = Limits()
     _globs: Sequence[str] | None = PrivateAttr(None)
+    _is_finished: bool = PrivateAttr(False)
 
     @model_validator(mode="before")
     @classmethod
@@ -54,6 +55,16 @@ class Settings(Options):
         limited = self.model_copy()
         limited._globs = globs
         return limited
+
+    def for_one_look(self) -> Self:
+        """The settings for a test set that will not grow. No file can ask for this, as a service looks many times."""
+        finished = self.model_copy()
+        finished._is_finished = True
+        return finished
+
+    @property
+    def is_finished(self) -> bool:
+        return self._is_finished
 
     def covers(self, experiment: str | None) -> bool:
         """None stands for the whole service."""

@@ -16,6 +16,7 @@ from betawatch.stats.arrays import Values, finite, fraction, log_sum, non_negati
 from betawatch.stats.bets import Bets, choose_bets
 from betawatch.stats.blocks import BLOCK_EVENTS, block_increments
 from betawatch.stats.evidence import Evidence, Matched, Paired
+from betawatch.stats.one_look import OneLook
 
 Goal: TypeAlias = Literal["better", "non-inferior"]
 
@@ -115,16 +116,22 @@ def labels_needed(
     """
     threshold, margin = -np.log(fraction("alpha", alpha)), -non_negative("tolerance", tolerance)
     bets = bets or choose_bets(tolerance)
-    claims = [side.log_wealth(d, bets) for d in (0.0, margin) for side in (evidence, evidence.swapped())]
-    *claims, _ = np.broadcast_arrays(*claims, threshold[..., None])
-    better, worse, non_inferior, non_superior = _growth_needed(np.array(claims), threshold, bets)
+    better, worse, non_inferior, non_superior = (
+        _growth_until(side, d, threshold, bets) for d in (0.0, margin) for side in (evidence, evidence.swapped())
+    )
     growth = np.minimum(np.minimum(better, worse), np.maximum(non_inferior, non_superior))
     return _more(growth, labels_so_far)
 
 
 def labels_until(evidence: Evidence, labels_so_far: ArrayLike, d: float, *, alpha: ArrayLike, bets: Bets) -> Values:
     """The same for one claim: that the difference is above d."""
-    return _more(_growth_needed(evidence.log_wealth(d, bets), -np.log(fraction("alpha", alpha)), bets), labels_so_far)
+    return _more(_growth_until(evidence, d, -np.log(fraction("alpha", alpha)), bets), labels_so_far)
+
+
+def _growth_until(evidence: Evidence, d: ArrayLike, threshold: Values, bets: Bets) -> Values:
+    if isinstance(evidence, OneLook):
+        return evidence.growth_needed(d, threshold)
+    return _growth_needed(np.broadcast_arrays(evidence.log_wealth(d, bets), threshold[..., None])[0], threshold, bets)
 
 
 def _more(growth: Values, labels_so_far: ArrayLike) -> Values:

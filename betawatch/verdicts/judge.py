@@ -13,6 +13,7 @@ from betawatch.experiments.tolerance import planned_tolerance
 from betawatch.stats.arrays import Floats, rows_of
 from betawatch.stats.bets import Bets, choose_bets, declared_stake
 from betawatch.stats.evidence import Evidence, always_valid_interval
+from betawatch.stats.one_look import OneLook
 from betawatch.stats.plan import labels_needed, labels_until
 from betawatch.stats.verdict import decide
 
@@ -78,9 +79,10 @@ def shows(found: Judgement, lead: float, *, of_baseline: bool = False) -> bool:
     )
 
 
-def outcomes_until(found: Judgement, lead: float) -> int | None:
+def outcomes_until(found: Judgement, lead: float, *, of_baseline: bool = False) -> int | None:
     """Roughly how many more outcomes it takes to show that lead, if they go on as they have."""
     [(_, evidence, alpha, _, bets)] = _stacked([found.contest])
+    evidence = evidence.swapped() if of_baseline else evidence
     more = float(labels_until(evidence, [_labels(found.contest)], lead, alpha=alpha, bets=bets)[0])
     return round(more) if found.enough and more < 1e15 else None
 
@@ -137,11 +139,11 @@ def _stacked(contests: Sequence[Contest]) -> Iterator[tuple[list[int], Evidence,
     """The places of the contests whose evidence is of one kind, with that evidence and their rules as arrays."""
     by_kind = defaultdict(list)
     for i, contest in enumerate(contests):
-        by_kind[type(contest.evidence)].append(i)
-    for kind, members in by_kind.items():
+        by_kind[type(contest.evidence), contest.subject.is_finished].append(i)
+    for (kind, is_finished), members in by_kind.items():
         own = [contests[i] for i in members]
         evidence = kind(*np.array([one.evidence.parts() for one in own], dtype=float).T)
         rules = np.array([(one.subject.options.alpha / one.tests, one.margin, _stake(one)) for one in own])
         alpha, tolerance, stake = rules.T
         planned = [_planned_tolerance(one) / one.subject.metric.step for one in own]
-        yield members, evidence, alpha, tolerance, choose_bets(planned, stake)
+        yield members, OneLook.of(evidence) if is_finished else evidence, alpha, tolerance, choose_bets(planned, stake)

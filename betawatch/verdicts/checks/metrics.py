@@ -13,6 +13,7 @@ from betawatch.verdicts.wording import on_metric, standings
 from stream.events.values import shown
 
 MAIN = "verdict"
+NOT_YET, KEEP_RUNNING = "is not yet shown to be", "Keep it running:"
 
 
 def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
@@ -90,14 +91,23 @@ def _judged(case: Case, record: Record, name: str, *, is_doubted: bool) -> Check
     if found.non_inferior and (found.verdict == "better" or not must_lead):
         seems = "would, but for a doubt, be" if is_doubted else "is"
         return Check(name, "pass", f"{case.name} {seems} shown to be {claim} ({score}).")
-    more, what = outcomes_until(found, case.lead_needed(record)), "units" if case.subject.per_unit else "outcomes"
-    advice = (
-        f"Keep it running: roughly {roughly(more)} more {what}"
-        if more
-        else "As it stands, more outcomes would not show that"
-    )
+    if more := outcomes_until(found, case.lead_needed(record)):
+        advice = f"{KEEP_RUNNING} {_more(record, more)}"
+    else:
+        to_fail = outcomes_until(found, 0.0, of_baseline=True)
+        fails = f"; {_more(record, to_fail)} would show it to be worse" if to_fail else ""
+        advice = f"As it stands, more outcomes would not show that{fails}"
     left = round(more / record.pace) if more and record.pace else None
-    return Check(name, "wait", f"{case.name} is not yet shown to be {claim} ({score}). {advice}.", left)
+    return Check(name, "wait", f"{case.name} {NOT_YET} {claim} ({score}). {advice}.", left)
+
+
+def _more(record: Record, counted: int) -> str:
+    """From the outcomes that the metric counts, such as positives, to all that must be collected for those."""
+    contest = record.found.contest
+    if contest.subject.per_unit:
+        return f"roughly {roughly(counted)} more units"
+    each = max(1.0, record.labelling.outcomes(contest.model) / contest.challenger.n)
+    return f"roughly {roughly(counted * each)} more examples"
 
 
 def _score(case: Case, record: Record) -> str:
