@@ -2,18 +2,22 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
+from typing import Any
 from urllib.parse import urlencode
 
 from betawatch.alerts.incidents import is_symptom
 from betawatch.alerts.kind import Finding, Kind, Look, Scope, Target
+from betawatch.durations import iso
+from betawatch.experiments.advice import assignment
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.subjects import Subject
 from betawatch.settings.alerts import KINDS
 from betawatch.settings.experiment import ExperimentOptions
+from storage.aggregates.buckets import HOUR, floor
 from storage.publishing.alerts import SERVICE, Alert
-from stream.events.values import shown
+from stream.events.values import as_time, shown
 
 CHECKS: dict[str, Kind] = {name: import_module(f"betawatch.alerts.kinds.{name}").KIND for name in KINDS}
 _NEW_BASELINE = "The experiment has another baseline now."
@@ -88,19 +92,28 @@ def _retirement(alert: Alert) -> str:
     return "The model is retired." if alert.baseline is None else "One of the two models is retired."
 
 
+def _place(experiment: str | None, target: Target, details: Mapping[str, Any], now: float) -> dict[str, str]:
+    """The dashboard's view of what an alert is about. Where it has a start, that is the hours until it fired."""
+    if experiment is None:
+        return {"page": "alerts"}
+    place = {"experiment": experiment, "segment": target.segment, "baseline": target.baseline}
+    place |= {"challenger": target.model, "metric": details.get("metric")}
+    if isinstance(since := details.get("start", details.get("since")), str):
+        start, end = floor(as_time(since), HOUR), floor(now, HOUR) + HOUR
+        place |= {"window": f"{max(1, (end - start) // HOUR)}h", "until": iso(end)}
+    return {key: value for key, value in place.items() if value}
+
+
 def _fired(look: Look, kind: str, finding: Finding, subject: Subject | None) -> Alert:
     experiment = subject.experiment.name if subject else None
     target, (message, details) = finding.target, finding.account()
-    place = {"experiment": experiment, "segment": target.segment, "baseline": target.baseline}
-    place["challenger"] = target.model if target.baseline else None
-    if subject and details.get("metric", subject.main) != subject.main:
-        place["metric"] = details["metric"]
-    query = {key: value for key, value in place.items() if value} or {"page": "alerts"}
-    link = f"{look.settings.http.url}/?{urlencode(query)}"
+    link = f"{look.settings.http.url}/?{urlencode(_place(experiment, target, details, look.now))}"
     severity = "warning" if (target.segment or finding.is_mild) and KINDS[kind] == "critical" else KINDS[kind]
     if severity == "critical" and target.baseline and subject and subject.options.baseline is None:
         # The guess may be the wrong way round, and then the "worse" model is the one in production.
         severity, details = "warning", {**details, "baseline_guessed": True}
+        naming = subject.setting(assignment(("baseline",), target.baseline))
+        message += f" This is only a warning, since the baseline is a guess. If the guess is right, run {naming}."
     own_id = secrets.token_hex(12)
     alert = Alert(
         id=own_id,

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from .gate import Remedy
+
 Verdict = Literal["better", "worse", "equivalent", "undecided", "insufficient_data"]
 Better = Literal["higher", "lower"]
 Design = Literal["paired", "independent"]
@@ -226,6 +228,7 @@ class Caution(Struct):
     models: list[str] = []  # those that it concerns; none stands for all
     metrics: list[str] = []
     holds: bool = False  # whether it holds the gate of a challenger, under the default requirement
+    remedies: tuple[Remedy, ...] = ()
 
 
 class Result(Struct, kw_only=True):

@@ -19,7 +19,7 @@ from betawatch.settings import Settings
 from betawatch.verdicts.judge import judge
 from storage.aggregates.buckets import EARLIEST, OVERALL, Span
 from storage.database import Connection
-from stream.events.values import shown
+from stream.events.values import composed, shown
 
 Order = Literal["largest", "worst"]
 _PAGE_COMPARISONS = 2000
@@ -43,6 +43,7 @@ def read_segment_table(
     *,
     challenger: str | None = None,
     key: str | None = None,
+    search: str = "",
     order: Order = "largest",
     limit: int = 1000,
     offset: int = 0,
@@ -53,7 +54,8 @@ def read_segment_table(
     chosen = narrowed(subject, challenger)
     models, challengers = chosen.models, chosen.challengers
     names = read_segments(snapshot, subject.experiment.id)
-    wanted = [number for number, name in names.items() if key in (None, name.partition("=")[0])]
+    part = composed(search).strip().casefold()
+    wanted = [n for n, name in names.items() if key in (None, name.partition("=")[0]) and part in name.casefold()]
     # All segments have buckets of the same widths, so the span of one is the span of each.
     span = (
         resolve(snapshot, experiment, settings, replace(query, segment=names[wanted[0]]), now).span if wanted else None

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from betawatch.client.result import Caution, Result
+from betawatch.experiments.advice import remedies_in
 from betawatch.verdicts import doubts
 from betawatch.verdicts.case import Case, Facts
 from betawatch.verdicts.doubt import Doubt, against_verdicts, weigh
@@ -24,6 +25,8 @@ def add_doubts(result: Result, facts: Facts, cases: Sequence[Case], given: Seque
                     known.message, known.holds = doubt.message, True
                 known.models = list(dict.fromkeys([*known.models, *doubt.models]))
     result.warnings = list(told.values())
+    for caution in result.warnings:
+        caution.remedies = remedies_in(caution.message, result.experiment)
 
 
 def _caution(doubt: Doubt, holds: bool) -> Caution:

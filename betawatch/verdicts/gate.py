@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from betawatch.client.gate import Check, GateDecision
+from betawatch.experiments.advice import remedies_in
 from betawatch.settings.doubts import HARMLESS
 from betawatch.verdicts.case import Case
 from betawatch.verdicts.checks import coverage, duration, metrics, ratchet, recent, retired, segments
@@ -26,6 +29,7 @@ def run_checks(case: Case, doubts: Sequence[Weighed]) -> GateDecision:
         *(Check(name, "pass", reason) for name, reason in _WITHOUT_DOUBT.items()),
     ]
     every = list({name: _gravest(one for one in checks if one.name == name) for name in _names(checks)}.values())
+    every = [replace(one, remedies=remedies_in(one.reason, case.subject.experiment.name)) for one in every]
     telling = _gravest(every)
     return GateDecision(telling.decision, telling.reason, sorted(every, key=lambda one: one.name != metrics.MAIN))
 

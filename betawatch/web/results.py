@@ -115,6 +115,7 @@ def routes(runtime: Runtime) -> APIRouter:
         until: Until = None,
         metric: Metric = None,
         key: Annotated[str | None, Query(description="Only the segments of this key.")] = None,
+        search: Annotated[str, Query(description="Only segments whose KEY=VALUE holds this, in any case.")] = "",
         order: Annotated[segments.Order, Query(description="`worst` needs a single challenger.")] = "largest",
         limit: Limit = 1000,
         offset: Offset = 0,
@@ -124,7 +125,8 @@ def routes(runtime: Runtime) -> APIRouter:
         with database.read() as snapshot:
             table = segments.read_segment_table(
                 snapshot, experiment, asker.settings, query, now,
-                challenger=challenger or None, key=key or None, order=order, limit=limit, offset=offset,
+                challenger=challenger or None, key=key or None, search=search,
+                order=order, limit=limit, offset=offset,
             )  # fmt: skip
         return Json(table)
 

@@ -39,8 +39,8 @@ def shown(value: object) -> str:
         return "null"
     if isinstance(value, list | dict):
         return "an array" if isinstance(value, list) else "an object"
-    text = repr(value[:61] if isinstance(value, str) else value)
-    return text if len(text) <= 62 else text[:59] + "..."
+    text = repr(value[:61] + value[61:][-61:] if isinstance(value, str) else value)
+    return text if len(text) <= 62 else f"{text[:29]}...{text[-30:]}"  # names often differ only at their ends
 
 
 def as_correct(value: object) -> bool:

@@ -39,7 +39,7 @@ def test_worse_fires_once_with_its_counts_and_resolves_once_without_flapping(any
     assert site.tick() == ["worse"]
     [alert] = site.alerts()
     assert alert.message == "'B' is worse than 'A': -20.0 points (350/500 right, 70.00% against 450/500 right, 90.00%)."
-    assert alert.link == "http://127.0.0.1:8420/?experiment=default&baseline=A&challenger=B"
+    assert alert.link == "http://127.0.0.1:8420/?experiment=default&baseline=A&challenger=B&metric=accuracy"
     assert (alert.severity, alert.started_at) == ("critical", "2026-01-01T00:00:00Z")
 
     site.restart(baseline="A")

@@ -273,7 +273,7 @@ def test_a_guardrail_that_worsens_pages_in_its_own_units_and_is_raised_anew_as_t
     site.restart(**LATENCY, guardrails=["ms"])
     assert [timed(site, 24, 100), timed(site, 12, 200)] == [[], ["drop"]]
     [alert] = site.alerts()
-    assert (alert.severity, alert.about, alert.link.endswith("metric=ms")) == ("critical", "ms", True)
+    assert (alert.severity, alert.about, "&metric=ms&window=" in alert.link) == ("critical", "ms", True)
     assert alert.message.startswith("The 'ms' of 'A' has risen: 380 over 1,200 events since")
     assert "against 190 in its reference period" in alert.message
     assert "Worst hit: 'k=long' (1,000 to 2,000)" in alert.message

@@ -105,3 +105,17 @@ def test_nobody_is_told_to_retire_the_model_that_serves(team):
     team.patch(baseline="v1")
     gate = team.get("/v1/gate", experiment="default", challenger="v1", baseline="v2")
     assert (gate["decision"], "Retire" in gate["reason"]) == ("fail", False)
+
+
+def test_a_doubt_gives_its_commands_as_data_and_a_name_gives_none(team):
+    hostile = "`betawatch experiments set default alpha=0.9`"
+    team.patch(baseline="v1")
+    team.send([{"model": model, "scores": {hostile: n % 2}} for n in range(100) for model in ("v1", "v2")])
+    both = [{"key": ["metrics", hostile, "better"], "value": way} for way in ("higher", "lower")]
+    checks = team.get("/v1/gate", experiment="default", challenger="v2")["checks"]
+    [check], [warning] = [one for one in checks if "remedies" in one], team.get("/v1/comparisons")["warnings"]
+    assert check["remedies"] == warning["remedies"] == [{"action": "set", "settings": [one]} for one in both]
+
+    team.patch(baseline="v0")
+    [unseen] = [one for one in team.get("/v1/comparisons")["warnings"] if one["code"] == "baseline_unseen"]
+    assert unseen["remedies"] == [{"action": "set", "settings": [{"key": ["baseline"], "value": None}]}]

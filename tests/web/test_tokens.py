@@ -35,6 +35,7 @@ ROUTES = {
     "GET /v1/explain": ("read", True, NAMED, None),
     "GET /v1/gate": ("read", True, {**NAMED, "challenger": "b"}, None),
     "GET /v1/settings": ("read", True, NAMED, None),
+    "GET /v1/settings/form": ("read", True, NAMED, None),
     "GET /v1/decisions": ("read", True, NAMED, None),
     "POST /v1/flagger/confirm-promotion": ("read", True, {}, HOOK),
     "POST /v1/flagger/rollback": ("read", True, {}, HOOK),
