@@ -135,7 +135,8 @@ def mark_deleted(transaction: Connection, experiment: Experiment, now: float) ->
     owned = tables.positions.c.experiment_hash == tables.digest(experiment.name)
     transaction.execute(delete(tables.positions).where(owned))
     transaction.execute(update(experiments).filter_by(id=experiment.id).values(name_hash=None))
-    decisions.write_layer(transaction, decisions.DECIDED, {experiment.name: None})
+    for layer in (decisions.DECIDED, decisions.PROGRESS):
+        decisions.write_layer(transaction, layer, {experiment.name: None})
     published.withdraw(transaction, experiment.name, now)
 
 

@@ -38,7 +38,7 @@ def withdrawal(alert: Alert, settings: ExperimentOptions | None) -> str | None:
         return _NEW_BASELINE
     if settings.baseline and alert.details.get("baseline_guessed"):
         return "The baseline is no longer a guess, so this is raised anew at its full severity."
-    return _retirement(alert) if alert.model in options.retired else None
+    return _retirement(alert) if alert.model in options.retired and alert.kind != "rollout" else None
 
 
 def changes_of(look: Look, scope: Scope, name: str, firing: Sequence[Alert]) -> Iterator[Alert]:
@@ -80,7 +80,7 @@ def _other_metric(alert: Alert, subject: Subject) -> str | None:
 
 def _cause(look: Look, alert: Alert) -> str | None:
     for subject in look.subjects:
-        if subject.experiment.id == alert.owner:
+        if subject.experiment.id == alert.owner and alert.kind != "rollout":
             if alert.baseline and subject.number(alert.baseline) != subject.baseline:
                 return _NEW_BASELINE
             if {alert.model, alert.baseline} - {None, *look.watched[alert.owner].values()}:
@@ -118,7 +118,7 @@ def _fired(look: Look, kind: str, finding: Finding, subject: Subject | None) -> 
     alert = Alert(
         id=own_id,
         incident=own_id,
-        severity=severity,
+        severity=finding.severity or severity,
         experiment=experiment,
         kind=kind,
         message=message,

@@ -61,6 +61,7 @@ class Finding(NamedTuple):
     target: Target
     account: Callable[[], Account]
     is_mild: bool = False  # at most a warning
+    severity: str | None = None  # in place of its kind's
 
 
 Firing = Mapping[Target, Alert]

@@ -102,6 +102,15 @@ def promote(
 
 
 @app.command()
+def rollback(
+    experiment: Experiment, note: Note = None,
+    as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,
+) -> None:  # fmt: skip
+    """Undo the latest promotion: retire the baseline, and bring back the one that it replaced."""
+    _decide((url, config, db), experiment, Proposal(action="rollback", note=note), as_json)
+
+
+@app.command()
 def retire(
     experiment: Experiment, model: Model, note: Note = None,
     as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,

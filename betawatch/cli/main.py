@@ -22,6 +22,7 @@ COMMANDS = {
     "ingest": "Count files, or the rows of a query, into the database.",
     "report": "Show an experiment's result.",
     "gate": "May a challenger be promoted?",
+    "rollouts": "Roll a model out by evidence, and take it back.",
     "explain": "Show where a model fails, and since when.",
     "examples": "List the latest examples that a model got wrong.",
     "plan": "Estimate how many labels a verdict needs.",

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 
 import msgspec
 
+from .assigner import Assigner
 from .gate import GateDecision
 from .result import Result
 from .sender import Flushed, Sender
@@ -46,6 +47,18 @@ class Client:
             self._url = checked.url
         self._buffer_bytes, self._interval, self._timeout = buffer_bytes, interval, timeout
         self._senders: dict[int, Sender] = {}  # by process
+        self._assigners: dict[int, Assigner] = {}
+
+    def assign(self, experiment: str, unit: object = None, default: str | None = None) -> str | None:
+        """The model that should serve this user, or other unit. It never waits and never raises.
+
+        It gives `default` until the service has first answered, and the baseline after five minutes without an answer.
+        """
+        try:
+            assigner = self._assigners.get(os.getpid()) or self._own_assigner()
+            return assigner.assign(experiment, unit) or default
+        except Exception:
+            return default
 
     def log(self, /, **event: Any) -> None:
         """Queue one event, with the time of this call unless it has a `timestamp`. It never waits and never raises."""
@@ -65,7 +78,9 @@ class Client:
         return self._own_sender().flush(self._timeout if timeout is None else timeout)
 
     def close(self) -> Flushed:
-        """Flush, and end the background thread."""
+        """Flush, and end the background threads."""
+        if assigner := self._assigners.pop(os.getpid(), None):
+            assigner.close()
         return self._own_sender().close()
 
     def result(self, experiment: str = "default", **parameters: str | float) -> Result:
@@ -101,7 +116,7 @@ class Client:
         self.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_senders": {}}
+        return {**vars(self), "_senders": {}, "_assigners": {}}
 
     def __repr__(self) -> str:
         return f"Client({self._url!r})"
@@ -110,6 +125,9 @@ class Client:
         """A child leaves its parent's buffer, lock and connection alone, in whatever state the fork caught them."""
         fresh = Sender(self._url, self._token, self._buffer_bytes, self._interval, self._timeout)
         return self._senders.setdefault(os.getpid(), fresh)
+
+    def _own_assigner(self) -> Assigner:
+        return self._assigners.setdefault(os.getpid(), Assigner(self._url, self._token, self._interval))
 
     def _ask(self, path: str, answer: type[T], **parameters: Any) -> T:
         with closing(Transport(self._url, self._token, timeout=self._timeout)) as transport:

@@ -11,9 +11,11 @@ from pydantic import ValidationError
 
 from betawatch.durations import iso
 from betawatch.errors import BadInput, Questioned
-from betawatch.experiments.decided import PROMOTIONS_KEPT, Decided, Decision, summary_of
+from betawatch.experiments.decided import PROMOTIONS_KEPT, Decided, Decision
 from betawatch.experiments.layers import Layers, Table, as_layer, read_layers
+from betawatch.experiments.moves import with_move
 from betawatch.experiments.subjects import read_subjects
+from betawatch.rollouts.machine import Transition, heard_by
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import describe, dotted, leaves, merged, nested, patched
@@ -22,7 +24,7 @@ from storage.aggregates.buckets import EARLIEST, MINUTE, OVERALL, ceiling
 from storage.database import Connection
 from storage.deltas import touch_experiments
 from storage.experiments import decisions, names
-from storage.experiments.decisions import DECIDED, DEFAULTS, FILE
+from storage.experiments.decisions import DECIDED, DEFAULTS, FILE, PROGRESS
 from storage.experiments.names import Experiment
 from storage.kept import trim_kept
 from stream.events.values import BadEvent, as_name, as_time, shown
@@ -30,7 +32,7 @@ from stream.events.values import BadEvent, as_name, as_time, shown
 _STORED_BYTES = 2**16
 _TEXT_LENGTH = 2000
 _DEPTH = 8
-_SPLITS = 10
+_SPLITS = 24
 _MISSED_TOLD = 3
 
 
@@ -55,9 +57,19 @@ def check_version(snapshot: Connection, experiment: Experiment, decided: Decided
 
 
 def record(
-    transaction: Connection, experiment: Experiment, settings: Settings, old: Layers, new: Layers, entry: Decision
+    transaction: Connection,
+    experiment: Experiment,
+    settings: Settings,
+    old: Layers,
+    new: Layers,
+    entry: Decision,
+    transition: Transition | None = None,
 ) -> Layers:
-    """Store a change and its entry in the log, and give the layers as stored. `old` was read under the lock."""
+    """Store a change, its effect on the rollout, and its entry in the log. Gives the settings as they are then.
+
+    `old` was read under the lock. `transition` is given where the change is the rollout's own.
+    """
+    new, entry.summary = with_move(old, new, entry, transition)
     decided = _with_history(new.decided, old.options, new.options, entry)
     decided = revised(decided, version=old.decided.version + 1, previous=_previous(old, new, entry))
     if changed := {key: value for key, value in old.rules.items() if new.rules[key] != value}:
@@ -67,7 +79,8 @@ def record(
     if new.options.keep_examples < old.options.keep_examples:
         trim_kept(transaction, experiment.id, new.options.keep_examples)
     decisions.write_layer(transaction, DECIDED, {experiment.name: msgspec.json.encode(decided).decode()})
-    entry.summary = summary_of(entry)
+    if bool(decided.running) != bool(old.decided.running):
+        decisions.write_layer(transaction, PROGRESS, {experiment.name: "{}" if decided.running else None})
     decisions.append_decision(transaction, experiment.id, msgspec.json.encode(entry).decode())
     return replace(new, decided=decided)
 
@@ -87,13 +100,18 @@ def _with_history(decided: Decided, old: ExperimentOptions, new: ExperimentOptio
     if new.split != old.split:
         minute = ceiling(as_time(entry.at), MINUTE)
         earlier = decided.splits or ([(EARLIEST, old.split)] if old.split else [])
-        decided = revised(decided, splits=[*earlier, (minute if earlier else EARLIEST, new.split or {})][-_SPLITS:])
-    replaced = entry.baseline or old.baseline
+        later = [(minute if earlier else EARLIEST, new.split or {})]
+        if decided.running:  # no split holds until the clients have heard of the new one
+            later = [(minute, {}), (heard_by(as_time(entry.at)), new.split or {})]
+        decided = revised(decided, splits=[*earlier, *later][-_SPLITS:])
+    replaced = old.baseline or entry.baseline
     if new.baseline in (None, old.baseline) or replaced in (None, new.baseline):
         return decided
     line = decided.baselines if decided.baselines[-1:] == [replaced] else [str(replaced)]
     # Going back to an earlier baseline undoes the promotions since.
     line = [*takewhile(lambda model: model != new.baseline, line), str(new.baseline)][-PROMOTIONS_KEPT - 1 :]
+    if entry.action in ("rollback", "abort"):  # it writes no loss off
+        return revised(decided, baselines=line)
     is_accepted = "ratchet" in (*new.accept, *entry.accepted)
     forgiven = new.baseline if entry.forced else replaced if is_accepted else decided.forgiven
     # Accepting the ratchet writes the loss off once. Left in the settings, it would switch the check off for good.

@@ -5,24 +5,26 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
+from betawatch.rollouts import machine
+from betawatch.rollouts.state import Move, Rollout
 from betawatch.settings.table import dotted, leaves, written
 from storage.aggregates.buckets import Span
 from stream.events.values import shown
 
 PROMOTIONS_KEPT = 30
-Action = Literal["promote", "retire", "restore", "exclude", "include", "note"]
+Action = Literal["promote", "rollback", "retire", "restore", "exclude", "include", "note"]
 
 
 class Decision(Struct, kw_only=True):
     """An entry of the log. It is stored as JSON, so fields may be added, never renamed or removed."""
 
-    action: Literal[Action, "set", "unset", "reload"]
+    action: Literal[Action, machine.Action, "set", "unset", "reload"]
     model: str | None = None
     at: str
     by: str
     note: str | None = None
     summary: str = ""  # what was done, as a sentence
-    baseline: str | None = None  # the one that a promotion replaced
+    baseline: str | None = None  # the one that a promotion replaced, or that a rollback brought back
     forced: bool = False  # promoted although the gate did not pass
     gate: dict[str, Any] | None = None  # its answer at a promotion
     accepted: list[str] = []  # the doubts that were overruled for a promotion
@@ -52,10 +54,29 @@ class Decided(Struct, omit_defaults=True):
     splits: list[tuple[int, dict[str, float]]] = []  # the latest ones, each with the minute from which it held
     version: int = 0  # it rises with each entry of the log
     previous: dict[str, Any] = {}  # by dotted key: what was stored before a setting's latest change, or None
+    rollout: Rollout | None = None  # the latest
+    moves: list[Move] = []  # the latest
 
     @property
     def excluded(self) -> list[Span]:
         return joined(self.exclusions)
+
+    @property
+    def running(self) -> Rollout | None:
+        return self.rollout if self.rollout and self.rollout.is_running else None
+
+    @property
+    def is_by_request(self) -> bool:
+        """Whether a rollout is running that may give one unit both models."""
+        return self.running is not None and self.running.settings.by == "request"
+
+    @property
+    def last_move(self) -> int:
+        return self.moves[-1].number if self.moves else 0
+
+    def predecessor(self, baseline: str | None) -> str | None:
+        """The model that this baseline replaced, if that is known."""
+        return self.baselines[-2] if len(self.baselines) > 1 and self.baselines[-1] == baseline else None
 
 
 def summary_of(entry: Decision) -> str:
@@ -69,6 +90,8 @@ def summary_of(entry: Decision) -> str:
             replaced = f", and retired {shown(entry.baseline)}" if entry.baseline else ""
             despite = f", accepting {', '.join(entry.accepted)}" if entry.accepted else ""
             return f"Promoted {model} to baseline{' by force' if entry.forced else ''}{despite}{replaced}."
+        case "rollback":
+            return f"Undid the promotion of {model}, and retired it. {shown(entry.baseline)} is the baseline again."
         case "retire" | "restore":
             return f"{entry.action.capitalize()}d {model}."
         case "exclude" | "include":

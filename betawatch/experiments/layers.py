@@ -101,6 +101,8 @@ class Layers:
         stored = dict(leaves(self.decided.settings))
         if self.decided.retired:
             stored["alerts", "retired"] = True
+        if self.decided.running:
+            stored[("split",)] = True
         given: dict[Key, str] = {}
         for source, layer in (("file", published), ("local", local), ("stored", stored)):
             given |= dict.fromkeys(layer, source)
@@ -161,7 +163,8 @@ class Layers:
         if options.baseline and (options.baseline in self.decided.retired or "baseline" in self.decided.settings):
             retired[options.baseline] = False
         alerts = options.alerts.model_copy(update={"retired": tuple(model for model in retired if retired[model])})
-        return options.model_copy(update={"alerts": alerts}), unusable
+        split = {"split": self.decided.running.split} if self.decided.running else {}
+        return options.model_copy(update={"alerts": alerts, **split}), unusable
 
 
 def read_layers(snapshot: Connection, experiments: Collection[str], settings: Settings) -> dict[str, Layers]:

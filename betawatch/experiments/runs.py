@@ -15,12 +15,13 @@ from storage.experiments import notices
 
 _MISSED = 7  # events at its usual share. By chance, a model misses this many once in a thousand times.
 _DIP = 0.75
+_LATE = 5 * MINUTE
 _CODES = {"pause": "name_reused", "restore": "name_reused", "unit": notices.USERS_REPEAT}  # that overrule each cause
 
 
 class Run(NamedTuple):
     first: int  # the day of its first event
-    restarts: Mapping[str, int]  # by cause (pause, restore or unit): the time before which its events are no evidence
+    restarts: Mapping[str, int]  # by cause (pause, restore, unit or rollout): before this, its events are no evidence
     last: int = LATEST  # the minute of its latest event, if it was restored
 
     @property
@@ -33,7 +34,7 @@ class Run(NamedTuple):
         causes = [
             cause
             for cause, time in self.restarts.items()
-            if self.first < time and (cause != "restore" or not self.is_awaited)
+            if (self.first < time or cause == "rollout") and (cause != "restore" or not self.is_awaited)
         ]
         return max(causes, key=self.restarts.__getitem__, default=None)
 
@@ -42,7 +43,8 @@ class Run(NamedTuple):
         return self.restarts[self.restart] if self.restart else self.first
 
     def given(self, accepted: Collection[str]) -> "Run":
-        return self._replace(restarts={key: time for key, time in self.restarts.items() if _CODES[key] not in accepted})
+        kept = {cause: time for cause, time in self.restarts.items() if _CODES.get(cause) not in accepted}
+        return self._replace(restarts=kept)
 
 
 def read_runs(
@@ -65,9 +67,17 @@ def read_runs(
             restarts["unit"] = max(unitless, default=EARLIEST)
             if models[model] != options.baseline:
                 restarts["pause"] = _read_return(snapshot, experiment, series, model)
+            if (rollout := layers.decided.running) and rollout.model == models[model]:
+                restarts["rollout"] = _read_beginning(snapshot, experiment, model, rollout.since)
             last = activity.last_minute(snapshot, experiment, model) if restarts["restore"] > EARLIEST else None
             own[model] = Run(int(series[model][0, 0]), restarts, LATEST if last is None else last).given(options.accept)
     return found
+
+
+def _read_beginning(snapshot: Connection, experiment: int, model: int, since: int) -> int:
+    """An application may take up a rollout late. Its baseline's units must not be older than the model's."""
+    first = activity.nth_minute(snapshot, experiment, model, 1)
+    return first + MINUTE if first is not None and first > since + _LATE else since
 
 
 def _read_return(snapshot: Connection, experiment: int, days: Mapping[int, Series], model: int) -> int:

@@ -17,7 +17,7 @@ from betawatch.settings.experiment import ExperimentOptions
 from storage.aggregates import activity
 from storage.aggregates.buckets import DAY, EARLIEST, Span, enclosing
 from storage.database import Connection
-from storage.experiments import names
+from storage.experiments import decisions, names
 from storage.experiments.names import MODEL, SEGMENT, Experiment
 from storage.measures import Score
 from stream.events.values import composed, shown
@@ -135,7 +135,7 @@ def read_subjects(snapshot: Connection, experiments: Sequence[Experiment], setti
             serving=options.baseline,
         )
         if options.baseline is not None:
-            subject = _against(subject, options.baseline)
+            subject = against(subject, options.baseline)
         running = {named[model] for model in serving if model != subject.baseline}
         subjects.append(replace(subject, cautions=(*layers.cautions(running),)))
     serving_now = {
@@ -158,7 +158,7 @@ def _read_last_seen(snapshot: Connection, ids: Sequence[int]) -> dict[int, dict[
     return {one: {model: min(day + DAY, arrivals[one][model]) for model, day in days[one].items()} for one in ids}
 
 
-def _against(subject: Subject, baseline: str) -> Subject:
+def against(subject: Subject, baseline: str) -> Subject:
     number = subject.number(baseline) or UNSEEN_MODEL
     models = {one: name for one, name in subject.models.items() if one != UNSEEN_MODEL} | {number: baseline}
     options = subject.options
@@ -177,13 +177,25 @@ def find_experiment(snapshot: Connection, name: str, settings: Settings) -> Expe
     return experiment
 
 
+def find_name(snapshot: Connection, name: str, settings: Settings) -> str:
+    """The name of an experiment that exists, or that a file of settings describes. Raises `UnknownName`."""
+    own = composed(name)
+    try:
+        return find_experiment(snapshot, name, settings).name
+    except UnknownName:
+        is_filed = own in settings.experiments or (decisions.FILE, own) in decisions.read_layers(snapshot, [own])
+        if not (own and is_filed and settings.covers(own)):
+            raise
+    return own
+
+
 def find_subject(
     snapshot: Connection, name: str, settings: Settings, baseline: str | None = None, metric: str | None = None
 ) -> Subject:
     """The named experiment, with another baseline and on another metric if they are given. Raises `UnknownName`."""
     [subject] = read_subjects(snapshot, [find_experiment(snapshot, name, settings)], settings)
     if baseline is not None:
-        subject = _against(subject, subject.models[find_model(subject, baseline)])
+        subject = against(subject, subject.models[find_model(subject, baseline)])
     if metric is None:
         return subject
     if composed(metric) not in subject.metrics:

@@ -56,6 +56,9 @@ class Tally:
             return "independent"  # which units have a precision depends on the model, so its pairs are no sample
         if self.subject.options.design != "auto":
             return self.subject.options.design
+        rollout = self.subject.decided.running
+        if rollout and rollout.settings.by == "unit" and rollout.model == self.subject.models[challenger]:
+            return "independent"  # a unit has both models only by changing from one to the other, at another time
         shared = self.pair(challenger).size
         return "paired" if shared and 2 * shared >= self.of(challenger).n else "independent"
 

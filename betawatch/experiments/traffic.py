@@ -23,6 +23,11 @@ class Split(NamedTuple):
     ratio: float  # how many the challenger should have for each of the baseline's
 
 
+def served(subject: Subject) -> Subject:
+    """On what a split shares out: answers with or without a label, or their units."""
+    return (subject.per_event() if subject.decided.is_by_request else subject).on(SERVED)
+
+
 def all_running(snapshot: Connection, subject: Subject, models: Iterable[str]) -> int:
     """A baseline's time alone, before the canary began, is no mismatch. A smoke test begins no canary."""
     numbers, least = filter(None, map(subject.number, models)), subject.options.min_events
@@ -32,7 +37,7 @@ def all_running(snapshot: Connection, subject: Subject, models: Iterable[str]) -
 
 
 def read_splits(snapshot: Connection, subject: Subject, challenger: int) -> list[Split]:
-    """One for each declared split that named both. They count answers with or without a label."""
+    """One for each declared split that named both."""
     old, new = (subject.models[model or UNSEEN_MODEL] for model in (subject.baseline, challenger))
     if not subject.options.split or not {old, new} <= subject.options.split.keys():
         return []
@@ -47,7 +52,7 @@ def read_splits(snapshot: Connection, subject: Subject, challenger: int) -> list
         for (since, shares), end in zip(declared, ends, strict=True)
         if {old, new} <= shares.keys() and max(since, start) < end
     ]
-    tallies = read_tallies(snapshot, [(subject.on(SERVED), OVERALL, span) for span, _ in periods])
+    tallies = read_tallies(snapshot, [(served(subject), OVERALL, span) for span, _ in periods])
     return [
         Split(tally.of(subject.baseline).n, tally.of(challenger).n, ratio)
         for tally, (_, ratio) in zip(tallies, periods, strict=True)

@@ -61,7 +61,33 @@ def decide_gate(
         subject = replace(subject, options=named, main=subject.metric.name)
     if objection := _objection(subject, model):
         return GateDecision("wait", objection)
+    return ask_gate(
+        snapshot,
+        subject,
+        model,
+        settings,
+        now,
+        require=require,
+        min_duration=min_duration,
+        any_age=any_age,
+        given=given,
+    )
 
+
+def ask_gate(
+    snapshot: Connection,
+    subject: Subject,
+    model: int,
+    settings: Settings,
+    now: float,
+    *,
+    require: str = "non-inferior",
+    min_duration: float = 0.0,
+    share: float = 1.0,
+    any_age: bool = False,
+    given: Sequence[Doubt] = (),
+) -> GateDecision:
+    """May this challenger have so large a share of the traffic? All of it is a promotion."""
     case = read_case(snapshot, subject, model, settings, now)
     firing = find_alerts(snapshot, experiment=subject.experiment.name, firing=True)
     turned = (one.started for one in firing if (one.kind, one.model) == ("recently_worse", subject.models[model]))
@@ -74,6 +100,7 @@ def decide_gate(
         ],
         must_be_better=require == "better",
         min_duration=min_duration,
+        share=share,
         together=_read_time_together(snapshot, contest, now, min_duration) if min_duration else 0.0,
         turned_since=min(turned, default=None),
     )

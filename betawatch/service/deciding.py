@@ -15,8 +15,9 @@ from betawatch.experiments.changes import checked_text
 from betawatch.experiments.decided import Action, Decided, Decision, Decisions, joined, without_span
 from betawatch.experiments.layers import InForce, Layers, read_layers
 from betawatch.experiments.metrics import rules_of
+from betawatch.experiments.moves import with_baseline
 from betawatch.experiments.naming import question_names
-from betawatch.experiments.subjects import UNSEEN_MODEL, Subject, find_experiment, find_model, find_subject
+from betawatch.experiments.subjects import UNSEEN_MODEL, Subject, find_experiment, find_model, find_name, find_subject
 from betawatch.results.gate import decide_gate
 from betawatch.results.reading import Query, read_result
 from betawatch.runtime import Runtime
@@ -29,13 +30,14 @@ from storage.database import Connection
 from storage.database.history import era_of
 from storage.errors import Conflict
 from storage.experiments import decisions
-from stream.events.values import as_time, composed, shown
+from stream.events.values import as_time, shown
 from stream.maintenance.recount import catch_up
 
 _ATTEMPTS = 20
 _PERIODS = 100
 _TAKES = {
     "promote": {"model", "force", "baseline", "require", "min_duration", "accept"},
+    "rollback": {"model"},
     "retire": {"model"},
     "restore": {"model"},
     "exclude": {"from", "until"},
@@ -48,7 +50,7 @@ class Proposal(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, k
     """A decision that someone asks for. `baseline`, `require`, `min_duration` and `accept` are those of the gate."""
 
     action: Action
-    model: str | None = None
+    model: str | None = None  # a rollback needs none, and is refused if the baseline is not the one named
     force: bool = False
     baseline: str | None = None  # the promotion is refused if the experiment has another by then
     require: str | None = None
@@ -60,9 +62,7 @@ class Proposal(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, k
 
 
 def read_settings(snapshot: Connection, experiment: str, settings: Settings) -> InForce:
-    name = composed(experiment)
-    if name not in settings.experiments and (decisions.FILE, name) not in decisions.read_layers(snapshot, [name]):
-        find_experiment(snapshot, name, settings)
+    name = find_name(snapshot, experiment, settings)
     return read_layers(snapshot, [name], settings)[name].in_force()
 
 
@@ -134,7 +134,7 @@ def decide(
             if not attempt:
                 changes.check_version(snapshot, subject.experiment, subject.decided, version)
                 baseline = subject.options.baseline
-            elif proposal.action == "promote" and subject.options.baseline != baseline:
+            elif proposal.action in ("promote", "rollback") and subject.options.baseline != baseline:
                 raise Declined(f"the baseline has just become {shown(subject.options.baseline)}; ask the gate again")
             entry = _with_grounds(snapshot, subject, settings, runtime.clock(), proposal, entry)
         with runtime.database.write() as transaction:
@@ -160,7 +160,7 @@ def _entry(proposal: Proposal, by: str) -> Decision:
     given = set(msgspec.to_builtins(proposal)) - {"action", "note"}
     if foreign := given - _TAKES[action]:
         raise BadInput(f"{action} takes no `{min(foreign)}`")
-    if missing := _TAKES[action] & {"model", "from", "until"} - given:
+    if missing := _TAKES[action] & {"model", "from", "until"} - given if action != "rollback" else ():
         raise BadInput(f"{action} needs `{min(missing)}`")
     entry = Decision(action=action, at="", by=by, note=checked_text(proposal.note or "", "the note") or None)
     if action == "note" and not entry.note:
@@ -180,6 +180,8 @@ def _with_grounds(
     snapshot: Connection, subject: Subject, settings: Settings, now: float, proposal: Proposal, entry: Decision
 ) -> Decision:
     """Check a decision about a model, and add what was known when it was made."""
+    if proposal.action == "rollback":
+        return _with_result(snapshot, subject, settings, now, _going_back(subject, proposal, entry))
     if proposal.model is None:
         return entry
     model = subject.models[find_model(subject, proposal.model)]
@@ -191,7 +193,22 @@ def _with_grounds(
         raise Declined(f"{shown(model)} is the baseline {advice}")
     if proposal.action == "promote":
         entry = _past_the_gate(snapshot, subject, settings, now, proposal, entry)
-    result = read_result(snapshot, subject.experiment.name, settings, Query(baseline=entry.baseline), now)
+    return _with_result(snapshot, subject, settings, now, entry)
+
+
+def _going_back(subject: Subject, proposal: Proposal, entry: Decision) -> Decision:
+    baseline, rollout = subject.options.baseline, subject.decided.running
+    if proposal.model is not None and subject.models[find_model(subject, proposal.model)] != baseline:
+        raise Declined(f"the baseline is {shown(baseline)}, not {shown(proposal.model)}")
+    if (previous := subject.decided.predecessor(baseline)) is None:
+        advice = f"; to stop {shown(rollout.model)}, abort its rollout" if rollout else ""
+        raise Declined(f"there is no promotion to undo{advice}")
+    return revised(entry, model=baseline, baseline=previous)
+
+
+def _with_result(snapshot: Connection, subject: Subject, settings: Settings, now: float, entry: Decision) -> Decision:
+    baseline = entry.baseline if entry.action == "promote" else None
+    result = read_result(snapshot, subject.experiment.name, settings, Query(baseline=baseline), now)
     return revised(entry, result=msgspec.json.decode(msgspec.json.encode(result)))
 
 
@@ -242,8 +259,9 @@ def _after(layers: Layers, entry: Decision) -> Decided:
     decided, model = layers.decided, str(entry.model)
     match entry.action:
         case "promote":
-            retired = decided.retired | {model: False} | ({entry.baseline: True} if entry.baseline else {})
-            return revised(decided, settings=decided.settings | {"baseline": model}, retired=retired)
+            return with_baseline(decided, model, entry.baseline)
+        case "rollback":
+            return with_baseline(decided, str(entry.baseline), model)
         case "retire" | "restore":
             return revised(decided, retired=decided.retired | {model: entry.action == "retire"})
         case "exclude" | "include":

@@ -20,6 +20,7 @@ from betawatch.results.reading import ALL, View, read_results, span_of
 from betawatch.results.sentences import log_line
 from betawatch.runtime import Runtime
 from betawatch.service import checkpointing
+from betawatch.service.rolling import Roller
 from betawatch.service.turns import Turns
 from betawatch.settings import Settings
 from storage.aggregates.buckets import LATEST, MINUTE, OVERALL, floor
@@ -49,6 +50,7 @@ class Publisher:
         self.lease: Lease | None = None
         self._recorded: Settings | None = None
         self._turns = Turns()
+        self._roller = Roller(runtime)
         self._stepped = time.monotonic()
         self._is_working = False
         self._deposed: deque[float] = deque(maxlen=3)  # when, since its last whole round
@@ -75,6 +77,7 @@ class Publisher:
             return 0
         with self._renewing(lease):
             self._catch_up(started + lease.seconds / 6)
+            self._roller.tick(lease, time.monotonic() + budget / 2)
             with self._runtime.database.read() as snapshot:
                 lease.era.confirm(snapshot)
                 experiments = names.all_experiments(snapshot)

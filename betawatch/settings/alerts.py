@@ -14,6 +14,7 @@ KINDS = {
     "recently_worse": "critical",
     "better": "info",
     "ratchet": "warning",
+    "rollout": "warning",
     "below_floor": "critical",
     "drop": "critical",
     "estimated_drop": "warning",

@@ -9,6 +9,7 @@ from betawatch.durations import Duration, parse_duration
 from betawatch.settings.alerts import AlertOptions
 from betawatch.settings.doubts import Code
 from betawatch.settings.metrics import Costs, MetricOptions
+from betawatch.settings.rollout import RolloutOptions
 from betawatch.settings.table import OWN_UNITS, SHARE, Fraction, Options, setting
 from stream.events.values import as_class, composed
 
@@ -147,6 +148,7 @@ class ExperimentOptions(Options):
         None, "An alert fires when a model's metric is shown to be worse than this.", unit=OWN_UNITS, heading="Alerts"
     )
     alerts: AlertOptions = AlertOptions()
+    rollout: RolloutOptions = RolloutOptions()
 
     @property
     def has_label_delay(self) -> bool:

@@ -19,16 +19,19 @@ _KEYS = {
     "alertmanager": ("url", "headers", "timeout"),
     "apprise": ("url", "group_wait"),
     "kafka": ("topic",),
+    "mlflow": ("url", "model", "alias", "headers", "timeout"),
 }
 
 
 class ReceiverOptions(Options):
-    type: Literal["webhook", "alertmanager", "apprise", "kafka"]
+    type: Literal["webhook", "alertmanager", "apprise", "kafka", "mlflow"]
     name: str | None = Field(None, pattern=r"^[\w.-]{1,64}$")
     url: SecretStr = SecretStr("")
     secret: SecretStr | None = None
     headers: dict[str, SecretStr] = Field(default_factory=dict)
     topic: str = Field("", pattern=r"^[A-Za-z0-9._-]{1,249}$")
+    model: str = ""
+    alias: str = ""
     timeout: Duration = Field(10.0, gt=0, le=300)
     kinds: tuple[KindName, ...] | None = None
     experiments: tuple[str, ...] | None = None
@@ -38,8 +41,11 @@ class ReceiverOptions(Options):
     @model_validator(mode="after")
     def _check(self) -> Self:
         own = _KEYS[self.type]
-        if not getattr(self, own[0]):
-            raise ValueError(f"a receiver of type {self.type} needs `{own[0]}`")
+        for key in own[: 3 if self.is_a_registry else 1]:
+            if not getattr(self, key):
+                raise ValueError(f"a receiver of type {self.type} needs `{key}`")
+        if self.is_a_registry and len(self.experiments or ()) > 1:
+            raise ValueError("an alias follows one baseline, so name one experiment in `experiments`")
         if foreign := self.model_fields_set & set().union(*_KEYS.values()) - set(own):
             raise ValueError(f"a receiver of type {self.type} takes no `{min(foreign)}`")
         if "headers" in own and not _is_http(self.url.get_secret_value()):
@@ -54,6 +60,11 @@ class ReceiverOptions(Options):
     def is_read_by_people(self) -> bool:
         """Such a receiver gets one message for an incident, where a program gets one for each alert."""
         return self.type == "apprise"
+
+    @property
+    def is_a_registry(self) -> bool:
+        """Such a receiver hears only of a new baseline."""
+        return self.type == "mlflow"
 
     def signing_key(self) -> bytes | None:
         if self.secret is None:

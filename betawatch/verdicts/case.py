@@ -12,6 +12,7 @@ from betawatch.experiments.recent import Turn
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.tallies import Tally
 from betawatch.experiments.traffic import Split
+from betawatch.rollouts.state import Rollout
 from betawatch.verdicts.judge import Judgement
 from storage.experiments.notices import Notice
 from storage.ingestion.positions import Gap
@@ -65,6 +66,7 @@ class Case:
     splits: Sequence[Split] = ()
     must_be_better: bool = False
     min_duration: float = 0.0
+    share: float = 1.0  # of the traffic, that it asks for. The harm to all traffic must stay within the tolerance.
     together: float = 0.0  # how long both have run, counted no further than `min_duration` needs
     turned_since: float | None = None  # the start of a recently_worse alert that is firing
 
@@ -102,10 +104,16 @@ class Case:
     @property
     def after_a_fail(self) -> str:
         is_in_trial = self.model not in self.subject.retired and self.names[1] != self.subject.serving
-        return " Retire it." * is_in_trial
+        return " Retire it." * (is_in_trial and not self.rollout)
+
+    @property
+    def rollout(self) -> Rollout | None:
+        """The running rollout, if it is of this challenger against this baseline."""
+        rollout = self.subject.decided.running
+        return rollout if rollout and (rollout.incumbent, rollout.model) == self.names else None
 
     def lead_needed(self, record: Record) -> float:
         """The merit by which the challenger must be shown to lead. It is negative where it may trail."""
         if self.must_be_better and record is self.records[0]:
             return 0.0
-        return -max(record.found.contest.margin - record.debt, 0.0)
+        return -min(max(record.found.contest.margin / self.share - record.debt, 0.0), 1.0)

@@ -28,6 +28,7 @@ SAFE_HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
 }
+FLAGS = "/ofrep/v1/evaluate/flags"  # OpenFeature asks with POST, here and below, and changes nothing
 _WITHOUT_DATA = {"/", "/healthz", "/readyz"}
 # Flagger can send no header, so these routes find the token in the body and check it themselves.
 _SELF_GUARDED = {"/v1/flagger/confirm-promotion", "/v1/flagger/rollback"}
@@ -69,7 +70,7 @@ def check_exposure(options: HttpOptions, runtime: Runtime) -> None:
 
 def need_of(method: str, path: str) -> Need | None:
     """What a request must be allowed to do. A new route that changes anything needs the most until it is named here."""
-    reads = method in {"GET", "HEAD"}
+    reads = method in {"GET", "HEAD"} or path.startswith(FLAGS)
     if path in _SELF_GUARDED or (reads and (path in _WITHOUT_DATA or path.startswith("/static/"))):
         return None
     return Need.WRITE if path in _COUNTING else Need.READ if reads else Need.MANAGE
@@ -87,7 +88,8 @@ class Access:
         settings = self._runtime.settings
         options = settings.http
         scheme, _, bearer = headers.get("authorization", "").partition(" ")
-        given = (token or (bearer if scheme.lower() == "bearer" else "")).strip()
+        key = headers.get("x-api-key", "") if path.startswith(FLAGS) else ""
+        given = (token or (bearer if scheme.lower() == "bearer" else key)).strip()
         own = {Need.READ: options.read_token, Need.WRITE: options.write_token}.get(need)
         # A lone write token does both jobs. A lone read token leaves nobody who may write.
         if need is not Need.MANAGE and _matches(given, own or options.write_token):

@@ -1,12 +1,15 @@
 """How routes answer: strict JSON, and a reason with every refusal."""
 
 from collections.abc import Mapping
+from hashlib import blake2b
 from typing import Any
 
 import msgspec
+from starlette.requests import Request
 from starlette.responses import Response
 
 RETRY_SOON = {"Retry-After": "5"}
+NOT_MODIFIED: dict[int | str, dict[str, Any]] = {304: {"description": "It still has the ETag in If-None-Match."}}
 SCHEMA_REFERENCE = "#/components/schemas/{name}"
 _MEANINGS = {
     400: "A parameter or the body cannot be used.",
@@ -44,9 +47,22 @@ class Refusal(Exception):
         return Json(Problem(self.reason), self.status, self.headers)
 
 
+def tagged(request: Request, content: object) -> Response:
+    """With an ETag, and with no body for a caller who has this one already. A proxy may have made the tag weak."""
+    response = Json(content)
+    response.headers["ETag"] = tag = f'"{blake2b(response.body, digest_size=12).hexdigest()}"'
+    is_known = tag in (own.strip().removeprefix("W/") for own in request.headers.get("if-none-match", "").split(","))
+    return Response(status_code=304, headers={"ETag": tag}) if is_known else response
+
+
 def schema_of(body: type) -> dict[str, str]:
     """`body` must be one of `openapi.BODIES`."""
     return {"$ref": SCHEMA_REFERENCE.format(name=body.__name__)}
+
+
+def json_body(body: type) -> dict[str, Any]:
+    """An OpenAPI request."""
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema_of(body)}}}}
 
 
 def answer(body: type, meaning: str) -> dict[str, Any]:

@@ -16,10 +16,12 @@ from betawatch.web import (
     gate,
     health,
     metrics,
+    ofrep,
     openapi,
     otlp,
     rejects,
     results,
+    rollouts,
     status,
 )
 from betawatch.web.access import SAFE_HEADERS, Access, Guard
@@ -29,7 +31,7 @@ from betawatch.web.scopes import keep_to_scope
 from storage.errors import StorageError
 
 _PROBES = (health, metrics)
-_EVERY = (events, files, otlp, results, alerts, gate, decisions, rejects, status, *_PROBES)
+_EVERY = (events, files, otlp, results, alerts, gate, decisions, rollouts, ofrep, rejects, status, *_PROBES)
 
 
 def create_app(runtime: Runtime, *, probes_only: bool = False) -> FastAPI:

@@ -6,12 +6,16 @@ import zlib
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from io import BytesIO
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+import msgspec
 from starlette.requests import ClientDisconnect, Request
 
+from betawatch.errors import BadInput
 from betawatch.web.answers import RETRY_SOON, Refusal
+from stream.events.messages import UNDECODABLE
 
+T = TypeVar("T")
 # A body past each size needs one of so many places. The smallest need none: connections are bounded.
 _PLACES = {2**16: 64, 2**20: 4}
 SIZES = tuple(_PLACES)
@@ -55,6 +59,14 @@ class Bodies:
         async with AsyncExitStack() as places:
             yield await self._read(request, limit, places)
 
+    async def decoded(self, request: Request, shape: type[T], example: str) -> T:
+        """Raises `BadInput`, with this example of what is wanted."""
+        async with self.held(request) as body:
+            try:
+                return msgspec.json.decode(body, type=shape)
+            except UNDECODABLE as error:
+                raise BadInput(f"{error}; send JSON such as {example}") from None
+
     async def _read(self, request: Request, limit: Limit, places: AsyncExitStack) -> bytes:
         body, clock = BytesIO(), asyncio.get_running_loop().time
         try:
@@ -77,6 +89,11 @@ class Bodies:
         except ClientDisconnect:
             raise Refusal(400, "the connection closed before the body was complete") from None
         return body.getvalue()
+
+
+def small_bodies() -> Bodies:
+    """For the routes that take no events."""
+    return Bodies(2**16, "a request's size", 5.0)
 
 
 @asynccontextmanager

@@ -1,39 +1,27 @@
 """An experiment's settings and its log of decisions."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
-import msgspec
 from fastapi import APIRouter, Query, Request
 from starlette.concurrency import run_in_threadpool
 
-from betawatch.errors import BadInput
 from betawatch.experiments.decided import Decision, Decisions
 from betawatch.experiments.layers import InForce
 from betawatch.experiments.naming import Form, read_form
 from betawatch.runtime import Runtime
 from betawatch.service.deciding import Proposal, change_settings, decide, read_log, read_settings
 from betawatch.web.access import Asker
-from betawatch.web.answers import Json, Problem, answer, answers, schema_of
-from betawatch.web.bodies import Bodies
+from betawatch.web.answers import Json, Problem, answer, answers, json_body
+from betawatch.web.bodies import small_bodies
 from betawatch.web.parameters import ONLY_KNOWN, Experiment, Version
 from stream.events.fields import DEFAULT_EXPERIMENT
-from stream.events.messages import UNDECODABLE
 
-T = TypeVar("T")
-_BODY_BYTES, _BODY_SECONDS = 2**16, 5.0
 _PATCH = {"schema": {"type": "object"}, "example": {"baseline": "v1", "floor": None}}
 
 
 def routes(runtime: Runtime) -> APIRouter:
     router = APIRouter(dependencies=ONLY_KNOWN)
-    bodies = Bodies(_BODY_BYTES, "a change's size", _BODY_SECONDS)
-
-    async def decoded(request: Request, shape: type[T], example: str) -> T:
-        async with bodies.held(request) as body:
-            try:
-                return msgspec.json.decode(body, type=shape)
-            except UNDECODABLE as error:
-                raise BadInput(f"{error}; send JSON such as {example}") from None
+    decoded = small_bodies().decoded
 
     @router.get("/v1/settings", responses=answers(InForce, 400, 404, 503))
     def get_settings(asker: Asker, experiment: Experiment = DEFAULT_EXPERIMENT) -> Json:
@@ -80,12 +68,12 @@ def routes(runtime: Runtime) -> APIRouter:
             **answers(Decision, 400, 404, 408, 413, 503),
             409: answer(Problem, "The gate, or the state of the experiment, is against it."),
         },
-        openapi_extra=_body({"application/json": {"schema": schema_of(Proposal)}}),
+        openapi_extra=json_body(Proposal),
     )
     async def post_decision(
         request: Request, asker: Asker, experiment: Experiment = DEFAULT_EXPERIMENT, version: Version = None
     ) -> Json:
-        """Promote, retire or restore a model, exclude or include a period, or add a note."""
+        """Promote, roll back, retire or restore a model, exclude or include a period, or add a note."""
         proposal = await decoded(request, Proposal, '{"action": "promote", "model": "v2"}')
         return Json(await run_in_threadpool(decide, runtime, asker.settings, experiment, proposal, asker.name, version))
 

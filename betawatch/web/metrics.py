@@ -84,6 +84,7 @@ def _stored(snapshot: Connection, settings: Settings, now: float) -> Iterator[Me
     yield _single("experiments_omitted", "Experiments past http.metrics_models.", len(experiments) - len(subjects))
     yield from _service(snapshot, settings, now)
     yield from _models(snapshot, subjects)
+    yield from _rollouts(subjects)
     results = read_published(snapshot, [subject.experiment.name for subject in subjects])
     yield _values(results)
     yield from _comparisons(results)
@@ -139,6 +140,14 @@ def _models(snapshot: Connection, subjects: Sequence[Subject]) -> Iterator[Metri
     meanings = {"successes": "Right answers.", "failures": "Wrong answers.", "pending": "Predictions without a label."}
     for field, meaning in meanings.items():
         yield _gauge(f"model_{field}", meaning, ["experiment", "model"], ((at, getattr(n, field)) for at, n in rows))
+
+
+def _rollouts(subjects: Sequence[Subject]) -> Iterator[Metric]:
+    latest = [([one.experiment.name, own.model], own) for one in subjects if (own := one.decided.rollout)]
+    labels, states = ["experiment", "model"], (([*at, own.state], 1) for at, own in latest)
+    yield _gauge("rollout_state", "1 for the state of the latest rollout.", [*labels, "state"], states)
+    shares = ((at, own.share) for at, own in latest)
+    yield _gauge("rollout_share", "The share of the traffic that the latest rollout gives its model.", labels, shares)
 
 
 def _values(results: Mapping[str, Result]) -> Metric:

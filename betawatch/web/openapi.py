@@ -18,9 +18,11 @@ from betawatch.explain.document import Explanation
 from betawatch.explain.examples import Examples
 from betawatch.results.overview import Overview
 from betawatch.results.planning import Plan
+from betawatch.results.rollouts import RolloutDocument
 from betawatch.results.views import History, Segments
 from betawatch.service.deciding import Proposal
 from betawatch.service.rejects import Causes, Dismissed, Rejects
+from betawatch.service.rolling import RolloutRequest
 from betawatch.service.tokens import Need
 from betawatch.service.uploads import CountedPart, Ledger
 from betawatch.web.access import need_of
@@ -28,6 +30,7 @@ from betawatch.web.answers import SCHEMA_REFERENCE, Json, Problem, refusals
 from betawatch.web.gate import FlaggerHook
 from betawatch.web.health import Liveness, Readiness
 from betawatch.web.intake import Counted
+from betawatch.web.ofrep import Flag, FlagError, FlagRequest, Flags
 from betawatch.web.otlp import Exported
 from betawatch.web.status import Status
 
@@ -36,6 +39,7 @@ BODIES = (
     Counted, Explanation, FlaggerHook, GateDecision, History, Liveness, Overview, Plan, Problem, Readiness,
     Causes, Dismissed, Rejects, Result, Segments, Status,
     CountedPart, Decision, Decisions, Form, InForce, Ledger, Proposal,
+    Flag, FlagError, FlagRequest, Flags, RolloutDocument, RolloutRequest,
 )  # fmt: skip
 
 

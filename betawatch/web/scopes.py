@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fastapi import Request
 
 from betawatch.settings import Settings
+from betawatch.web.access import FLAGS
 from betawatch.web.answers import Refusal
 from storage.ingestion.rejects import Reject
 from stream.events import messages
@@ -25,7 +26,7 @@ async def keep_to_scope(request: Request) -> None:
     if caller is None or caller.settings.covers(None):
         return
     named = request.query_params.getlist("experiment")
-    if request.scope["path"] in _WITHOUT_A_NAME:
+    if request.scope["path"] in _WITHOUT_A_NAME or request.scope["path"].startswith(FLAGS):
         named = list(filter(None, named))
     else:
         taken = [one for one in request.scope["route"].dependant.query_params if one.alias == "experiment"]

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlalchemy import BigInteger, Column, Integer, LargeBinary, Table, Text, delete, insert, select
+from sqlalchemy import BigInteger, Column, Integer, LargeBinary, Table, Text, delete, insert, select, update
 
 from storage.database import Connection, among
 from storage.database.tables import digest, metadata
 
 FILE = "file"  # the publisher's file, as it recorded it
 DECIDED = "decided"  # where the log has led, written together with each of its entries
+PROGRESS = "progress"  # what a rollout waits for. An experiment has this for just as long as one runs.
 DEFAULTS = ""  # stands for the experiment's name in the file's `[defaults]`
 
 layers = Table(
@@ -58,6 +59,12 @@ def write_layer(transaction: Connection, layer: str, documents: Mapping[str, str
     ]
     if rows:
         transaction.execute(insert(layers), rows)
+
+
+def update_layer(transaction: Connection, layer: str, experiment: str, document: str) -> None:
+    """Replace a document if there is one. Unlike `write_layer`, it needs no lock on the experiment."""
+    own = update(layers).filter_by(layer=layer, experiment_hash=digest(experiment))
+    transaction.execute(own.values(document=document))
 
 
 def append_decision(transaction: Connection, experiment: int, document: str) -> None:

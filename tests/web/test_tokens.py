@@ -37,6 +37,9 @@ ROUTES = {
     "GET /v1/settings": ("read", True, NAMED, None),
     "GET /v1/settings/form": ("read", True, NAMED, None),
     "GET /v1/decisions": ("read", True, NAMED, None),
+    "GET /v1/rollouts": ("read", True, NAMED, None),
+    "POST /ofrep/v1/evaluate/flags": ("read", True, {}, {}),
+    "POST /ofrep/v1/evaluate/flags/{key:path}": ("read", True, {}, {"context": {}}),
     "POST /v1/flagger/confirm-promotion": ("read", True, {}, HOOK),
     "POST /v1/flagger/rollback": ("read", True, {}, HOOK),
     "POST /v1/events": ("write", True, NAMED, counts("a", 1, 0)),
@@ -45,6 +48,7 @@ ROUTES = {
     "POST /v1/files": ("write", True, NAMED, "no part"),
     "PATCH /v1/settings": ("manage", True, NAMED, {"floor": 0.5}),
     "POST /v1/decisions": ("manage", True, NAMED, {"action": "note", "note": "seen"}),
+    "POST /v1/rollouts": ("manage", True, NAMED, {"action": "pause"}),
     "DELETE /v1/rejects": ("manage", False, {"cause": "none", "through": 0}, None),
     "POST /v1/alerts/ack": ("manage", True, {}, "the alert"),
 }
@@ -70,12 +74,15 @@ class Site(Api):
         body = {"id": self.alerts.get(experiment, "0" * 24)} if body == "the alert" else body
         params, body = json.loads(json.dumps([params, body]).replace(OWN, experiment))
         headers |= bearer(token) if token else {}
-        return self.http.request(*route.split(), params=params, json=body, headers=headers)
+        return self.http.request(
+            *route.replace("{key:path}", experiment).split(" ", 1), params=params, json=body, headers=headers
+        )
 
     def status(self, *request, **options):
         """200 for any answer that shows that the request was let in."""
         answer = self.ask(*request, **options)
-        return 200 if answer.status_code == 412 or "betawatch ingest" in answer.text else answer.status_code
+        is_let_in = any(words in answer.text for words in ("betawatch ingest", "no rollout is running"))
+        return 200 if answer.status_code == 412 or is_let_in else answer.status_code
 
 
 def test_the_table_names_every_route(sqlite):

@@ -12,6 +12,7 @@ from betawatch.settings.receivers import ReceiverOptions, by_name
 from storage.aggregates.buckets import DAY, HOUR
 from storage.database import Connection
 from storage.database.tables import digest
+from storage.experiments import names
 from storage.publishing import deliveries
 from storage.publishing.alerts import Alert
 
@@ -38,21 +39,41 @@ def _queue(
     settings: Settings,
     now: float,
 ) -> None:
-    queued = []
+    queued: list[tuple[str, bytes, bytes, float]] = []
     for alert in alerts:
         document = document_of(alert)
         # An alert that fires again shares the thread, so the last one's end cannot overtake it.
         thread, packed = digest(document.identity()), msgspec.json.encode(document)
+        if alert.kind == "rollout":  # nor can a move overtake the one before it
+            thread = digest(f"{alert.owner} rollout")
         for name, receiver in receivers.items():
             if not receiver.takes(alert.kind, alert.experiment):
                 continue
-            if receiver.is_read_by_people and is_symptom(alert):
+            if receiver.is_a_registry:
+                if _is_for_registry(transaction, alert, name, receiver):
+                    # Only the latest baseline matters, and one that the registry refuses must not hold it up.
+                    outdated = [one.id for one in deliveries.read_thread(transaction, name, thread)]
+                    deliveries.finish_deliveries(transaction, outdated)
+                    queued = [*(own for own in queued if own[:2] != (name, thread)), (name, thread, packed, now)]
+            elif receiver.is_read_by_people and (alert.kind, alert.severity) == ("rollout", "info") and alert.resolved:
+                continue  # people have heard of the next move, or need not
+            elif receiver.is_read_by_people and is_symptom(alert):
                 wait = _GROUP_ROUNDS * settings.interval if receiver.group_wait is None else receiver.group_wait
                 due = now if alert.resolved is not None else max(now, alert.started + wait)
                 queued.append((name, digest(f"{alert.owner} {alert.model}"), packed, due))
             elif receiver.is_read_by_people or receiver.send_resolved or alert.resolved is None:
                 queued.append((name, thread, packed, now))
     deliveries.add_deliveries(transaction, queued, now)
+
+
+def _is_for_registry(transaction: Connection, alert: Alert, name: str, receiver: ReceiverOptions) -> bool:
+    """Another experiment's baseline could be a version of this model too, so it is never guessed which is meant."""
+    if alert.resolved is not None or not (alert.details.get("baseline_changed") and alert.details["baseline"]):
+        return False
+    if receiver.experiments or alert.experiment == receiver.model or names.count_experiments(transaction) == 1:
+        return True
+    log.warning("receiver %s: the alias stays; if it follows %r, name that in `experiments`", name, alert.experiment)
+    return False
 
 
 def expire_messages(transaction: Connection, settings: Settings, now: float) -> None:

@@ -9,7 +9,7 @@ import msgspec
 from betawatch.alerts.kind import Account, Finding, Firing, Kind, Look, Scope, Target
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import read_tallies
-from betawatch.experiments.traffic import SERVED, all_running
+from betawatch.experiments.traffic import all_running, served
 from betawatch.formats import percent
 from betawatch.stats.mix import SPLIT_THRESHOLD, log_split_mismatch
 from storage.aggregates.buckets import DAY, EARLIEST, MINUTE, OVERALL, Span, ceiling
@@ -46,20 +46,21 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
         if sum(day.values()) >= min(sum(alert.details["events"].values()), _CONVINCING) and _log_e(day, shares) < 0:
             note = afresh
     look.note(key, note)
-    events = _events(look, subject, shares, max(note.since, all_running(look.snapshot, subject, shares)))
+    heard = subject.decided.splits[-1][0] if subject.decided.running else EARLIEST
+    events = _events(look, subject, shares, max(note.since, heard, all_running(look.snapshot, subject, shares)))
     if (total := sum(events.values())) < subject.options.min_events:
         return
     log_evidence, error = _log_e(events, shares), max(abs(events[name] / total / shares[name] - 1) for name in shares)
     log_needed, size = (0.0, _MATTERS / 2) if target in firing else (_LOG_THRESHOLD, _MATTERS)
     if log_evidence >= log_needed and error >= size:
         yield Finding(
-            target, partial(_account, "units" if subject.per_unit else "events", events, shares, log_evidence)
+            target, partial(_account, "units" if served(subject).per_unit else "events", events, shares, log_evidence)
         )
 
 
 def _events(look: Look, subject: Subject, shares: Mapping[str, float], since: int) -> dict[str, int]:
     """Answers, labelled or not, so the labels' delay plays no part. Traffic that is split by unit counts units."""
-    [tally] = read_tallies(look.snapshot, [(subject.on(SERVED), OVERALL, Span(since))])
+    [tally] = read_tallies(look.snapshot, [(served(subject), OVERALL, Span(since))])
     return {name: tally.of(subject.number(name)).n for name in shares}
 
 

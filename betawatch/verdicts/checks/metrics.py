@@ -6,9 +6,10 @@ from betawatch.client.gate import Check
 from betawatch.durations import format_duration
 from betawatch.experiments.contests import tolerance_of
 from betawatch.formats import number, roughly
+from betawatch.rollouts.machine import percent
 from betawatch.verdicts.case import Case, Record
 from betawatch.verdicts.doubt import Doubt, Weighed, excuses
-from betawatch.verdicts.judge import outcomes_until
+from betawatch.verdicts.judge import outcomes_until, shows
 from betawatch.verdicts.wording import on_metric, standings
 from stream.events.values import shown
 
@@ -88,7 +89,11 @@ def _judged(case: Case, record: Record, name: str, *, is_doubted: bool) -> Check
         if must_lead
         else f"within the tolerance of {number(tolerance)} of {case.other}{on}, or better"
     )
-    if found.non_inferior and (found.verdict == "better" or not must_lead):
+    is_shown = found.non_inferior and (found.verdict == "better" or not must_lead)
+    if case.share < 1:
+        claim = f"within {number(tolerance / case.share)} of {case.other}{on}, which is safe for {percent(case.share)}"
+        is_shown = is_shown or shows(found, -min(found.contest.margin / case.share, 1.0))
+    if is_shown:
         seems = "would, but for a doubt, be" if is_doubted else "is"
         return Check(name, "pass", f"{case.name} {seems} shown to be {claim} ({score}).")
     if more := outcomes_until(found, case.lead_needed(record)):

@@ -13,7 +13,7 @@ from betawatch.verdicts.wording import on_metric
 
 def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
     for record in (record for record in case.records if record.debt):
-        metric, tolerance = record.metric, tolerance_of(record.found.contest.settled)
+        metric, tolerance = record.metric, tolerance_of(record.found.contest.settled) / case.share
         lost = record.debt * abs(metric.slope())
         finding = f"Earlier promotions have lost {metric.show_change(lost).lstrip('+')}{on_metric(metric)} altogether"
         if lost < tolerance:

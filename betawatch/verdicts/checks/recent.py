@@ -1,22 +1,28 @@
 """An early lead must not hide that the challenger has turned worse."""
 
 from collections.abc import Iterator, Sequence
+from math import log
 
 from betawatch.client.gate import Check
 from betawatch.durations import iso
 from betawatch.verdicts.case import Case
-from betawatch.verdicts.doubt import Weighed
+from betawatch.verdicts.doubt import Weighed, excuses
 from betawatch.verdicts.wording import on_metric
 
 _ADVICE = "Find the cause with `betawatch explain`; if that period was broken, exclude it."
 
 
 def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
-    for record in case.records:
+    for place, record in enumerate(case.records):
         if (turn := record.turn).log_evidence >= record.found.log_threshold and not record.found.materially_worse:
             fall = f"{record.metric.show_change(turn.difference)} since {iso(turn.since)}"
-            reason = f"{case.name} is recently worse than {case.other}{on_metric(record.metric)}: {fall}. {_ADVICE}"
-            yield Check("recent", "wait", reason)
+            reason = f"{case.name} is recently worse than {case.other}{on_metric(record.metric)}: {fall}."
+            # A rollout has nobody to look into it, and serves the harm meanwhile.
+            is_shown = turn.log_evidence >= record.found.log_threshold + log(2 * len(case.records))
+            if case.rollout and is_shown and not excuses(doubts, place, record.found):
+                yield Check("recent", "fail", reason)
+            else:
+                yield Check("recent", "wait", f"{reason} {_ADVICE}")
             return
     if case.turned_since is not None:
         reason = f"A recently_worse alert on {case.name} has been firing since {iso(case.turned_since)}. {_ADVICE}"

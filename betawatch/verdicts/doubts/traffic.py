@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import inf, sqrt
 
 from betawatch.durations import iso
+from betawatch.experiments.traffic import served
 from betawatch.formats import percent
 from betawatch.verdicts.case import Case, Record
 from betawatch.verdicts.doubt import NO_SWAY, Doubt, Sway
@@ -37,6 +38,7 @@ def of_case(case: Case) -> Iterator[Doubt]:
     elif record.found.enough and contest.split_moved:
         message = f"The share of traffic of {case.name} has changed, so the models are compared at the same times."
         yield Doubt("split_moved", f"{message} Their overall rates can point the other way.", models=own)
+    yield from _without_units(case)
     yield from _lost_events(case)
     for record in case.records:
         yield from _skipped_examples(case, record)
@@ -47,6 +49,19 @@ def _until_shown(case: Case, record: Record) -> Sway:
     return NO_SWAY if shows(record.found, case.lead_needed(record)) else Sway()
 
 
+def _without_units(case: Case) -> Iterator[Doubt]:
+    """A rollout by unit gives all of a user's requests to one model, so their outcomes are no independent draws."""
+    is_by_unit = case.rollout and case.rollout.settings.by == "unit"
+    if is_by_unit and not case.subject.per_unit and case.records[0].found.contest.challenger.n:
+        yield Doubt(
+            "unit_missing",
+            f"{case.name} is rolled out by unit, but the outcomes carry no `unit_id`, and counting one user's "
+            "outcomes singly overstates the evidence. Log the unit that `assign` was given as `unit_id`. If no "
+            f"unit comes twice, run {case.subject.accepting('unit_missing')}.",
+            models=case.names[1:],
+        )
+
+
 def _lost_events(case: Case) -> Iterator[Doubt]:
     """Events that never arrive may be the failures."""
     new, due = sum(own.challenger for own in case.splits), sum(own.baseline * own.ratio for own in case.splits)
@@ -54,8 +69,10 @@ def _lost_events(case: Case) -> Iterator[Doubt]:
         return
     variance = sum((own.baseline + own.challenger + 1) * own.ratio for own in case.splits)
     lost, error = (due - new) / max(due, new, 1), sqrt(variance) / max(due, new, 1)
-    is_seen = abs(lost) >= max(_MATTERS, error * (2 if lost > 0 else 4))
-    if not is_seen and lost + 2 * error < _LARGE:
+    # A step of a rollout can be taken back, and has too few events to rule a loss out, so only a clear one holds it.
+    is_final = case.share == 1
+    is_seen = abs(lost) >= max(_MATTERS, error * (2 if lost > 0 and is_final else 4))
+    if not is_seen and (lost + 2 * error < _LARGE or not is_final):
         return
     of_new, of_old = (max(0.0, share + 2 * error) for share in (lost, -lost if is_seen else -1.0))
 
@@ -63,12 +80,12 @@ def _lost_events(case: Case) -> Iterator[Doubt]:
         baseline, challenger = record.found.contest.merits
         return Sway(of_new * challenger + of_old * (1 - baseline), of_old * baseline)
 
-    what = "units" if case.subject.per_unit else "events"
+    what = "units" if served(case.subject).per_unit else "events"
+    shares = f", or correct the shares with {case.subject.setting('split={MODEL = SHARE, MODEL = SHARE}')}"
     finding = (
         f"Traffic is not split as declared: {case.name} has {new:,} {what} where `split` gives it {due:,.0f}, so "
         f"{percent(abs(lost))} of those of {case.name if lost > 0 else case.other} may be lost, and may be its "
-        f"failures. Mend that and run {case.subject.command('restore', case.names[1])}, or correct the shares with "
-        f"{case.subject.setting('split={MODEL = SHARE, MODEL = SHARE}')}."
+        f"failures. Mend that and run {case.subject.command('restore', case.names[1])}{'' if case.rollout else shares}."
         if is_seen
         else f"There are too few {what} to tell whether {case.name} gets its share of `split`. Keep it running."
     )
