@@ -1,7 +1,7 @@
 """Which metrics an experiment has, which of them it is about, and whether their counts can carry a verdict."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeGuard
 
@@ -91,8 +91,8 @@ def _fitted(
             unfit: str | None = f"{shown(name)} is yet to be counted under its present definition. {_RECOUNT}"
         elif name == ACCURACY.name:
             unfit = (
-                f"The events hold only scores. Say which of {listed(choices)} decides, as with "
-                f"{command(experiment, 'set', assignment(('metric',), choices[0]))}."
+                f"The events hold only scores. Say which of {listed(choices)} decides, and which must not get worse, "
+                f"as with {_choosing(experiment, choices)}."
                 if has_only_scores
                 else None
             )
@@ -105,6 +105,11 @@ def _fitted(
                 replace(metric, unfit=unfit, complete_from=complete_from) if unfit or complete_from else metric
             )
     return Metrics(metrics, main, counting.has_units)
+
+
+def _choosing(experiment: str, scores: Sequence[str]) -> str:
+    guarded = [assignment(("guardrails",), list(scores[1:]))] if scores[1:] else []
+    return command(experiment, "set", assignment(("metric",), scores[0]), *guarded)
 
 
 def _objection(experiment: str, metric: Metric, seen: _Seen, scores: Collection[str]) -> str | None:

@@ -9,8 +9,9 @@ from betawatch.experiments.classes import read_classes
 from betawatch.experiments.contests import Contest, read_contests
 from betawatch.experiments.labelling import Labelling, read_labellings
 from betawatch.experiments.subjects import Subject
-from betawatch.experiments.tallies import Tally, read_tallies
+from betawatch.experiments.tallies import Tally, read_segment_tallies, read_tallies
 from betawatch.experiments.traffic import read_splits
+from betawatch.results.parts import may_be_uneven, read_parts
 from betawatch.settings import Settings
 from betawatch.verdicts.case import Case, Facts, Record
 from betawatch.verdicts.judge import Judgement, judge
@@ -66,18 +67,22 @@ def read_cases(snapshot: Connection, asked: Sequence[Asked], now: float) -> list
     classes |= zip(unread, read_classes(snapshot, [*unread.values()]), strict=True)
     agreements = dict(zip(waiting, read_agreements(snapshot, [*waiting.values()]), strict=True))
     audits = dict(zip(main, read_binned(snapshot, places, now), strict=True))
+    mixes = _read_mixes(snapshot, [own[0].contest.settled for own in overall if _rests_on_a_mix(own[0])])
     cases = []
     for (facts, found), own in zip(asked, gated, strict=True):
         contest, key = own[0].contest, id(own[0].contest.settled)
         records = [
             Record(one, labellings.get(id(one.contest.settled)) or Labelling(one.contest.settled, {})) for one in own
         ]
+        if key in mixes and _rests_on_a_mix(own[0]) and may_be_uneven(contest, *mixes[key]):
+            subject = facts.subject.on(contest.subject.metric)
+            records[0] = replace(records[0], segments=read_parts(snapshot, subject, contest, mixes[key][0], now))
         cases.append(
             Case(
                 facts,
                 contest.model,
                 [_with_pairs(snapshot, record, now) if key in main else record for record in records],
-                [found[metric.name] for metric in facts.subject.unguarded],
+                [("", found[metric.name]) for metric in facts.subject.unguarded],
                 classes[key] if key in main else None,
                 agreements.get(key, {}).get(contest.model),
                 audits.get(key, {}),
@@ -85,6 +90,21 @@ def read_cases(snapshot: Connection, asked: Sequence[Asked], now: float) -> list
             )
         )
     return cases
+
+
+def _rests_on_a_mix(found: Judgement) -> bool:
+    return found.contest.design == "independent" and (found.non_inferior or found.verdict == "worse")
+
+
+def _read_mixes(snapshot: Connection, tallies: Sequence[Tally]) -> dict[int, tuple[dict[int, str], list[Tally]]]:
+    """By the identity of each tally that has segments: their names, and their counts."""
+    wanted = {id(own): own for own in tallies}
+    named = names.read_names(snapshot, {own.subject.experiment.id for own in tallies}, names.SEGMENT) if tallies else {}
+    found = {}
+    for key, own in wanted.items():
+        if segments := {one.number: f"{one.key}={one.value}" for one in named[own.subject.experiment.id]}:
+            found[key] = segments, read_segment_tallies(snapshot, own.subject, segments, Span())
+    return found
 
 
 def _with_pairs(snapshot: Connection, record: Record, now: float) -> Record:

@@ -7,20 +7,21 @@ import numpy as np
 
 from betawatch.client.gate import GateDecision
 from betawatch.errors import BadInput, UnknownName
-from betawatch.experiments.contests import Contest, read_contests
+from betawatch.experiments.contests import Contest
+from betawatch.experiments.latest import read_latest
 from betawatch.experiments.lineage import debt_of
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.recent import Turn, read_hours, read_turn
 from betawatch.experiments.series import NO_ROWS, read_last_minute, read_series
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject, find_model, find_subject, read_segments
-from betawatch.experiments.tallies import Tally, read_segment_tallies, read_tallies, settled_until
+from betawatch.experiments.tallies import Tally, read_tallies, settled_until
 from betawatch.results.cases import read_case
+from betawatch.results.parts import read_parts
 from betawatch.settings import Settings
 from betawatch.verdicts import doubts
 from betawatch.verdicts.case import Record
 from betawatch.verdicts.doubt import Doubt, weigh
 from betawatch.verdicts.gate import run_checks
-from betawatch.verdicts.judge import Judgement, judge
 from storage.aggregates.buckets import EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, enclosing, floor
 from storage.database import Connection
 from storage.publishing.alerts import find_alerts
@@ -98,6 +99,12 @@ def ask_gate(
             _with_history(snapshot, record, tally, segments, now, any_age)
             for record, tally in zip(case.records, case.facts.tallies, strict=False)
         ],
+        unguarded=[
+            part
+            for _, whole in case.unguarded
+            for metric in [whole.contest.subject.metric]
+            for part in [("", whole), *read_parts(snapshot, subject.on(metric), whole.contest, segments, now).items()]
+        ],
         must_be_better=require == "better",
         min_duration=min_duration,
         share=share,
@@ -113,6 +120,8 @@ def _with_history(
     """`tally` counts from the experiment's start, whenever the challenger's evidence does."""
     contest, hours = record.found.contest, read_hours(snapshot, tally.subject)
     own = hours if contest.subject.excluded == tally.subject.excluded else read_hours(snapshot, contest.subject)
+    parts = record.segments or read_parts(snapshot, tally.subject, contest, segments, now)
+    is_near = record.found.non_inferior and not record.metric.ratio
     return replace(
         record,
         turn=read_turn(snapshot, contest, own, now, screen=True) if record.found.enough else Turn(),
@@ -120,7 +129,10 @@ def _with_history(
         is_still_paired=any_age or _is_still_paired(snapshot, contest, now),
         pace=0.0 if any_age else _read_pace(snapshot, contest, now),
         debt=debt_of(tally, hours, contest.model),
-        segments=_read_segments(snapshot, tally.subject, contest, segments, now),
+        segments=parts,
+        latest=read_latest(snapshot, contest, own, [one.contest.segment for one in parts.values()])
+        if is_near
+        else None,
     )
 
 
@@ -182,26 +194,3 @@ def _read_time_together(snapshot: Connection, contest: Contest, now: float, enou
         if together >= enough:
             break
     return float(together)
-
-
-def _read_segments(
-    snapshot: Connection, subject: Subject, contest: Contest, segments: Mapping[int, str], now: float
-) -> dict[str, Judgement]:
-    """Those that the challenger has served. A guardrail's are costly to judge, so only where it looks worse.
-
-    Segments settle by whole hours. While those hold little of the evidence, the younger predictions are read too.
-    """
-    model, is_main = contest.model, subject.metric.name == subject.main
-    if segments and subject.options.label_delay:
-        [hours] = read_tallies(
-            snapshot, [(contest.subject, OVERALL, Span(end=settled_until(subject, min(segments), now)))]
-        )
-        if 2 * hours.of(model).n < contest.challenger.n:
-            subject = replace(subject, options=subject.options.model_copy(update={"label_delay": 0.0}))
-    tallies = [
-        own
-        for own in read_segment_tallies(snapshot, subject, segments, Span())
-        if own.of(model).n and (is_main or own.of(model).mean < own.of(subject.baseline).mean)
-    ]
-    found = judge([own[model] for own in read_contests(snapshot, tallies, now, len(segments))])
-    return {segments[tally.segment]: own for tally, own in zip(tallies, found, strict=True)}

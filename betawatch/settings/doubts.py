@@ -21,10 +21,11 @@ ACCEPTABLE = frozenset(
         "label_delay_long", "labels_pending", "labels_selective", "metric_assumed", "metric_undeclared",
         "metric_unguarded", "metric_unusable", "models_alike", "name_reused", "no_overlap", "no_pairs",
         "pairs_selective", "positive_unknown", "settings_unusable", "split_mismatch", "split_unseen", "unit_missing",
-        "tail_unseen", "units_confounded", "values_clipped",
+        "segments_uneven", "tail_unseen",
+        "units_confounded", "values_clipped",
         "errors_wrong", "label_unpredicted", "lists_pooled", "partial_credit", "rows_merged", "rows_skipped",
         "run_unfinished", "score_assumed", "task_assumed", "tries_pooled", "users_in_both_arms", "verdict_assumed",
-        "classes", "coverage", "ratchet", "segments", "selection",
+        "classes", "coverage", "outage", "ratchet", "segments", "selection",
     }
 )  # fmt: skip
 

@@ -1,4 +1,4 @@
-"""Rough looks at a class or a segment, which shows its harm long after the whole has shown a lead.
+"""Rough looks at a class, a segment or a period, which shows its harm long after the whole has shown a lead.
 
 They only put a pass off until more outcomes have come, so they need no guarantee.
 """
@@ -7,10 +7,14 @@ from collections.abc import Sequence
 from math import sqrt
 from typing import NamedTuple
 
+import numpy as np
+
+from betawatch.stats.arrays import Floats, Values
 from betawatch.stats.evidence import Evidence
 
 RECALL_KEPT = 0.8
-_SURE = 1.65  # standard errors
+_SURE, _BEYOND_CHANCE = 1.65, 3.5  # standard errors
+_MANY_CLASSES = 20
 
 
 class Lead(NamedTuple):
@@ -22,6 +26,10 @@ class Lead(NamedTuple):
     def rules_out(self, loss: float, crowding: float) -> bool:
         """Among many parts some always look bad, so less is asked of each: `crowding` times less, if that is over 1."""
         return self.size + loss > self.error * _SURE / max(1.0, crowding)
+
+    def shows_loss(self, loss: float) -> bool:
+        """Beyond what chance gives at any of many looks."""
+        return self.size + loss < -_BEYOND_CHANCE * self.error
 
 
 def lead_of(evidence: Evidence, baseline: Sequence[float], challenger: Sequence[float]) -> Lead:
@@ -36,14 +44,53 @@ def lead_of(evidence: Evidence, baseline: Sequence[float], challenger: Sequence[
 def may_lose_recall(baseline: tuple[int, int], challenger: tuple[int, int], classes: int) -> bool:
     """Whether the loss of a fifth of a class's recall is not ruled out. Each is (found, of).
 
-    Half as much is asked where no loss is seen at all.
+    Half as much is asked where no loss is seen at all. Among very many classes, the loss must be shown.
 
     >>> may_lose_recall((60, 100), (55, 100), 2), may_lose_recall((600, 1000), (550, 1000), 2)
     (True, False)
     """
     (a, m), (b, n) = baseline, challenger
     if not m or not n:
-        return True
+        return classes <= _MANY_CLASSES
     rate = (a + b + 1) / (m + n + 2)
     lead = Lead(b / n - RECALL_KEPT * a / m, sqrt(rate * (1 - rate) * (RECALL_KEPT**2 / m + 1 / n)))
+    if classes > _MANY_CLASSES:
+        return lead.shows_loss(0.0)
     return not lead.rules_out(0.0, classes / 2 * (1 if b / n < a / m else 2))
+
+
+def collapse(sums: Floats, loss: float, level: float | None) -> tuple[int, float] | None:
+    """The row from which on the challenger is shown to trail by this much, and its mean there.
+
+    Each row of `sums` is as `Blocks` takes it. The challenger must trail the baseline, if that ran too, and the `level`
+    that the baseline had before, if one is given.
+
+    >>> collapse(np.array([[100, 90, 90, 90, 100, 93, 93, 93], [0, 0, 0, 0, 100, 20, 20, 20]]), 0.05, 0.9)
+    (1, 0.2)
+    """
+    since = sums[::-1].cumsum(axis=0)[::-1]
+    (old, old_error), (new, new_error) = _means(since[:, :4]), _means(since[:, 4:])
+    is_beside = since[:, 0] > 0
+    margins = np.where(is_beside, old - new - loss - _BEYOND_CHANCE * np.hypot(old_error, new_error), np.inf)
+    alone = np.where(is_beside, np.inf, -1.0) if level is None else level - new - loss - _BEYOND_CHANCE * new_error
+    margins = np.where(since[:, 4] > 0, np.minimum(margins, alone), -1.0)
+    return (start := int(margins.argmax()), float(new[start])) if margins.max(initial=0.0) > 0 else None
+
+
+def outages(sums: Floats, loss: float) -> Values:
+    """Which rows have the baseline far below its usual self, and the challenger far above its usual lead."""
+    (old, old_error), (new, new_error) = _means(sums[:, :4]), _means(sums[:, 4:])
+    weights = np.minimum(sums[:, 0], sums[:, 4])
+    if np.count_nonzero(weights) < 3:
+        return np.zeros(len(sums), dtype=bool)
+    usual, usual_lead = (np.quantile(own, 0.5, weights=weights, method="inverted_cdf") for own in (old, new - old))
+    is_low = usual - old > loss + _BEYOND_CHANCE * old_error
+    return np.asarray(
+        (weights > 0) & is_low & (new - old - usual_lead > loss + _BEYOND_CHANCE * np.hypot(old_error, new_error))
+    )
+
+
+def _means(sums: Floats) -> tuple[Floats, Floats]:
+    """With their standard errors. Each row begins with a number of outcomes, their sum and their sum of squares."""
+    n, total, squares = np.maximum(sums[:, 0], 1), sums[:, 1], sums[:, 2]
+    return total / n, np.sqrt(np.maximum((squares + 1) / (n + 2) - ((total + 1) / (n + 2)) ** 2, 0) / n)

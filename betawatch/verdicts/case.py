@@ -7,6 +7,7 @@ from betawatch.experiments.agreement import Agreement
 from betawatch.experiments.bins import Binned
 from betawatch.experiments.classes import Classes
 from betawatch.experiments.labelling import Labelling
+from betawatch.experiments.latest import Latest
 from betawatch.experiments.metrics import Metric
 from betawatch.experiments.recent import Turn
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
@@ -40,12 +41,13 @@ class Record:
     labelling: Labelling
     together: Tally | None = None  # in a paired design where the baseline has other examples: while both ran
     by_event: Judgement | None = None  # where only units are paired: their events, at the same times
+    segments: Mapping[str, Judgement] = field(default_factory=dict)  # by KEY=VALUE. Results have them only if uneven.
     turn: Turn = Turn()  # noqa: RUF009 (frozen)
     ages: Mapping[int, float | None] = field(default_factory=dict)  # by model: the seconds since its newest outcome
     is_still_paired: bool = True
     pace: float = 0.0  # outcomes a second, of the kind that the evidence rests on
     debt: float = 0.0  # the merit that earlier promotions have lost
-    segments: Mapping[str, Judgement] = field(default_factory=dict)  # by KEY=VALUE
+    latest: Latest | None = None  # once the lead is shown
 
     @property
     def metric(self) -> Metric:
@@ -59,7 +61,8 @@ class Case:
     facts: Facts
     model: int  # the challenger
     records: Sequence[Record]  # the main metric's, then the guardrails'
-    unguarded: Sequence[Judgement]  # on the other scores, if nobody has said which metrics matter
+    # On the other scores, if nobody has said which metrics matter. Each has its segment, or "" for the whole.
+    unguarded: Sequence[tuple[str, Judgement]]
     classes: Classes | None = None
     agreement: Agreement | None = None
     audits: Mapping[int, Binned] = field(default_factory=dict)

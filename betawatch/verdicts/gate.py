@@ -8,12 +8,12 @@ from betawatch.client.gate import Check, GateDecision
 from betawatch.experiments.advice import remedies_in
 from betawatch.settings.doubts import HARMLESS
 from betawatch.verdicts.case import Case
-from betawatch.verdicts.checks import coverage, duration, metrics, ratchet, recent, retired, segments
+from betawatch.verdicts.checks import course, coverage, duration, metrics, ratchet, recent, retired, segments
 from betawatch.verdicts.doubt import Weighed
 
 # Where several wait, the first gives the gate its reason: what needs a person comes before what needs only time.
 _BEFORE_DOUBTS = retired, coverage
-_AFTER_DOUBTS = metrics, ratchet, segments, duration, recent
+_AFTER_DOUBTS = metrics, ratchet, segments, duration, recent, course
 _WITHOUT_DOUBT = {
     "coverage": "Outcomes are not shown to go missing unevenly.",
     "selection": "Labels are not shown to depend on the predictions.",

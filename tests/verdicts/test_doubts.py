@@ -207,7 +207,7 @@ def test_segments_are_guarded_before_their_hour_has_settled(rig):
     rig.now += 15 * MINUTE
     assert rig.gate().decision == "pass"
     by_language(rig, ("pt", (0.9, 100), (0.3, 100)))
-    assert rig.checks() == {"segment:language=pt": "wait"}
+    assert rig.checks()["segment:language=pt"] == "wait"
 
 
 def test_missing_labels_cannot_hide_a_segments_errors(rig):
@@ -226,7 +226,69 @@ def test_a_low_latency_needs_enough_values_for_its_tail_to_show(rig):
 
 def test_a_challenger_that_gets_the_easier_segments_does_not_pass(rig):
     by_language(rig, ("en", (0.95, 2000), (0.93, 8000)), ("pt", (0.7, 8000), (0.68, 2000)))
-    assert (rig.comparison()["verdict"], rig.checks()) == ("better", {"segment:language": "wait"})
+    assert (rig.comparison()["doubts"], rig.checks()) == (["segments_uneven"], {"doubt:segments_uneven": "wait"})
+
+
+def test_a_challenger_that_gets_the_harder_segments_does_not_fail(rig):
+    by_language(rig, ("en", (0.95, 8000), (0.97, 2000)), ("pt", (0.7, 2000), (0.75, 8000)))
+    assert (rig.gate().decision, "a harder mix" in rig.gate().reason) == ("wait", True)
+
+
+def test_segments_that_the_model_decides_fail_nothing(rig):
+    by_language(rig, ("sure", (0.95, 3000), (0.95, 9500)), ("unsure", (0.8, 7000), (0.3, 500)))
+    assert (rig.gate().decision, rig.gate(accept=["segments_uneven"]).decision) == ("wait", "pass")
+
+
+@pytest.mark.parametrize("spelt", [{}, {"language": "PT"}])
+def test_harm_among_events_that_share_no_segment_holds_the_gate(rig, spelt):
+    by_language(rig, ("en", (0.85, 9000), (0.95, 9000)))
+    rig.send(summed("A", 720, 800, segments={"language": "pt"}), summed("B", 300, 800, segments=spelt))
+    assert rig.checks()["segment:language"] == "wait"
+
+
+def test_a_segment_that_has_just_collapsed_holds_the_gate(rig):
+    for hour in range(30):
+        rig.now += HOUR
+        by_language(rig, ("en", (0.85, 900), (0.93, 900)), ("pt", (0.9, 100), (0.95 if hour < 28 else 0.4, 100)))
+    assert rig.checks() == {"segment:language=pt": "wait"}
+
+
+def minutes(rig, n, **right):
+    rig.send(*(summed(m, k, 1000, timestamp=rig.now + i * MINUTE) for i in range(n) for m, k in right.items()))
+    rig.now += n * MINUTE
+
+
+def test_a_collapse_after_the_baseline_stopped_holds_the_gate(rig):
+    minutes(rig, 29, A=900, B=930)
+    minutes(rig, 5, B=930)
+    assert rig.gate().decision == "pass"
+    minutes(rig, 5, B=100)
+    assert rig.checks() == {"recent": "wait"}
+
+
+@pytest.mark.parametrize("answer", [{"error": "timeout"}, {"prediction": None}])
+def test_answers_that_no_label_can_make_right_are_not_waited_out(rig, answer):
+    minutes(rig.under(label_delay="24h"), 5, A=900, B=930)
+    rig.now += DAY
+    rig.send(*own_examples("A", (1, None, 300)))
+    assert rig.gate().decision == "pass"
+    rig.send(*({"model": "B", "example_id": i, **answer} for i in range(300)))
+    assert rig.checks() == {"recent": "wait"}
+
+
+def test_a_lead_that_rests_on_the_baselines_outage_does_not_pass(rig):
+    minutes(rig, 50, A=900, B=850)
+    minutes(rig, 10, A=0, B=850)
+    assert (rig.checks(), "--from 2026-06-01T12:50:00Z --until 2026-06-01T13:00:00Z" in rig.gate().reason) == (
+        {"outage": "wait"},
+        True,
+    )
+
+
+def test_one_class_among_many_may_not_be_lost(rig):
+    rig.send(*own_examples("A", *((c, c, 85) for c in range(30)), *((c + 1, c, 15) for c in range(29))))
+    rig.send(*own_examples("B", *((c, c, 99) for c in range(1, 30)), (0, 1, 20), (1, 0, 100)))
+    assert rig.checks() == {"classes": "wait"}
 
 
 def test_a_judge_that_favours_the_challenger_holds_it(rig):

@@ -15,27 +15,33 @@ from betawatch.stats.screens import lead_of
 from betawatch.verdicts.case import Case, Record
 from betawatch.verdicts.doubt import Weighed, excuses
 from betawatch.verdicts.doubts.labels import unlabelled_sway
+from betawatch.verdicts.doubts.segments import UNEVEN, uneven_keys
 from betawatch.verdicts.judge import GRAVE, Judgement, shows
 from betawatch.verdicts.wording import on_metric, standings
 from stream.events.values import shown
 
 _COMMON = 0.02  # on a segment with this share of the challenger's outcomes, a very large loss must be ruled out
+_NO_EVIDENCE = Matched(0.0, 0.0, 0.0, 0.0)
 _FEW = 10  # outcomes, among which the baseline may have had none by chance
 _VERY_LARGE = 3  # times a grave one
 _SUSPICIOUS = 0.1  # the chance that any segment of a harmless challenger looks as bad at one look
 
 
 def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
+    # Where the model itself decides a key, its segments hold other examples for each model.
+    uneven = uneven_keys(case.records[0])
+    skipped = uneven if UNEVEN in case.subject.options.accept else ()
     found = [
         check
         for place, record in enumerate(case.records)
         for name, own in record.segments.items()
-        if (check := _judged(case, doubts, place, name, own))
+        if (key := name.partition("=")[0]) not in skipped
+        and (check := _judged(case, doubts, place, name, own, is_uneven=key in uneven))
     ]
     yield from found
     main = case.records[0].segments
     if "segments" not in case.subject.options.accept:
-        yield from _uneven_mix(case, case.records[0])
+        yield from _the_rest(case, case.records[0])
         if main and not any(own.contest.settled.answers(case.model).answered for own in main.values()):
             reason = f"Segments are counted by the hour, and no whole hour of the present run of {case.name} has any."
             yield Check("segments", "wait", f"{reason} Keep it running, or run {case.subject.accepting('segments')}.")
@@ -51,7 +57,9 @@ def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
         yield Check("segments", "pass", f"{case.name} is not shown to be worse on any segment.")
 
 
-def _judged(case: Case, doubts: Sequence[Weighed], place: int, segment: str, found: Judgement) -> Check | None:
+def _judged(
+    case: Case, doubts: Sequence[Weighed], place: int, segment: str, found: Judgement, *, is_uneven: bool
+) -> Check | None:
     record, contest, name = case.records[place], found.contest, f"segment:{segment}"
     is_guarded = place == 0 and segment.partition("=")[0] in case.subject.options.guard_segments
     grave = GRAVE * max(contest.margin, record.found.contest.margin)
@@ -60,7 +68,7 @@ def _judged(case: Case, doubts: Sequence[Weighed], place: int, segment: str, fou
         is_grave = shows(found, grave, of_baseline=True)
         if is_grave or (is_guarded and found.materially_worse):
             worse = f"worse {where}, by more than {'five times ' * is_grave}the tolerance ({standings(contest)})"
-            if _is_fresh(case, found) or excuses(doubts, place, found, 0.0 if is_guarded else grave):
+            if is_uneven or _is_fresh(case, found) or excuses(doubts, place, found, 0.0 if is_guarded else grave):
                 return Check(name, "wait", f"{case.name} looks {worse}, but a doubt could explain it.")
             return Check(name, "fail", f"{case.name} is {worse}.{case.after_a_fail}")
     elif found.verdict == "better" and not record.metric.has_direction and shows(found, grave):
@@ -102,22 +110,24 @@ def _is_fresh(case: Case, found: Judgement) -> bool:
     return found.contest.subject.options.label_delay < case.subject.options.label_delay
 
 
-def _uneven_mix(case: Case, record: Record) -> Iterator[Check]:
-    """A challenger that gets the easier segments leads overall, and on none of them."""
-    by_key, whole = defaultdict(list), record.found.contest
-    for name, found in record.segments.items() if whole.design == "independent" else ():
-        if found.contest.design == "independent":
-            by_key[name.partition("=")[0]].append(found.contest.evidence.parts())
-    for key, parts in by_key.items():
-        within = Matched(*np.sum(parts, axis=0))
-        gap = float(whole.evidence.estimate() - within.estimate()) * within.h
-        like = record.found._replace(contest=replace(whole, evidence=within))
-        if gap > max(np.sqrt(within.v + 1), whole.margin * within.h / 2) and not shows(like, case.lead_needed(record)):
-            change = record.metric.show_change(float(within.estimate()) * whole.slope)
+def _the_rest(case: Case, record: Record) -> Iterator[Check]:
+    """Events that lack a key, or have a value that the other model never has, are in no segment that is judged."""
+    whole, shared = record.found.contest, defaultdict(list)
+    for name, found in record.segments.items():
+        if found.contest.baseline.n and not _is_fresh(case, found):
+            shared[name.partition("=")[0]].append(found.contest.settled)
+    for key, parts in shared.items():
+        old, new = (
+            np.subtract(whole.settled.events(model)[:3], np.sum([own.events(model)[:3] for own in parts], axis=0))
+            for model in (case.baseline, case.model)
+        )
+        old = old if old[0] >= _FEW else np.array(whole.settled.events(case.baseline)[:3])
+        if new[0] >= _FEW and lead_of(_NO_EVIDENCE, [*old], [*new]).shows_loss(GRAVE * whole.margin):
+            seen, usual = (record.metric.show(record.metric.value(own[1] / own[0])) for own in (new, old))
             yield Check(
                 f"segment:{key}",
                 "wait",
-                f"{case.name} gets an easier mix of {shown(key)} than {case.other}. Within each, the difference"
-                f"{on_metric(record.metric)} is {change}, which is not enough to pass. Split the traffic at random. If "
-                f"the model itself decides {shown(key)}, run {case.subject.accepting('segments')}.",
+                f"{case.name} has {seen} against {usual} on the {new[0]:,.0f} events that lack {shown(key)}, or have a "
+                f"value of it that {case.other} never has. Send that key alike for both models. If those events are "
+                f"only harder, run {case.subject.accepting('segments')}.",
             )

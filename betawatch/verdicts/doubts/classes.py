@@ -56,15 +56,16 @@ def _neglected(case: Case, classes: Classes) -> Iterator[Doubt]:
     old, new, guarded = _guarded(case, classes)
     if not any(one.labels for one in new.values()):
         return
-    labels = sum(one.labels for one in old.values())
+    labels, predictions = sum(one.labels for one in old.values()), (_total(old), _total(new))
+    overdue = _OVERDUE * (1 if len(guarded) <= _MOST_CLASSES else 2)
     for number in guarded:
         a, b = old[number], new.get(number, _NONE)
         # A rare class has few labels, but that it is never predicted shows long before its recall does.
-        is_absent = a.right and not b.predictions and a.predictions * _total(new) >= _OVERDUE * _total(old)
+        is_absent = a.right and not b.predictions and a.predictions * predictions[1] >= overdue * predictions[0]
         is_lower = b.right * a.labels < a.right * b.labels
         # A class that the baseline hardly finds has no recall to lose, unless it has had no chance to.
         is_common = a.right >= _COMMON * labels or (
-            a.labels < _OVERDUE and a.predictions >= _COMMON * _total(old) and labels < _EARLY
+            a.labels < _OVERDUE and a.predictions >= _COMMON * predictions[0] and labels < _EARLY
         )
         may_lose = (is_lower or is_common) and may_lose_recall((a.right, a.labels), (b.right, b.labels), len(guarded))
         if case.records[0].found.enough and (is_absent or may_lose):
@@ -75,7 +76,7 @@ def _neglected(case: Case, classes: Classes) -> Iterator[Doubt]:
                 f"{case.name} {'neglects' if is_grave else 'may neglect'} the class {class_name(classes, number)}: "
                 f"it finds {b.right:,} of {b.labels:,}, where {case.other} finds {a.right:,} of {a.labels:,}. "
                 f"More labels may clear that. If the class is what matters, run "
-                f"{case.subject.setting(positive, 'metric=recall')}. If accuracy is, "
+                f"{case.subject.setting(positive, 'metric=recall', 'guardrails=[precision]')}. If accuracy is, "
                 f"run {case.subject.setting('metric=accuracy')}.",
                 unbounded if is_grave else at_a_pass,
                 case.names[1:],
@@ -89,7 +90,7 @@ def could_hide_a_class(case: Case, most: float = inf) -> bool:
     if not case.classes or case.subject.options.metric:
         return False
     old, new, guarded = _guarded(case, case.classes)
-    for number in guarded:
+    for number in guarded if len(guarded) <= _MOST_CLASSES else ():
         a, b = old[number], new.get(number, _NONE)
         found = min(most, a.predictions - a.labelled)
         missed = min(
@@ -101,11 +102,10 @@ def could_hide_a_class(case: Case, most: float = inf) -> bool:
 
 
 def _guarded(case: Case, classes: Classes) -> tuple[Mapping[int, ClassCounts], Mapping[int, ClassCounts], list[int]]:
-    """Each model's counts, and the classes that the baseline knows. None, if the labels are free text."""
+    """Each model's counts, and the classes that the baseline knows."""
     old, new = (classes.models.get(model, {}) for model in (case.baseline, case.model))
-    is_few = len({number for own in (old, new) for number, one in own.items() if one.labels}) <= _MOST_CLASSES
     known = sorted(old.keys() & classes.names.keys() - {NO_ANSWER})
-    return old, new, known if is_few and len(known) > 1 else []
+    return old, new, known if len(known) > 1 else []
 
 
 def _total(counts: Mapping[int, ClassCounts]) -> int:

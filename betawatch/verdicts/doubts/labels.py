@@ -119,13 +119,14 @@ def _uneven(case: Case, record: Record, is_near: bool) -> Iterator[Doubt]:
         return found if coverage.gap.s >= 0 else Sway(found.against)
 
     what = "an outcome" if labelling.is_of_labels else f"a value of {shown(record.metric.name)}"
+    failed = "send failed calls with `error`" if labelling.is_of_labels else "give failed calls the worst value"
     is_late = labelling.is_of_labels and any(labelling.tally.answers(m).pending for m in (case.baseline, case.model))
     advice = f"If the gap is harmless, run {subject.setting('allow_selective_labels=true')}."
     yield Doubt(
         "labels_selective",
         f"{percent(1 - coverage.challenger)} of the answers of {case.name} lack {what}, against "
         f"{percent(1 - coverage.baseline)} of those of {case.other}, so the rest may be no fair sample. Send the "
-        f"missing ones, and send failed calls with `error`. {_advice(case) if is_late else advice}",
+        f"missing ones, and {failed}. {_advice(case) if is_late else advice}",
         sway,
         case.names[1:],
         (record.metric.name,),

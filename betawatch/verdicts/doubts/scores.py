@@ -64,13 +64,14 @@ def of_case(case: Case) -> Iterator[Doubt]:
                 (metric.name,),
                 is_quiet=True,
             )
-    for found in case.unguarded:
+    for segment, found in case.unguarded:
         contest, name = found.contest, found.contest.subject.metric.name
+        where = f" where {shown(segment)}" if segment else ""
         if found.enough and shows(found, GRAVE * contest.margin, of_baseline=True):
             yield Doubt(
                 "metric_unguarded",
-                f"{case.name} is much worse than {case.other} on {shown(name)} ({standings(contest)}), and nobody has "
-                f"said whether that matters. If it does, run "
+                f"{case.name} is much worse than {case.other} on {shown(name)}{where} ({standings(contest)}), and "
+                f"nobody has said whether that matters. If it does, run "
                 f"{case.subject.setting(assignment(('guardrails',), [name]))}. If not, run "
                 f"{case.subject.accepting('metric_unguarded')}.",
                 models=case.names[1:],
