@@ -24,7 +24,7 @@ from betawatch.runtime import open_runtime
 from betawatch.settings import Settings
 from betawatch.stats import estimates
 from storage.aggregates.buckets import HOUR
-from storage.bins import CERTAINTY_BINS
+from stream.aggregation.statistics.calibration import CERTAINTY_BINS
 from stream.events.fields import Origin
 
 CHUNKS = (1000, 5000, 20_000)

@@ -53,7 +53,7 @@ def _bytes_an_example(runtime):
         size = snapshot.exec_driver_sql(
             sqlite if runtime.database.path else "SELECT pg_database_size(current_database())"
         )
-        return size.scalar() / snapshot.exec_driver_sql("SELECT count(*) FROM examples").scalar()
+        return size.scalar() / snapshot.exec_driver_sql("SELECT count(*) FROM example_states").scalar()
 
 
 def history(lab):

@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from betawatch.experiments.layers import read_options
+from betawatch.experiments.layers import read_layers
 from betawatch.experiments.metrics import rules_of
 from betawatch.settings import Settings
 from storage.database import Connection, Database
+from stream.aggregation.rules import Rules
 from stream.commit import Committer
-from stream.rules import Rules
 
 
 @dataclass
@@ -30,7 +30,8 @@ class Runtime:
 
     def rules_of(self, transaction: Connection, experiments: Collection[str]) -> dict[str, Rules]:
         return {
-            name: rules_of(options) for name, options in read_options(transaction, experiments, self.settings).items()
+            name: replace(rules_of(layers.options), excluded=tuple(layers.decided.excluded))
+            for name, layers in read_layers(transaction, experiments, self.settings).items()
         }
 
     def _committed(self, seconds: float) -> None:

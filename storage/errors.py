@@ -21,5 +21,9 @@ class Refused(StorageError):
     """The database will never take this data."""
 
 
+class Unfinished(Exception):
+    """A migration has converted a piece. Commit that, and run it again."""
+
+
 class Fenced(Exception):
     """Another process has done or taken over this work, so the transaction was rolled back."""

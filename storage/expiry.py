@@ -1,16 +1,15 @@
 """Removing rows. Each function does a small piece of the work, so that ingestion never waits long for it."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any
 
-from sqlalchemy import ColumnElement, Table, and_, case, delete, func, select, tuple_, update
+from sqlalchemy import ColumnElement, Table, and_, case, delete, func, literal, select, tuple_, update
 
-from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL
+from storage.aggregates.buckets import DAY, MINUTE, OVERALL
+from storage.aggregates.store import STATEFUL
 from storage.database import Connection, tables
-from storage.database.tables import counters, examples, experiments, model_buckets, pair_buckets, rejects
-from storage.deltas import COUNT_TABLES, touch_experiments, value_columns
-from storage.examples import fitting
+from storage.database.tables import aggregates, counters, experiments, rejects
 from storage.experiments import decisions
+from storage.experiments.locks import touch_experiments
 from storage.experiments.names import Experiment
 from storage.experiments.notices import USERS_REPEAT
 from storage.ingestion.counters import TOTAL
@@ -18,91 +17,36 @@ from storage.ingestion.rejects import discard_rejects
 from storage.publishing import published
 
 PIECE = 2000
-
-
-class Expired(NamedTuple):
-    experiment: int
-    key: bytes
-    state: bytes
-    created: float
-    updated: float
-
-
-class FineBuckets(NamedTuple):
-    """Buckets that may expire, since coarser ones hold their counts. A model's overall buckets never do."""
-
-    table: Table
-    resolution: int
-
-
-LASTING = model_buckets, tables.sum_buckets, tables.excess_buckets  # verdicts rest on their overall buckets
-PASSING = pair_buckets, tables.pair_sum_buckets, tables.bin_buckets, tables.agreement_buckets, tables.class_buckets
-FINE_BUCKETS = (
-    *(FineBuckets(table, MINUTE) for table in PASSING),
-    *(FineBuckets(table, HOUR) for table in (*PASSING, *LASTING, tables.sheets)),
-)
+Key = tuple[int, ...]
 _OWNED = (
-    examples, tables.units, *COUNT_TABLES, tables.sheets, tables.checkpoints, tables.metric_terms, tables.schemes,
-    tables.due_examples, tables.kept_examples, tables.notices, decisions.decisions, tables.names,
+    tables.examples, tables.units, aggregates, tables.totals, tables.suspensions, tables.checkpoints,
+    tables.metric_terms, tables.definitions, tables.label_deadlines, tables.failure_samples, tables.notices,
+    decisions.decisions, tables.names,
 )  # fmt: skip
+_IN_RESOLUTION = tuple_(*aggregates.c["statistic", "part", "segment", "bucket", "origin"])
 
 
-def take_expired(transaction: Connection, table: Table, cutoff: float, created_from: float) -> list[Expired]:
-    """Delete some of the oldest examples or units that no event has changed since `cutoff`, and give their states.
-
-    Those of an experiment that is being recounted stay, so that they leave their counts under the new definitions.
-    """
-    column = table.c
-    recounting = select(tables.schemes.c.experiment_id).where(tables.schemes.c.cursor.is_not(None))
-    live = select(experiments.c.id).where(experiments.c.name_hash.is_not(None), experiments.c.id.not_in(recounting))
-
-    def older(states: Table) -> list[ColumnElement[bool]]:
-        # "+ 0" keeps SQLite on the index by age.
-        return [states.c.created <= cutoff, states.c.updated <= cutoff, (states.c.experiment_id + 0).in_(live)]
-
-    # An example takes back from its unit what it gave, so units wait until no old example is left.
-    if table is not examples and transaction.execute(select(examples.c.key).where(*older(examples)).limit(1)).first():
-        return []
-    old = select(column.experiment_id, column.key).where(column.created >= created_from, *older(table))
-    old = old.order_by(column.created).limit(PIECE)
-    sizes = transaction.execute(old.with_only_columns(func.length(column.state))).scalars().all()
-    # A locked example is being changed, so it is no longer old.
-    old = old.limit(fitting(sizes)).with_for_update(skip_locked=True)
-    taken = delete(table).where(tuple_(column.experiment_id, column.key).in_(old))
-    return [Expired(*row) for row in transaction.execute(taken.returning(*column))]
+def is_lasting(statistic: Any, part: Any, segment: Any) -> Any:
+    """A model's overall buckets of a metric never expire, because verdicts rest on them. It takes columns too."""
+    return (statistic >= 0) & (part % 2 == 0) & (segment == OVERALL)
 
 
-def expired_buckets(
-    snapshot: Connection, experiment: int, fine: FineBuckets, cutoff: float
-) -> Iterator[tuple[int, int, int]]:
-    """(segment, first bucket, last bucket) of runs that hold expired buckets, each about a piece long."""
-    column = fine.table.c
-    query = select(column.segment, column.bucket).where(_has_expired(experiment, fine, cutoff))
-    run: list[tuple[int, int]] = []
-    for segment, bucket in snapshot.execute(query.order_by(column.segment, column.bucket).limit(100 * PIECE)):
-        if run and (segment != run[0][0] or len(run) >= PIECE):
-            yield *run[0], run[-1][1]
-            run = []
-        run.append((segment, bucket))
-    if run:
-        yield *run[0], run[-1][1]
+def expired_buckets(snapshot: Connection, experiment: int, resolution: int, cutoff: float) -> list[tuple[Key, Key]]:
+    """The first and the last key of runs that each hold about a piece of expired buckets."""
+    query = select(*_IN_RESOLUTION.clauses).where(_has_expired(experiment, resolution, cutoff))
+    keys = [tuple(key) for key in snapshot.execute(query.order_by(*_IN_RESOLUTION.clauses).limit(100 * PIECE))]
+    return [(keys[start], keys[start : start + PIECE][-1]) for start in range(0, len(keys), PIECE)]
 
 
-def drop_buckets(
-    transaction: Connection, experiment: int, fine: FineBuckets, cutoff: float, run: tuple[int, int, int]
-) -> int:
+def drop_buckets(transaction: Connection, experiment: int, resolution: int, cutoff: float, run: tuple[Key, Key]) -> int:
     """Delete a run's expired buckets, and tell readers from when on this resolution is still complete."""
-    column, (segment, first, last) = fine.table.c, run
     touch_experiments(transaction, {experiment: None}, None)
-    gone = delete(fine.table).where(
-        _has_expired(experiment, fine, cutoff), column.segment == segment, column.bucket.between(first, last)
-    )
-    rows = transaction.execute(gone.returning(column.bucket, *column[*value_columns(fine.table)])).all()
-    if held_counts := [bucket for bucket, *values in rows if any(values)]:
-        marker, end = (
-            experiments.c["minutes_from" if fine.resolution == MINUTE else "hours_from"],
-            max(held_counts) + fine.resolution,
-        )
+    first, last = (tuple_(*map(literal, key)) for key in run)
+    gone = delete(aggregates).where(_has_expired(experiment, resolution, cutoff), _IN_RESOLUTION.between(first, last))
+    rows = transaction.execute(gone.returning(aggregates.c.bucket, func.length(aggregates.c.cells))).all()
+    if held_counts := [bucket for bucket, size in rows if size]:
+        marker = experiments.c["minutes_from" if resolution == MINUTE else "hours_from"]
+        end = max(held_counts) + resolution
         transaction.execute(
             update(experiments).filter_by(id=experiment).values({marker: case((marker > end, marker), else_=end)})
         )
@@ -151,16 +95,12 @@ def purge_deleted(transaction: Connection) -> int:
     return _drop(transaction, experiments, experiments.c.id == deleted)
 
 
-def _has_expired(experiment: int, fine: FineBuckets, cutoff: float) -> ColumnElement[bool]:
-    column = fine.table.c
+def _has_expired(experiment: int, resolution: int, cutoff: float) -> ColumnElement[bool]:
+    column = aggregates.c
     # A row that a stored example still counts in stays, so that a correction always finds what it takes back.
-    unclaimed = (column.stateful != tables.STATEFUL) | and_(
-        *(column[value] == column[value].type.python_type() for value in value_columns(fine.table))
-    )
-    old = and_(
-        column.experiment_id == experiment, column.resolution == fine.resolution, column.written <= cutoff, unclaimed
-    )
-    return old & (column.segment > OVERALL) if fine.table in LASTING else old
+    may_go = (column.origin != STATEFUL) & ~is_lasting(column.statistic, column.part, column.segment)
+    old = and_(column.experiment_id == experiment, column.resolution == resolution, column.written <= cutoff)
+    return and_(old, may_go | (func.length(column.cells) == 0))
 
 
 def _drop(transaction: Connection, table: Table, condition: ColumnElement[bool]) -> int:

@@ -4,8 +4,8 @@ import math
 import threading
 import time
 from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import attrgetter
@@ -15,17 +15,19 @@ from storage.errors import Conflict, Refused
 from storage.ingestion import counters, rejects
 from storage.ingestion.positions import Move, move_positions
 from storage.ingestion.rejects import Reject
-from stream.catalog import Catalogs, naming_of
-from stream.changes import Changes
+from stream.aggregation.catalog import Catalogs
+from stream.aggregation.changes import Changes
+from stream.aggregation.merging import Merge
+from stream.aggregation.overflow import overflowing
+from stream.aggregation.rules import Rules, RulesOf, everywhere
+from stream.aggregation.unusable import UnusableEvents
+from stream.aggregation.work import Allowance
 from stream.events.batch import Batch
+from stream.events.columns import Columns, naming_of
 from stream.events.limits import Limits
-from stream.events.reader import Event
-from stream.merging import count_events
-from stream.rules import Rules, RulesOf, everywhere
-from stream.unusable import UnusableEvents
 
 _ATTEMPTS = 10
-_CONTENT = attrgetter("experiment", "model", "segments", "example_id", "event_id", "successes", "failures")
+_CONTENT = attrgetter("experiment", "model", "segments", "example_id", "event_id", "says", "successes", "failures")
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,6 @@ class Committer:
         self.rules_of = rules_of or everywhere(Rules())
         self._on_commit = on_commit
         self._catalogs = Catalogs(self.limits, self.rules_of)
-        self._units: dict[str, str] = {}  # each experiment's `unit` when last seen, which spares reading a batch twice
         self._turn = threading.Lock()
 
     def commit(
@@ -75,23 +76,28 @@ class Committer:
         change over `most` counts. Memory is bounded without it, but time is not.
         """
         now = self.clock()
-        batch = Batch(self.limits, now, units=self._units)
+        batch = Batch(self.limits, now)
         fill(batch)
+        columns = batch.columns()
 
         def attempt(transaction: Connection) -> Receipt:
+            nonlocal columns
             # Claim the events first. Of two writers with the same events, one waits here and is then refused.
             move_positions(transaction, moves, now)
             freed, withdrawn = rejects.remove_rejects(transaction, replaying)
             before(transaction)
-            self._follow_units(transaction, batch, fill)
             unusable = UnusableEvents([reject for _, reject in batch.rejects], withdrawn)
-            over_limit, new_models = self._catalogs.resolve(transaction, batch.events, now, unusable.namings)
-            if over_limit:
+            events = columns.by_experiment()
+            over_limit, new_models = self._catalogs.resolve(transaction, events, now, unusable.namings)
+            if over_limit or overflowing(transaction, batch.events, self._catalogs):
                 batch.unsum(fill)
-                batch.set_aside(lambda event: over_limit.get(naming_of(event)))
-            missing = unusable.events(transaction, self._catalogs, new_models)
+                too_large = overflowing(transaction, batch.events, self._catalogs)
+                batch.set_aside(lambda event: over_limit.get(naming_of(event)) or too_large.get(id(event)))
+                events = (columns := batch.columns()).by_experiment()
+            if missing := unusable.events(transaction, self._catalogs, new_models):
+                events = Columns.joined([columns, Columns.of(missing)]).by_experiment()
             # States, counts and rejects share the claim's transaction, so a crash keeps all of them or none.
-            self._count(transaction, batch.events + missing if missing else batch.events, now, most)
+            self._count(transaction, events, now, most)
             rejected = [unusable.as_stored(reject, self._catalogs) for _, reject in batch.rejects]
             self._record(transaction, batch, rejected, freed, replayed=bool(replaying))
             receipt = Receipt(batch.accepted, sorted(batch.rejects, key=lambda numbered: numbered[0]))
@@ -106,6 +112,7 @@ class Committer:
                     batch.unsum(fill)
                     if not self._set_aside_offender(batch, refusal):
                         raise
+                    columns = batch.columns()
 
     def _transact(self, attempt: Callable[[Connection], Receipt]) -> Receipt:
         attempts_left = _ATTEMPTS
@@ -123,19 +130,16 @@ class Committer:
                 self._on_commit(time.perf_counter() - started)
                 return receipt
 
-    def _follow_units(self, transaction: Connection, batch: Batch, fill: Callable[[Batch], None]) -> None:
-        if experiments := {event.experiment for event in batch.events if event.user_field}:
-            units = {name: rules.unit or "" for name, rules in self.rules_of(transaction, experiments).items()}
-            self._units = {name: own for name, own in (self._units | units).items() if own and name in self._catalogs}
-            batch.use_units(units, fill)
-
-    def _count(self, transaction: Connection, events: Sequence[Event], now: float, most: float = math.inf) -> None:
-        by_experiment: dict[str, list[Event]] = defaultdict(list)
-        for event in events:
-            by_experiment[event.experiment].append(event)
-        changes = Changes(now, most=most)
-        for name, own in sorted(by_experiment.items()):
-            count_events(transaction, own, changes.of(self._catalogs[name]))
+    def _count(
+        self, transaction: Connection, events: Mapping[str, Columns], now: float, most: float = math.inf
+    ) -> None:
+        changes, allowance = Changes(now), Allowance(most)
+        # All the work is known, and refused if it is too much, before any of it is done.
+        merges = [
+            Merge(transaction, events[name], changes.of(self._catalogs[name]), allowance) for name in sorted(events)
+        ]
+        while merges:
+            merges.pop(0).write(transaction)
         # Other writers want these rows too, so they are locked last and for the shortest time.
         changes.write(transaction, self._catalogs.values())
 
@@ -158,10 +162,9 @@ class Committer:
             events = batch.events[: last + 1]
             try:
                 with suppress(_RolledBack), self.database.write() as transaction:
-                    over_limit = self._catalogs.resolve(transaction, events, batch.now).refused
-                    self._count(
-                        transaction, [event for event in events if naming_of(event) not in over_limit], batch.now
-                    )
+                    over_limit, _ = self._catalogs.resolve(transaction, Columns.of(events).by_experiment(), batch.now)
+                    admitted = Columns.of([event for event in events if naming_of(event) not in over_limit])
+                    self._count(transaction, admitted.by_experiment(), batch.now)
                     raise _RolledBack
             except Refused:
                 return True

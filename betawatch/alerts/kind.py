@@ -21,8 +21,8 @@ from betawatch.results.sentences import like_with_like
 from betawatch.settings import Settings
 from betawatch.verdicts.judge import Judgement, judge
 from betawatch.verdicts.wording import standing
-from storage.aggregates import activity
 from storage.aggregates.buckets import EARLIEST, OVERALL, Span
+from storage.aggregates.totals import read_activity
 from storage.database import Connection
 from storage.publishing.alerts import SERVICE, Alert, NoteKey, read_notes
 from stream.events.values import shown
@@ -94,12 +94,12 @@ class Look:
     @cached_property
     def watched(self) -> dict[int, dict[int, str]]:
         """By experiment, the models that have sent events and are not retired."""
-        arrivals = activity.last_arrivals(self.snapshot, [subject.experiment.id for subject in self.subjects])
+        active = read_activity(self.snapshot, [subject.experiment.id for subject in self.subjects])
         return {
             subject.experiment.id: {
                 model: subject.models[model]
-                for model, arrived in sorted(arrivals[subject.experiment.id].items())
-                if self.now - arrived < subject.options.alerts.retire_after + subject.options.label_delay
+                for model, own in sorted(active[subject.experiment.id].items())
+                if self.now - own.arrival < subject.options.alerts.retire_after + subject.options.label_delay
                 and subject.models[model] not in subject.options.alerts.retired
             }
             for subject in self.subjects

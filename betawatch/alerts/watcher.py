@@ -16,10 +16,10 @@ from betawatch.experiments.layers import read_options
 from betawatch.experiments.subjects import read_segments, read_subjects
 from betawatch.formats import printable
 from betawatch.runtime import Runtime
-from storage.aggregates import activity
 from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL
 from storage.errors import Fenced, Unavailable
 from storage.experiments import names
+from storage.experiments.names import segment_counts
 from storage.publishing import alerts
 from storage.publishing.alerts import SERVICE, Alert, NoteKey
 from storage.publishing.leases import Lease
@@ -91,7 +91,7 @@ class Watcher:
             lease.era.confirm(snapshot)
             experiments, known = names.all_experiments(snapshot), self._segments
             changed = {one.id for one in experiments if one.id not in known or known[one.id][0] != one.version}
-            counted = activity.segment_counts(snapshot, changed)
+            counted = segment_counts(snapshot, changed)
             firing = alerts.find_alerts(snapshot, firing=True)
             options = read_options(snapshot, [one.name for one in experiments], self._runtime.settings)
         self._segments = {

@@ -1,7 +1,5 @@
 """A running service as the place where files are counted."""
 
-from collections.abc import Sequence
-
 import msgspec
 
 from betawatch.cli.place import Remote
@@ -11,9 +9,9 @@ from storage.errors import Fenced, Unavailable
 from storage.ingestion.rejects import Reject
 from stream.commit import Receipt
 from stream.events.batch import Batch
+from stream.events.columns import Columns
 from stream.events.fields import Origin
 from stream.events.limits import Limits
-from stream.events.reader import Event
 from stream.sources.files.destination import Listed, Part
 from stream.sources.files.pieces import add_pieces
 
@@ -36,7 +34,7 @@ class IntoService:
     def ledger(self, experiment: str, model: str) -> dict[str, Listed]:
         return self._service.read(Ledger, "/v1/files", {"experiment": experiment, "model": model}).files
 
-    def count(self, experiment: str, part: Part) -> tuple[Receipt, Sequence[Event]]:
+    def count(self, experiment: str, part: Part) -> tuple[Receipt, Columns]:
         try:
             body = _ENCODER.encode(part)
             counted = self._service.change(CountedPart, "POST /v1/files", {"experiment": experiment}, body)
@@ -49,4 +47,4 @@ class IntoService:
         sent = {(own.origin, own.reason): own.payload for _, own in batch.rejects}
         when = part.arrival
         rejects = [Reject(*why, sent.get(why, b""), when, experiment, None, when) for why in counted.rejected]
-        return Receipt(counted.accepted, list(enumerate(rejects))), batch.events
+        return Receipt(counted.accepted, list(enumerate(rejects))), batch.columns()

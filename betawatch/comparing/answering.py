@@ -25,10 +25,10 @@ from betawatch.results.report import Block, report_of
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.metrics import MetricOptions
-from storage import counts
 from storage.aggregates.buckets import MINUTE, Span, floor
 from storage.database import Connection, Database
 from storage.experiments import names
+from stream.aggregation.statistics.outcomes import model_counts
 from stream.commit import Committer
 from stream.events.fields import DEFAULT_EXPERIMENT
 from stream.events.values import shown
@@ -147,7 +147,7 @@ def answer(
 def _has_events_before(snapshot: Connection, name: str, time: float) -> bool:
     experiment = names.find_experiment(snapshot, name)
     span = Span(end=floor(time, MINUTE))
-    return bool(experiment and counts.model_counts(snapshot, [experiment.id], span=span))
+    return bool(experiment and model_counts(snapshot, [experiment.id], span=span))
 
 
 def _check_scored(result: Result, options: ExperimentOptions, question: Question, files: Sequence[File]) -> None:

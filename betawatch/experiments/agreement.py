@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from betawatch.experiments.subjects import UNSEEN_MODEL
 from betawatch.experiments.tallies import Tally, read_overall
-from storage import counts
 from storage.aggregates.buckets import OVERALL
 from storage.database import Connection
+from stream.aggregation.statistics.agreement import agreement_counts
 
 
 class Agreement(NamedTuple):
@@ -23,7 +23,7 @@ def read_agreements(snapshot: Connection, tallies: Sequence[Tally]) -> list[dict
     """For each tally, by challenger, over all segments. One that shares no prediction with the baseline is absent."""
     wanted = [(tally.subject.experiment.id, tally.subject.kept(OVERALL, tally.span)) for tally in tallies]
     found = []
-    for tally, pairs in zip(tallies, read_overall(snapshot, counts.agreement_counts, wanted), strict=True):
+    for tally, pairs in zip(tallies, read_overall(snapshot, agreement_counts, wanted), strict=True):
         baseline = tally.subject.baseline or UNSEEN_MODEL
         keys = {model: (min(baseline, model), max(baseline, model)) for model in tally.subject.challengers}
         found.append({model: Agreement(*pairs[key]) for model, key in keys.items() if any(pairs.get(key, ()))})

@@ -10,10 +10,9 @@ from betawatch.experiments.series import runs_of
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import settled_until
 from betawatch.stats.arrays import Values
-from storage import bins
 from storage.aggregates.buckets import EARLIEST, Span
-from storage.bins import BINS, CERTAINTY_BINS, Bins
 from storage.database import Connection
+from stream.aggregation.statistics.calibration import BINS, CERTAINTY_BINS, Bins, bin_counts, bin_series
 
 Place = tuple[Subject, int, Span]  # the middle one is a segment
 RIGHT, WRONG, PENDING = range(3)
@@ -44,7 +43,7 @@ class BinSeries(NamedTuple):
 
 def read_binned(snapshot: Connection, places: Sequence[Place], now: float) -> list[dict[int, Binned]]:
     """For each place, the models that have a certainty or an audit. If none has, it costs one query."""
-    ever = bins.bin_counts(snapshot, {subject.experiment.id for subject, _, _ in places})
+    ever = bin_counts(snapshot, {subject.experiment.id for subject, _, _ in places})
     having = {experiment for experiment, _ in ever}
     wanted = [
         (subject, segment, own)
@@ -75,7 +74,7 @@ def read_bin_series(snapshot: Connection, place: Place, width: int) -> dict[int,
     """By model, in buckets of this width, oldest first."""
     (subject, segment, span), pieces = place, defaultdict(list)
     for run in runs_of(subject, segment, width, span):
-        for model, rows in bins.bin_series(snapshot, subject.experiment.id, segment, *run).items():
+        for model, rows in bin_series(snapshot, subject.experiment.id, segment, *run).items():
             pieces[model].append(rows)
     found = {}
     for model, rows in ((model, np.concatenate(own)) for model, own in pieces.items()):
@@ -94,8 +93,7 @@ def _read_sums(snapshot: Connection, places: Sequence[Place]) -> list[Mapping[in
         for span in spans:
             keys[span].add(key)
     stored = {
-        span: bins.bin_counts(snapshot, {key[0] for key in own}, {key[1] for key in own}, span)
-        for span, own in keys.items()
+        span: bin_counts(snapshot, {key[0] for key in own}, {key[1] for key in own}, span) for span, own in keys.items()
     }
     found: list[Mapping[int, Bins]] = []
     for key, spans in kept:

@@ -19,14 +19,14 @@ from betawatch.rollouts.machine import Transition, heard_by
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import describe, dotted, leaves, merged, nested, patched
-from storage import counts
 from storage.aggregates.buckets import EARLIEST, MINUTE, OVERALL, ceiling
 from storage.database import Connection
-from storage.deltas import touch_experiments
+from storage.examples.samples import trim_samples
 from storage.experiments import decisions, names
 from storage.experiments.decisions import DECIDED, DEFAULTS, FILE, PROGRESS
+from storage.experiments.locks import touch_experiments
 from storage.experiments.names import Experiment
-from storage.kept import trim_kept
+from stream.aggregation.statistics.outcomes import model_counts
 from stream.events.values import BadEvent, as_name, as_time, shown
 
 _STORED_BYTES = 2**16
@@ -77,7 +77,7 @@ def record(
         began_under = {model: changed | decided.began_under.get(model, {}) for model in running}
         decided = revised(decided, began_under=decided.began_under | began_under)
     if new.options.keep_examples < old.options.keep_examples:
-        trim_kept(transaction, experiment.id, new.options.keep_examples)
+        trim_samples(transaction, experiment.id, new.options.keep_examples)
     decisions.write_layer(transaction, DECIDED, {experiment.name: msgspec.json.encode(decided).decode()})
     if bool(decided.running) != bool(old.decided.running):
         decisions.write_layer(transaction, PROGRESS, {experiment.name: "{}" if decided.running else None})
@@ -202,5 +202,5 @@ def _checked_text(value: Any, depth: int) -> Any:
 
 def _with_results(transaction: Connection, experiment: Experiment, settings: Settings, least: int) -> list[str]:
     [subject] = read_subjects(transaction, [experiment], settings)
-    totals = counts.model_counts(transaction, [experiment.id])[experiment.id, OVERALL]
+    totals = model_counts(transaction, [experiment.id])[experiment.id, OVERALL]
     return [subject.models[model] for model in subject.challengers if model in totals and totals[model].scored >= least]

@@ -1,16 +1,13 @@
 """Each model's predictions and labels by class, without the excluded periods."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
-from operator import sub
 from typing import NamedTuple
 
-from betawatch.experiments.decided import without_span
 from betawatch.experiments.tallies import Tally, read_overall
-from storage.aggregates.buckets import OVERALL, Span
-from storage.classes import ClassCounts, class_counts, class_counts_within
+from storage.aggregates.buckets import OVERALL
 from storage.database import Connection
 from storage.experiments import names
+from stream.aggregation.statistics.confusions import ClassCounts, class_counts
 
 
 class Classes(NamedTuple):
@@ -19,25 +16,16 @@ class Classes(NamedTuple):
 
 
 def read_classes(snapshot: Connection, tallies: Sequence[Tally]) -> list[Classes | None]:
-    """For each tally, over its span and all segments. None where no event there has a class.
-
-    What lies outside is taken from the counts of all time, since what release 0.2.0 left without a stored example is
-    known for all time only.
-    """
-    ids = [tally.subject.experiment.id for tally in tallies]
-    ever = class_counts(snapshot, set(ids))
-    named = names.read_names(snapshot, list(ever), names.CLASS) if ever else {}
-    wanted = [(one, _outside(tally) if one in ever else []) for one, tally in zip(ids, tallies, strict=True)]
+    """For each tally, over its span and all segments. None where no event there has a class."""
+    wanted = [(tally.subject.experiment.id, tally.subject.kept(OVERALL, tally.span)) for tally in tallies]
+    counted = read_overall(snapshot, class_counts, wanted)
+    having = {experiment for (experiment, _), own in zip(wanted, counted, strict=True) if own}
+    named = names.read_names(snapshot, having, names.CLASS) if having else {}
     found: list[Classes | None] = []
-    for experiment, outside in zip(ids, read_overall(snapshot, class_counts_within, wanted), strict=True):
+    for (experiment, _), own in zip(wanted, counted, strict=True):
         models: dict[int, dict[int, ClassCounts]] = {}
-        for model, classes in ever.get(experiment, {}).items():
-            for number, own in classes.items():
-                if any(left := ClassCounts(*map(sub, own, outside.get((model, number), (0, 0, 0, 0))))):
-                    models.setdefault(model, {})[number] = left
+        for (model, number), (predictions, labels, labelled, right) in own.items():
+            # An upgrade knows the labelled ones of a day only roughly, where they had no ids.
+            models.setdefault(model, {})[number] = ClassCounts(max(predictions, labelled), labels, labelled, right)
         found.append(Classes({name.number: name.value for name in named[experiment]}, models) if models else None)
     return found
-
-
-def _outside(tally: Tally) -> list[Span]:
-    return reduce(without_span, tally.subject.kept(OVERALL, tally.span), [Span()])

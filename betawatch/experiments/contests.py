@@ -10,9 +10,9 @@ from betawatch.experiments.tallies import Tally, read_tallies, settled_until
 from betawatch.experiments.tolerance import planned_tolerance, tolerance_at
 from betawatch.experiments.totals import Shared, Totals
 from betawatch.stats.evidence import Approximate, Evidence, Matched, Paired
-from storage.aggregates import activity
 from storage.aggregates.buckets import EARLIEST, OVERALL, Span
 from storage.database import Connection
+from stream.aggregation.statistics.outcomes import nth_minute
 
 _EARLIER_EVENTS = 500
 _ALL_SHARED = 0.99
@@ -166,7 +166,7 @@ def _read_variance(snapshot: Connection, tally: Tally, challenger: int) -> float
         return None
     if (merit := options.expected_accuracy) is not None:
         return merit * (1 - merit)
-    first = activity.nth_minute(snapshot, subject.experiment.id, challenger, 1)
+    first = nth_minute(snapshot, subject.experiment.id, challenger, 1)
     [earlier] = read_tallies(snapshot, [(subject, OVERALL, Span(end=EARLIEST if first is None else first))])
     if (own := earlier.of(subject.baseline)).n < _EARLIER_EVENTS:
         return None

@@ -118,16 +118,3 @@ def joined(spans: Iterable[Span]) -> list[Span]:
         else:
             found.append(span)
     return found
-
-
-def without_span(spans: Iterable[Span], removed: Span) -> list[Span]:
-    """
-    >>> without_span([Span(0, 180)], Span(60, 120))
-    [Span(start=0, end=60), Span(start=120, end=180)]
-    """
-    parts = (
-        part
-        for start, end in spans
-        for part in (Span(start, min(end, removed.start)), Span(max(start, removed.end), end))
-    )
-    return [part for part in parts if part.start < part.end]

@@ -5,8 +5,9 @@ from dataclasses import replace
 from betawatch.client.result import Better
 from betawatch.experiments.metrics import Metric
 from betawatch.settings.directions import LOWER
-from storage.measures import Score, Source
-from storage.schemes import Counting
+from stream.aggregation.definitions import Counting
+from stream.aggregation.statistics import Score
+from stream.events.extras import Source
 from stream.events.values import shown
 
 

@@ -10,13 +10,12 @@ from betawatch.experiments.directions import directions_of, with_passes_good
 from betawatch.experiments.metrics import ACCURACY, Metric, metrics_of
 from betawatch.formats import listed
 from betawatch.settings.experiment import ExperimentOptions
-from storage import counts, sums
 from storage.aggregates.buckets import OVERALL
-from storage.counts import Counts
 from storage.database import Connection
-from storage.measures import Accuracy, Cells, Measure, Score
-from storage.schemes import Counting, counted_measures
-from stream.definitions import THRESHOLD
+from stream.aggregation import sums
+from stream.aggregation.definitions import THRESHOLD, Counting, counted_measures
+from stream.aggregation.statistics import Accuracy, Cells, Measure, Score
+from stream.aggregation.statistics.outcomes import Counts, model_counts
 from stream.events.values import shown
 
 _OF_CLASSES = "recall", "precision", "f1", "false_positive_rate", "brier", "cost"
@@ -48,7 +47,7 @@ def read_metrics(
     for measure, ids in wanted.items():
         for (experiment, _), models in sums.model_sums(snapshot, ids, measure=measure).items():
             seen[experiment][measure] = _Seen(*map(sum, zip(*((s.n, s.clipped) for s in models.values()), strict=True)))
-    answers = counts.model_counts(snapshot, list(seen))
+    answers = model_counts(snapshot, list(seen))
     return {
         experiment: _fitted(
             names[experiment],
@@ -87,7 +86,11 @@ def _fitted(
     metrics = {}
     for name, metric in declared.items():
         counted = counting.get(metric.measure)
-        if counted is None or counted.recounting or (metric.source == Accuracy() and _is_recut(options, counting)):
+        if (
+            counted is None
+            or counted.recounting
+            or (metric.source == Accuracy() and _has_other_threshold(options, counting))
+        ):
             unfit: str | None = f"{shown(name)} is yet to be counted under its present definition. {_RECOUNT}"
         elif name == ACCURACY.name:
             unfit = (
@@ -129,11 +132,11 @@ def _objection(experiment: str, metric: Metric, seen: _Seen, scores: Collection[
     return f"No event has had the score {shown(measure.name)} yet{others}."
 
 
-def _is_recut(options: ExperimentOptions, counting: Counting) -> bool:
+def _has_other_threshold(options: ExperimentOptions, counting: Counting) -> bool:
     """Whether probabilities are counted at another threshold than these settings give."""
-    if (cut := counting.cut) is None or (wanted := options.threshold) is None:
+    if (own := counting.threshold) is None or (wanted := options.threshold) is None:
         return False
-    return (cut.threshold, cut.thresholds) != ((THRESHOLD, wanted) if isinstance(wanted, dict) else (wanted, {}))
+    return (own.value, own.by_model) != ((THRESHOLD, wanted) if isinstance(wanted, dict) else (wanted, {}))
 
 
 def _is_plain(measure: Measure) -> TypeGuard[Score]:

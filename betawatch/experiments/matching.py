@@ -67,7 +67,7 @@ class Wanted(NamedTuple):
     @property
     def scope(self) -> str:
         metric = self.subject.metric
-        what = msgspec.json.encode((metric.measure, metric.is_reversed, self.subject.per_unit, self.subject.excluded))
+        what = msgspec.json.encode((metric.measure, metric.is_reversed, self.subject.unit_times, self.subject.excluded))
         where = "overall" if self.segments == (OVERALL,) else "segments"
         return f"{_FORMAT}:{where}:{self.baseline}:{blake2b(what, digest_size=8).hexdigest()}"
 

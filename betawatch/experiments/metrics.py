@@ -12,8 +12,8 @@ from betawatch.formats import number, percent, points
 from betawatch.settings.directions import AMOUNTS, HIGHER, LOWER
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.metrics import MetricOptions
-from storage.measures import Accuracy, Brier, Cells, Measure, Score
-from stream.rules import Rules
+from stream.aggregation.rules import Rules
+from stream.aggregation.statistics import Accuracy, Brier, Cells, Measure, Score
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,7 +19,7 @@ from betawatch.settings.table import Options
 from storage.aggregates.buckets import OVERALL, Span
 from storage.database import Connection
 from storage.experiments import names
-from storage.measures import Score
+from stream.aggregation.statistics import Score
 from stream.events.values import shown
 
 

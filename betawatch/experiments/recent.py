@@ -7,9 +7,10 @@ from math import log
 import numpy as np
 
 from betawatch.experiments.contests import Contest, paired_evidence
+from betawatch.experiments.matching import read_matches_of
 from betawatch.experiments.series import NO_ROWS, Rows, align, read_pair_series, read_series
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
-from betawatch.experiments.tallies import settled_until
+from betawatch.experiments.tallies import read_tallies, settled_until
 from betawatch.experiments.totals import Shared
 from betawatch.stats.arrays import Values
 from betawatch.stats.blocks import block_increments, increments_by_period
@@ -59,10 +60,33 @@ def read_turn(
             turns.append(Turn())
         else:
             turns.append(_turn(*_matched_hours(snapshot, subject, challenger, span), scored, tolerance))
+    if subject.per_unit:
+        turns.append(_turn_of_returning_units(snapshot, contest, end))
     # The largest of n e-values, divided by n, is an e-value.
     strongest = max(turns, key=lambda turn: turn.log_evidence)
     slope = subject.metric.slope(contest.baseline.mean, contest.challenger.mean)
     return Turn(strongest.log_evidence - log(len(turns)), strongest.since, strongest.difference * slope)
+
+
+def _turn_of_returning_units(snapshot: Connection, contest: Contest, end: int) -> Turn:
+    """A unit is filed under its first event. So events point to the hour, and its mean since then is judged."""
+    events, challenger, tolerance = contest.subject.per_event(), contest.model, contest.margin
+    hours = read_hours(snapshot, events)
+    own = hours.get(challenger, NO_ROWS)
+    scored = own[own[:, 0] < end, 0]
+    span = Span(int(scored[-RECENT_HOURS:][0]) if scored.size else end, end)
+    if scored.size > _FEW_HOURS and _is_calm(hours.get(events.baseline or UNSEEN_MODEL, NO_ROWS), own, span, tolerance):
+        return Turn()
+    if (hint := _turn(*_matched_hours(snapshot, events, challenger, span), scored, tolerance)).log_evidence <= 0:
+        return Turn()
+    [since] = read_tallies(snapshot, [(contest.subject, OVERALL, Span(hint.since, end))])
+    if since.design(challenger) == "paired":
+        evidence = paired_evidence(since.pair(challenger), is_binary=since.is_binary(challenger))
+    else:
+        evidence = read_matches_of(snapshot, [since])[0][challenger].blocks.matched
+    # This is one term of the sum over hours, so it is an e-value whichever hour was chosen.
+    log_evidence = log_recently_worse(evidence, tolerance, first=int(scored.searchsorted(hint.since)) + 1)
+    return Turn(log_evidence, hint.since, float(evidence.estimate()))
 
 
 def _is_calm(baseline: Rows, challenger: Rows, span: Span, tolerance: float) -> bool:

@@ -6,12 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from betawatch.experiments.layers import Layers
-from storage import counts
-from storage.aggregates import activity
 from storage.aggregates.buckets import DAY, EARLIEST, HOUR, LATEST, MINUTE, OVERALL, Span
-from storage.counts import Series
 from storage.database import Connection
 from storage.experiments import notices
+from stream.aggregation.statistics.outcomes import Series, last_minute, model_series, nth_minute
 
 _MISSED = 7  # events at its usual share. By chance, a model misses this many once in a thousand times.
 _DIP = 0.75
@@ -51,7 +49,7 @@ def read_runs(
     snapshot: Connection, serving: Mapping[int, tuple[Layers, Mapping[int, str]]]
 ) -> dict[int, dict[int, Run]]:
     """`serving` has each experiment's settings, and its models in service. Gives the runs of those that have events."""
-    days = counts.model_series(snapshot, list(serving), [OVERALL], DAY, Span()) if serving else {}
+    days = model_series(snapshot, list(serving), [OVERALL], DAY, Span()) if serving else {}
     by_unit = [experiment for experiment, (layers, _) in serving.items() if layers.options.unit]
     noticed = notices.read_notices(snapshot, by_unit) if by_unit else {}
     found: dict[int, dict[int, Run]] = {}
@@ -69,21 +67,21 @@ def read_runs(
                 restarts["pause"] = _read_return(snapshot, experiment, series, model)
             if (rollout := layers.decided.running) and rollout.model == models[model]:
                 restarts["rollout"] = _read_beginning(snapshot, experiment, model, rollout.since)
-            last = activity.last_minute(snapshot, experiment, model) if restarts["restore"] > EARLIEST else None
+            last = last_minute(snapshot, experiment, model) if restarts["restore"] > EARLIEST else None
             own[model] = Run(int(series[model][0, 0]), restarts, LATEST if last is None else last).given(options.accept)
     return found
 
 
 def _read_beginning(snapshot: Connection, experiment: int, model: int, since: int) -> int:
     """An application may take up a rollout late. Its baseline's units must not be older than the model's."""
-    first = activity.nth_minute(snapshot, experiment, model, 1)
+    first = nth_minute(snapshot, experiment, model, 1)
     return first + MINUTE if first is not None and first > since + _LATE else since
 
 
 def _read_return(snapshot: Connection, experiment: int, days: Mapping[int, Series], model: int) -> int:
     """The hour in which it last came back after a day or more in which only others served."""
     for span, share in _dips(days, model):
-        hours = counts.model_series(snapshot, [experiment], [OVERALL], HOUR, span)[experiment, OVERALL]
+        hours = model_series(snapshot, [experiment], [OVERALL], HOUR, span)[experiment, OVERALL]
         times = hours[model][:, 0] if model in hours else np.empty(0)
         for i in np.flatnonzero(np.diff(times) > DAY)[::-1]:
             served = sum(

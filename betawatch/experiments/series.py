@@ -9,9 +9,10 @@ import numpy as np
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.totals import reversed_powers
 from betawatch.stats.arrays import Floats, Values
-from storage import counts, sums
 from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, cover
 from storage.database import Connection
+from stream.aggregation import sums
+from stream.aggregation.statistics.outcomes import model_series
 
 # (bucket, good, bad, n, sum of squares, sum of cubes), oldest first. For accuracy, good and bad are right and wrong.
 Rows = Floats
@@ -31,9 +32,9 @@ def read_many_series(
 ) -> list[Series]:
     """Subjects with the same measure and exclusions share their queries."""
     found: list[Series] = [defaultdict(dict) for _ in subjects]
-    for members, runs in _grouped(subjects, segments, width, span, lambda one: (one.metric.measure, one.per_unit)):
+    for members, runs in _grouped(subjects, segments, width, span, lambda one: (one.metric.measure, one.unit_times)):
         first, ids = subjects[members[0]], {subjects[i].experiment.id for i in members}
-        measure = first.metric.measure, first.per_unit
+        measure = first.metric.measure, first.unit_times
         stored = _joined((sums.model_sum_series(snapshot, ids, segments, *run, *measure) for run in runs), width)
         for i in members:
             for segment in segments:
@@ -51,7 +52,7 @@ def read_answer_series(
     found: dict[int, dict[int, Floats]] = {}
     for members, runs in _grouped(subjects, [OVERALL], width, span, lambda one: None):
         ids = {subjects[i].experiment.id for i in members}
-        stored = _joined((counts.model_series(snapshot, ids, [OVERALL], *run) for run in runs), width)
+        stored = _joined((model_series(snapshot, ids, [OVERALL], *run) for run in runs), width)
         found |= {i: stored.get((subjects[i].experiment.id, OVERALL), {}) for i in members}
     return [found[i] for i in range(len(subjects))]
 
@@ -64,7 +65,9 @@ def read_pair_series(
     who = subject.experiment.id, subject.baseline or UNSEEN_MODEL, [segment]
     for part in metric.ratio.parts if metric.ratio and not per_unit else [metric.measure]:
         runs = runs_of(subject, segment, width, span)
-        stored = _joined(({0: sums.pair_sum_series(snapshot, *who, *run, part, per_unit)} for run in runs), width)
+        stored = _joined(
+            ({0: sums.pair_sum_series(snapshot, *who, *run, part, subject.unit_times)} for run in runs), width
+        )
         found.append({challenger: rows for (_, challenger), rows in stored.get(0, {}).items()})
     for rows in found[0].values() if metric.is_reversed else ():
         rows[:, 2] = rows[:, 1] - rows[:, 2]

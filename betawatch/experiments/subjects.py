@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 from betawatch.errors import BadInput, UnknownName
 from betawatch.experiments.advice import assignment, command
-from betawatch.experiments.decided import Decided, joined, without_span
+from betawatch.experiments.decided import Decided, joined
 from betawatch.experiments.fitness import read_metrics
 from betawatch.experiments.layers import read_layers
 from betawatch.experiments.metrics import ACCURACY, Metric
@@ -14,12 +15,13 @@ from betawatch.formats import listed
 from betawatch.settings import Settings
 from betawatch.settings.doubts import checked_codes
 from betawatch.settings.experiment import ExperimentOptions
-from storage.aggregates import activity
-from storage.aggregates.buckets import DAY, EARLIEST, Span, enclosing
+from storage.aggregates.buckets import DAY, EARLIEST, Span, enclosing, without_span
+from storage.aggregates.totals import read_activity
 from storage.database import Connection
 from storage.experiments import decisions, names
 from storage.experiments.names import MODEL, SEGMENT, Experiment
-from storage.measures import Score
+from stream.aggregation.statistics import Score
+from stream.aggregation.sums import Within
 from stream.events.values import composed, shown
 
 UNSEEN_MODEL = 0  # the number of a configured baseline that has sent nothing yet
@@ -41,6 +43,7 @@ class Subject:
     metric: Metric = ACCURACY  # the one that is being read
     per_unit: bool = False
     is_finished: bool = False  # its events are a test set that is looked at one time
+    within: Span = Span()  # the times that a unit's mean covers  # noqa: RUF009 (frozen)
     decided: Decided = field(default_factory=Decided)
     runs: Mapping[int, Run] = field(default_factory=dict)  # by model in service
     serving: str | None = None  # the baseline that the settings name, whichever one is asked for
@@ -86,7 +89,16 @@ class Subject:
 
     def per_event(self) -> "Subject":
         """A unit is filed under its first event, so what happens when is seen only by events."""
-        return replace(self, per_unit=False) if self.per_unit else self
+        return replace(self, per_unit=False, within=Span()) if self.per_unit else self
+
+    def over(self, span: Span) -> "Subject":
+        """With each unit's mean taken over this span, and filed under its first event there."""
+        return replace(self, within=span) if self.per_unit and span != self.within else self
+
+    @property
+    def unit_times(self) -> Within | None:
+        """What the readers of sums take to read by unit."""
+        return tuple(reduce(without_span, self.excluded, [self.within])) if self.per_unit else None
 
     def kept(self, segment: int, span: Span) -> tuple[Span, ...]:
         """The span without the excluded periods, each widened to the buckets that this segment has."""
@@ -152,10 +164,8 @@ def read_subjects(snapshot: Connection, experiments: Sequence[Experiment], setti
 
 def _read_last_seen(snapshot: Connection, ids: Sequence[int]) -> dict[int, dict[int, float]]:
     """When each model last ran: its last arrival, or for a backfill the end of its last day."""
-    if not ids:
-        return {}
-    arrivals, days = activity.last_arrivals(snapshot, ids), activity.last_days(snapshot, ids)
-    return {one: {model: min(day + DAY, arrivals[one][model]) for model, day in days[one].items()} for one in ids}
+    active = read_activity(snapshot, ids)
+    return {one: {model: min(own.day + DAY, own.arrival) for model, own in active[one].items()} for one in ids}
 
 
 def against(subject: Subject, baseline: str) -> Subject:

@@ -10,11 +10,11 @@ from typing import Any
 from betawatch.client.result import Design
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.totals import Shared, Totals, shared_of
-from storage import counts, sums
 from storage.aggregates.buckets import LATEST, Span, finest, floor
-from storage.counts import Counts
 from storage.database import Connection
-from storage.measures import Accuracy, Measure
+from stream.aggregation import sums
+from stream.aggregation.statistics import Accuracy
+from stream.aggregation.statistics.outcomes import Counts, model_counts
 
 _AT_ONCE = 2000  # segments in a query, since databases limit its parameters
 _NO_ANSWERS, _NO_TOTALS, _NOTHING_SHARED = Counts(), Totals(), Shared()
@@ -30,7 +30,9 @@ class Tally:
     models: Mapping[int, Counts]
     totals: Mapping[int, Totals]  # by unit, if the subject is
     by_event: Mapping[int, Totals]
-    pairs: Sequence[Mapping[tuple[int, int], Shared]]  # the lower number first; of a ratio, its two parts
+    pairs: Sequence[
+        Mapping[tuple[int, int], Shared]
+    ]  # with the baseline, the lower number first; of a ratio, its two parts
 
     def answers(self, model: int | None) -> Counts:
         return self.models.get(model or UNSEEN_MODEL, _NO_ANSWERS)
@@ -66,16 +68,17 @@ class Tally:
 def read_tallies(snapshot: Connection, wanted: Sequence[tuple[Subject, int, Span]]) -> list[Tally]:
     """The counts of each (subject, segment, span). Those with the same spans and measure share their queries."""
     reader, planned = _Reader(snapshot), []
+    wanted = [(subject.over(span), segment, span) for subject, segment, span in wanted]
     for subject, segment, span in wanted:
         metric, per_unit = subject.metric, subject.per_unit
         ask = partial(reader.ask, (subject.experiment.id, segment), subject.kept(segment, span))
         parts = metric.ratio.parts if metric.ratio and not per_unit else [metric.measure]
         planned.append(
             (
-                ask(counts.model_counts),
-                None if metric.measure == Accuracy() else ask(sums.model_sums, metric.measure, False),
-                ask(sums.model_sums, metric.measure, True) if per_unit else None,
-                [ask(sums.pair_sums, part, per_unit) for part in parts],
+                ask(model_counts),
+                None if metric.measure == Accuracy() else ask(sums.model_sums, metric.measure, None),
+                ask(sums.model_sums, metric.measure, subject.unit_times) if per_unit else None,
+                [ask(sums.pair_sums, part, subject.unit_times, subject.baseline or UNSEEN_MODEL) for part in parts],
             )
         )
     tallies = []
@@ -98,7 +101,7 @@ class _Reader:
         self._found: dict[Hashable, Any] = {}
 
     def ask(
-        self, key: tuple[int, int], spans: Sequence[Span], read: Callable[..., Any], *more: Measure | bool
+        self, key: tuple[int, int], spans: Sequence[Span], read: Callable[..., Any], *more: Hashable
     ) -> Callable[[Callable[..., Any]], dict[Any, Any]]:
         """Gives a function from a shape to the sums over the spans, by model or pair, in that shape."""
         queries = [(read, span, more) for span in spans]
@@ -112,8 +115,7 @@ class _Reader:
                     ids, segments = map(set, zip(*self._keys[query], strict=True))
                     self._found[query] = read(self._snapshot, ids, segments, query[1], *more)
                 for who, own in self._found[query][key].items():
-                    row = [getattr(own, name) for name in own.__slots__]
-                    rows[who] = list(map(add, rows[who], row)) if who in rows else row
+                    rows[who] = list(map(add, rows[who], own)) if who in rows else own
             return {who: shape(*row) for who, row in rows.items()}
 
         return answer
@@ -130,7 +132,7 @@ def read_overall(
         for span in spans:
             ids[span].add(experiment)
     for span, own in ids.items():
-        for experiment, _, *row in read(snapshot, own, span):
+        for experiment, *row in read(snapshot, own, span):
             rows[experiment, span].append(row)
     found = []
     for experiment, spans in wanted:

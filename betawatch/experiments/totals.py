@@ -8,7 +8,6 @@ import numpy as np
 from betawatch.experiments.metrics import Metric
 from betawatch.stats.arrays import Values
 from betawatch.stats.scores import ratio_difference
-from storage.counts import PairCounts
 
 _ROUNDING = 1e-6  # the least merit that is stored is ten times this
 
@@ -49,6 +48,19 @@ class Totals(NamedTuple):
 
     def reversed(self) -> "Totals":
         return Totals(self.n, *reversed_powers(*self[:4]), self.clipped, self.units, self.above, self.below)
+
+
+class PairCounts(NamedTuple):
+    """Which of two models was right, on the examples that both scored."""
+
+    both: int = 0
+    baseline_only: int = 0
+    challenger_only: int = 0
+    neither: int = 0
+
+    @property
+    def total(self) -> int:
+        return sum(self)
 
 
 class Shared(NamedTuple):

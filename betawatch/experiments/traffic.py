@@ -6,10 +6,10 @@ from typing import NamedTuple
 from betawatch.experiments.metrics import Metric
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.tallies import read_tallies
-from storage.aggregates import activity
 from storage.aggregates.buckets import EARLIEST, LATEST, MINUTE, OVERALL, Span
 from storage.database import Connection
-from storage.measures import Served
+from stream.aggregation.statistics import Served
+from stream.aggregation.statistics.outcomes import nth_minute
 
 SERVED = Metric("served", Served())
 _STAGGER = 5 * MINUTE
@@ -31,7 +31,7 @@ def served(subject: Subject) -> Subject:
 def all_running(snapshot: Connection, subject: Subject, models: Iterable[str]) -> int:
     """A baseline's time alone, before the canary began, is no mismatch. A smoke test begins no canary."""
     numbers, least = filter(None, map(subject.number, models)), subject.options.min_events
-    firsts = [activity.nth_minute(snapshot, subject.experiment.id, model, least) for model in numbers]
+    firsts = [nth_minute(snapshot, subject.experiment.id, model, least) for model in numbers]
     known = [first for first in firsts if first is not None]
     return max(known) + MINUTE if known and max(known) - min(known) > _STAGGER else EARLIEST
 

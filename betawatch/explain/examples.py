@@ -3,25 +3,26 @@
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote
 
+import numpy as np
 from msgspec import Struct
 
 from betawatch.durations import iso
 from betawatch.experiments.metrics import Metric
 from betawatch.experiments.subjects import Subject, find_model, find_segment, find_subject, read_segments
 from betawatch.settings import Settings
-from storage import examples
+from storage.aggregates.buckets import MINUTE
+from storage.arrays import Ints
 from storage.database import Connection
-from storage.database.tables import digest
+from storage.examples.samples import read_samples
+from storage.examples.states import EXAMPLES, key_of, read_states
 from storage.experiments import names
 from storage.experiments.names import OTHER
-from storage.kept import read_kept
-from storage.measures import Cells, Score
-from storage.schemes import read_schemes
-from stream.definitions import Definitions
+from stream.aggregation.definitions import Generation, read_definitions
+from stream.aggregation.deltas import examples_of
+from stream.aggregation.statistics import Cells, Score
 from stream.events.values import shown
-from stream.example import Example, summary, unpack
-from stream.kept import fails
-from stream.scoring import Scored, Scorer
+from stream.state.examples import Examples as Answers
+from stream.state.slots import NONE, States
 
 
 class FailedExample(Struct, kw_only=True):
@@ -78,52 +79,48 @@ def _failures(
 ) -> Iterator[FailedExample]:
     """The newest first. It looks at those kept for any measure, since the metric may be defined anew."""
     experiment, metric, template = subject.experiment.id, subject.metric, subject.options.example_url
-    lists = read_kept(snapshot, [experiment])[experiment].get(model, {})
+    lists = read_samples(snapshot, [experiment], [model])[experiment].get(model, {})
     entries = sorted((one for own in lists.values() for one in own), key=lambda one: one[:2])
-    ids = {digest(example_id): example_id for *_, example_id in reversed(entries)}
-    states, classes = examples.read_states(snapshot, experiment, ids), names.class_names(snapshot, experiment)
-    models = {name: number for number, name in subject.models.items()}
-    scorer = Scorer(definitions := Definitions(read_schemes(snapshot, [experiment])[experiment], models))
-    for key, example_id in ids.items():
-        if not states.get(key):
-            continue
-        example = unpack(states[key])
-        answers = {answer.model: answer for answer in scorer.answers(summary(example)[0])}
-        own, other = answers.get(model), None if model == subject.baseline else answers.get(subject.baseline or 0)
-        if own is None or not _fails(own, metric, definitions):
-            continue
-        if any(start <= own.minute < end for start, end in subject.excluded):
-            continue
-        failed_too = None if other is None else _fails(other, metric, definitions)
-        yield FailedExample(
-            example_id=example_id,
-            at=iso(own.minute),
-            prediction=None if own.prediction is None else classes.get(own.prediction, OTHER),
-            label=None if own.label is None else classes.get(own.label, OTHER),
-            score=_score(example, model, metric, definitions),
-            baseline_right=None if failed_too is None else not failed_too,
-            segments=sorted(segments[number] for number, _ in example.segments.values()),
-            url=template and template.replace("{example_id}", quote(example_id, safe="")),
+    ids = {key_of(example_id): example_id for *_, example_id in reversed(entries)}
+    stored, classes = read_states(snapshot, EXAMPLES, experiment, list(ids)), names.class_names(snapshot, experiment)
+    keys, definitions = [key for key in ids if key in stored], read_definitions(snapshot, [experiment])[experiment]
+    found = {}
+    for examples, generation, indexes in examples_of(States.unpack([stored[key] for key in keys]), definitions):
+        failed, measure = _failed(examples, generation, metric), metric.measure
+        is_baseline = (examples.model == subject.baseline) & (examples.model != model) & (failed >= 0)
+        baseline_right = dict(
+            zip(examples.example[is_baseline].tolist(), (failed[is_baseline] == 0).tolist(), strict=True)
         )
+        for answer in np.flatnonzero((examples.model == model) & (failed > 0)):
+            example, minute = int(examples.example[answer]), int(examples.minute[answer]) * MINUTE
+            if any(start <= minute < end for start, end in subject.excluded):
+                continue
+            example_id, tokens = ids[keys[indexes[example]]], (examples.prediction[answer], examples.label[answer])
+            prediction, label = (None if token == NONE else classes.get(token, OTHER) for token in tokens)
+            found[indexes[example]] = FailedExample(
+                example_id=example_id,
+                at=iso(minute),
+                prediction=prediction,
+                label=label,
+                score=float(measure.sent(examples)[answer]) if isinstance(measure, Score) else None,
+                baseline_right=baseline_right.get(example),
+                segments=sorted(segments[own] for own in examples.in_segments(np.array([example]))[1][1:].tolist()),
+                url=template and template.replace("{example_id}", quote(example_id, safe="")),
+            )
+    return (found[index] for index in sorted(found))
 
 
-def _fails(answer: Scored, metric: Metric, definitions: Definitions) -> bool | None:
-    """None where the metric has no outcome for it. For a class, the failures are the errors that the metric counts."""
-    measures = [measure := metric.measure]
+def _failed(examples: Answers, generation: Generation, metric: Metric) -> Ints:
+    """As `Statistic.failures` gives them. For a class, the failures are the errors that the metric counts."""
+    measures, failed = [measure := metric.measure], np.full(len(examples.model), -1)
     if isinstance(measure, Cells):
         measures = [
             part for part, cell in zip(measure.parts, (measure.fn, measure.fp), strict=True) if cell is not None
         ]
-    numbers = [definitions.numbers[one] for one in measures if one in definitions.numbers]
-    outcomes = {fails(answer, number, metric.is_reversed, definitions) for number in numbers} - {None}
-    return any(outcomes) if outcomes else None
-
-
-def _score(example: Example, model: int, metric: Metric, definitions: Definitions) -> float | None:
-    if not isinstance(metric.measure, Score):
-        return None
-    sent = (example.answers[model].values or {}).get(definitions.scores[metric.measure.name])
-    return None if sent is None else float(sent[0])
+    for one in measures:
+        if one in generation.statistics.values() and (own := one.failures(examples, metric.is_reversed)) is not None:
+            failed = np.maximum(failed, own)
+    return failed
 
 
 def _why_none(subject: Subject, model: int) -> str:

@@ -17,10 +17,10 @@ from betawatch.settings import Settings
 from betawatch.stats.hypotheses import prob_same, prob_same_paired
 from betawatch.stats.scores import relative_variance
 from betawatch.verdicts.doubts.scores import of_metric
-from storage import counts
 from storage.aggregates.buckets import OVERALL, Span
 from storage.database import Connection
 from storage.experiments import names
+from stream.aggregation.statistics.confusions import confusion_counts
 from stream.events.values import shown
 
 _MODELS = 10
@@ -54,7 +54,7 @@ def read_explanation(
 
     explained = {}
     for one in models:
-        own, answers, matrix = overall.of(one), overall.answers(one), counts.confusion_counts(snapshot, number, one)
+        own, answers, matrix = overall.of(one), overall.answers(one), confusion_counts(snapshot, number, one)
         risks = Risks(own, {segments[tally.segment]: tally.of(one) for tally in tallies}, subject.metric)
         classes = class_figures(matrix, class_names, level)
         explained[subject.models[one]] = ModelExplanation(

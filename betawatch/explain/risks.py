@@ -13,7 +13,7 @@ from betawatch.stats.beta import credible_interval
 from betawatch.stats.independent import difference_interval
 from betawatch.stats.naive_bayes import NaiveBayes
 from betawatch.stats.scores import mean_posterior
-from storage.counts import Counts
+from stream.aggregation.statistics.outcomes import Counts
 
 OVERLAP_NOTE = "Naive Bayes takes the keys to be independent, so keys that overlap (country and language) count twice."
 _RIGHT, _WRONG = "right", "wrong"

@@ -15,11 +15,11 @@ from betawatch.results.parts import may_be_uneven, read_parts
 from betawatch.settings import Settings
 from betawatch.verdicts.case import Case, Facts, Record
 from betawatch.verdicts.judge import Judgement, judge
-from storage.aggregates import activity
 from storage.aggregates.buckets import DAY, MINUTE, OVERALL, Span
 from storage.database import Connection
 from storage.experiments import names, notices
 from storage.ingestion import positions
+from stream.aggregation.statistics.outcomes import last_minute, nth_minute
 
 Asked = tuple[Facts, Mapping[str, Judgement]]  # one challenger's judgements, by metric
 _GAPS_MATTER = 7 * DAY
@@ -123,8 +123,8 @@ def _with_pairs(snapshot: Connection, record: Record, now: float) -> Record:
 
 def _read_together(snapshot: Connection, contest: Contest) -> Tally | None:
     experiment = contest.subject.experiment.id
-    first = activity.nth_minute(snapshot, experiment, contest.model, 1)
-    last = activity.last_minute(snapshot, experiment, contest.model)
+    first = nth_minute(snapshot, experiment, contest.model, 1)
+    last = last_minute(snapshot, experiment, contest.model)
     if first is None or last is None:
         return None
     span = Span(first, min(last + MINUTE, contest.settled.span.end))

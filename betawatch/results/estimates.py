@@ -10,7 +10,7 @@ from betawatch.experiments.tallies import Tally
 from betawatch.formats import percent
 from betawatch.stats import estimates
 from betawatch.stats.arrays import Values, rows_of
-from storage.bins import CERTAINTY_BINS
+from stream.aggregation.statistics.calibration import CERTAINTY_BINS
 
 CAVEATS: Mapping[Method, str] = {
     "certainty": "It cannot see accuracy fall while the model stays as sure of itself.",

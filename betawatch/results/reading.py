@@ -23,10 +23,10 @@ from betawatch.settings.table import describe
 from betawatch.verdicts.case import Case, Facts
 from betawatch.verdicts.doubt import Doubt
 from betawatch.verdicts.judge import Judgement, judge
-from storage import counts
 from storage.aggregates.buckets import EARLIEST, LATEST, OVERALL, Span, enclosing
 from storage.database import Connection
 from storage.publishing import published
+from stream.aggregation.statistics.unmatched import unmatched_label_counts
 from stream.events.values import as_time
 
 ALL = "all"
@@ -120,7 +120,7 @@ def read_results(
     models = figures.model_results([own.tally for own in chosen], [own.bases for own in chosen])
 
     ids = {view.subject.experiment.id for view in views}
-    unmatched = counts.unmatched_label_counts(snapshot, ids)
+    unmatched = unmatched_label_counts(snapshot, ids)
     asked = [(view.subject, [one.tally for one in own.values()]) for view, own in zip(views, readings, strict=True)]
     facts = read_facts(snapshot, asked, settings, now)
     cases = _read_cases(snapshot, facts, readings, now)

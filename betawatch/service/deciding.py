@@ -12,7 +12,7 @@ from betawatch.durations import iso, parse_duration
 from betawatch.errors import BadInput, Declined
 from betawatch.experiments import changes
 from betawatch.experiments.changes import checked_text
-from betawatch.experiments.decided import Action, Decided, Decision, Decisions, joined, without_span
+from betawatch.experiments.decided import Action, Decided, Decision, Decisions, joined
 from betawatch.experiments.layers import InForce, Layers, read_layers
 from betawatch.experiments.metrics import rules_of
 from betawatch.experiments.moves import with_baseline
@@ -24,12 +24,12 @@ from betawatch.runtime import Runtime
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import leaves
-from storage.aggregates import activity
-from storage.aggregates.buckets import HOUR, MINUTE, Span, ceiling, floor
+from storage.aggregates.buckets import HOUR, MINUTE, Span, ceiling, floor, without_span
 from storage.database import Connection
 from storage.database.history import era_of
 from storage.errors import Conflict
 from storage.experiments import decisions
+from stream.aggregation.statistics.outcomes import last_minute
 from stream.events.values import as_time, shown
 from stream.maintenance.recount import catch_up
 
@@ -250,7 +250,7 @@ def _past_the_gate(
 def _restart(transaction: Connection, subject: Subject, entry: Decision) -> int:
     """A time that parts a restored model's earlier events from its later ones. Segments need a whole hour."""
     now = as_time(entry.at)
-    last = activity.last_minute(transaction, subject.experiment.id, find_model(subject, str(entry.model)))
+    last = last_minute(transaction, subject.experiment.id, find_model(subject, str(entry.model)))
     edges = floor(now, HOUR), floor(now, MINUTE)
     return next((edge for edge in edges if last is None or last < edge), edges[1] + MINUTE)
 

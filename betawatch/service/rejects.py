@@ -15,9 +15,9 @@ from betawatch.runtime import Runtime
 from storage.database import Connection
 from storage.ingestion import rejects
 from storage.ingestion.rejects import Reject
+from stream.aggregation.unusable import experiment_of
 from stream.events.fields import FIELD_NAMES
 from stream.sources.kafka.records import came_from_kafka
-from stream.unusable import experiment_of
 
 log = logging.getLogger(__name__)
 _READ_BYTES, _PREVIEW_BYTES, _AROUND, _PIECE = 2**17, 500, 80, 2000

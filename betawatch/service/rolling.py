@@ -24,12 +24,12 @@ from betawatch.runtime import Runtime
 from betawatch.settings import Settings
 from betawatch.settings.rollout import RolloutOptions
 from betawatch.settings.table import describe
-from storage.aggregates import activity
 from storage.aggregates.buckets import MINUTE, floor
 from storage.database import Connection
 from storage.experiments import decisions
 from storage.experiments.names import Experiment
 from storage.publishing.leases import Lease
+from stream.aggregation.statistics.outcomes import last_minute
 from stream.events.values import shown
 
 log = logging.getLogger(__name__)
@@ -101,7 +101,7 @@ def _first_minute(transaction: Connection, subject: Subject, model: str, own: Ro
     Its users have met the baseline in this minute, so it will not do for the step that decides a promotion by unit.
     """
     number, minute = subject.number(model), floor(now, MINUTE)
-    last = activity.last_minute(transaction, subject.experiment.id, number) if number else None
+    last = last_minute(transaction, subject.experiment.id, number) if number else None
     is_mixed = (last is not None and last >= minute) or (own.by == "unit" and len(own.steps) == 1)
     return machine.heard_by(now) if is_mixed else minute
 

@@ -15,9 +15,9 @@ from betawatch.web.answers import Refusal
 from betawatch.web.bodies import SIZES, Bodies, Limit, turn
 from storage.database import Connection
 from storage.ingestion.requests import Answered, claim_request, store_answer
+from stream.aggregation.work import TooMuch
 from stream.commit import Committer, Receipt
 from stream.events.batch import Batch
-from stream.work import TooMuch
 
 T = TypeVar("T")
 _LISTED = 20_000

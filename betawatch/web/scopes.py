@@ -45,7 +45,7 @@ def check_covered(settings: Settings, experiment: str) -> None:
 def check_events(settings: Settings, batch: Batch) -> None:
     """Refuse a whole batch if any of it is for another experiment. That includes rejects, which can be replayed."""
     if not settings.covers(None):
-        for name in {event.experiment for event in batch.events}:
+        for name in {kind.experiment for kind in batch.columns().kinds.values}:
             check_covered(settings, name)
         for name in {name for _, reject in batch.rejects for name in _experiments_of(reject)}:
             check_covered(settings, name)

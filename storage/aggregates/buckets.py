@@ -1,5 +1,6 @@
 """Time buckets: their widths, and the fewest of them that cover a stretch of time."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from storage.experiments.names import Experiment
@@ -14,6 +15,22 @@ class Span(NamedTuple):
 
     start: int = EARLIEST
     end: int = LATEST
+
+
+Run = tuple[int, int, int]  # of buckets: their resolution, and the start and the end
+
+
+def without_span(spans: Iterable[Span], removed: Span) -> list[Span]:
+    """
+    >>> without_span([Span(0, 180)], Span(60, 120))
+    [Span(start=0, end=60), Span(start=120, end=180)]
+    """
+    parts = (
+        part
+        for start, end in spans
+        for part in (Span(start, min(end, removed.start)), Span(max(start, removed.end), end))
+    )
+    return [part for part in parts if part.start < part.end]
 
 
 def floor(time: float, width: int) -> int:
@@ -41,8 +58,8 @@ def enclosing(experiment: Experiment, segment: int, start: float | None, end: fl
     )
 
 
-def cover(span: Span) -> list[tuple[int, int, int]]:
-    """Runs of buckets, as (resolution, start, end), that add up to the span.
+def cover(span: Span) -> list[Run]:
+    """The fewest buckets that add up to the span.
 
     >>> cover(Span(3540, 7260))
     [(60, 3540, 3600), (60, 7200, 7260), (3600, 3600, 7200)]

@@ -101,9 +101,9 @@ class Database:
         with self._upgrading:
             with self._transaction(self._reader, "BEGIN") as connection:
                 current = schema.is_current(connection)
-            if not current:
+            while not current:
                 with self._transaction(self._engine, "BEGIN IMMEDIATE") as connection:
-                    schema.migrate(connection)
+                    current = schema.migrate(connection)
             self._ready = True
 
     def identity(self) -> str:
@@ -131,7 +131,9 @@ class Database:
             with engine.begin() as connection:
                 # Python's driver for SQLite emits no BEGIN before SELECT or DDL.
                 connection.exec_driver_sql(sqlite_begin if self.path else _POSTGRES_SETTINGS)
+                connection.info["memo"] = memo = dict[object, Any]()  # for what readers work out from one snapshot
                 yield connection
+                memo.clear()
         except exc.TimeoutError:
             raise Unavailable(f"database {self}: every connection is busy") from None
         except exc.DBAPIError as error:

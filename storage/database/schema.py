@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, func, inspect, select, text
 
-from storage.errors import StorageError
+from storage.errors import StorageError, Unfinished
 
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 # Read from the file names, so that opening a current database does not pay for importing Alembic.
@@ -27,8 +27,8 @@ def is_current(connection: Connection) -> bool:
     return revision == REVISIONS[-1]
 
 
-def migrate(connection: Connection) -> None:
-    """Run the missing migrations inside the caller's transaction."""
+def migrate(connection: Connection) -> bool:
+    """Run the missing migrations inside the caller's transaction, or a piece of them. Says whether all are done."""
     from alembic import command
     from alembic.config import Config
 
@@ -38,10 +38,14 @@ def migrate(connection: Connection) -> None:
         if encoding not in {"UTF8", "SQL_ASCII"}:
             raise StorageError(f"the database's encoding is {encoding}; create it with ENCODING 'UTF8'")
     if is_current(connection):
-        return
+        return True
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, "head")
+    try:
+        command.upgrade(config, "head")
+    except Unfinished:
+        return False
+    return True
 
 
 def use_wal(connection: sqlite3.Connection) -> None:

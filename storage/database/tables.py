@@ -6,7 +6,6 @@ from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
-    CheckConstraint,
     Column,
     DateTime,
     Double,
@@ -16,16 +15,11 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    text,
 )
 
-# For those who pass tables around, and write no SQL.
-CountTable = Table
-StateTable = Table
 _EMPTY_HASH = blake2b(digest_size=16)
 metadata = MetaData()
-
-# SQLite turns an integer that overflows into a float without a word. Stopping at 2^60 leaves room for sums.
-MAX_COUNT = 2**60
 _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
 
@@ -64,7 +58,7 @@ experiments = Table(
     Column("checkpoint_epoch", BigInteger, nullable=False, server_default="0"),
     Column("minutes_from", BigInteger),  # some minute buckets before this time have expired
     Column("hours_from", BigInteger),  # the same for hour buckets
-    Column("edition", BigInteger, nullable=False, server_default="0"),  # of its scheme
+    Column("edition", BigInteger, nullable=False, server_default="0"),  # of its definitions
     sqlite_autoincrement=True,  # other processes cache ids, so one is never used twice
 )
 
@@ -80,105 +74,84 @@ names = Table(
 )
 
 
-def _states(name: str) -> Table:
+def _states(name: str, *more: Column[int] | Index) -> Table:
     return Table(
         name,
         metadata,
         Column("experiment_id", Integer, primary_key=True),
+        Column("created", Integer, nullable=False),  # these two count seconds from 2030
+        Column("updated", Integer, nullable=False),
         Column("key", LargeBinary, primary_key=True),
-        Column("state", LargeBinary, nullable=False),  # empty for the marker that an event_id leaves
-        Column("created", Double, nullable=False),
-        Column("updated", Double, nullable=False),
+        Column("state", LargeBinary, nullable=False),
         # Indexing `updated` instead would make every late label rewrite both indexes on PostgreSQL.
-        Index(f"{name}_by_age", "created"),
+        Index(f"{name}_by_creation", "created"),
+        *more,
     )
 
 
-examples, units = _states("examples"), _states("units")
-
-# The values of `stateful`. Rows that stored examples and units explain can be verified. The others hold events without
-# an example, and what has expired. Of those, what rests on a threshold is kept apart, to go when the threshold does.
-STATELESS, STATEFUL, BY_THRESHOLD = range(3)
-
-
-def _counts(name: str, keys: list[str], values: list[str]) -> CountTable:
-    """A table of counts that add."""
-    return Table(
-        name,
-        metadata,
-        Column("experiment_id", Integer, primary_key=True),
-        *(Column(key, BigInteger if key == "bucket" else Integer, primary_key=True) for key in keys),
-        Column("stateful", Integer, primary_key=True, autoincrement=False),
-        *(Column(value, BigInteger, nullable=False) for value in values),
-        Column("written", Double, nullable=False),
-        CheckConstraint(" AND ".join(f"{value} <= {MAX_COUNT}" for value in values), name=f"{name}_fit"),
-        sqlite_with_rowid=False,
-    )
-
-
-_WHEN = ["resolution", "segment", "bucket"]
-_OUTCOMES = ["successes", "failures", "unlabelled"]
-model_buckets = _counts("model_buckets", [*_WHEN, "model"], [*_OUTCOMES, "unusable", "scores_only"])
-pair_buckets = _counts("pair_buckets", [*_WHEN, "model_a", "model_b"], ["both_right", "only_a", "only_b", "neither"])
-class_days = _counts("class_days", ["model", "bucket", "class_number"], ["predictions", "labels"])
-confusions = _counts("confusions", ["model", "label", "prediction"], ["n"])
-unmatched_labels = _counts("unmatched_labels", [], ["n"])
-bin_buckets = _counts("bin_buckets", [*_WHEN, "model", "bin"], _OUTCOMES)
-# These two are not split by segment.
-agreement_buckets = _counts(
-    "agreement_buckets",
-    [*_WHEN, "model_a", "model_b"],
-    ["same_labelled", "same_unlabelled", "differing_labelled", "differing_unlabelled"],
-)
-class_buckets = _counts(
-    "class_buckets", [*_WHEN, "model", "class_number"], ["predictions", "labels", "labelled", "successes"]
+# True of every unit. Only a query that says so gets the index, which PostgreSQL would otherwise scan to find a key.
+ANY_HOUR = text("last_hour > -20000000")
+examples = _states("example_states")
+units = _states(
+    "unit_states",
+    Column("last_hour", Integer, nullable=False),  # of its latest event, counted from 1970
+    Index("unit_states_by_last_hour", "experiment_id", "last_hour", postgresql_where=ANY_HOUR),
 )
 
-# Each outcome's square and cube are cut into digits of 16 bits, whose sums cannot overflow before the others do.
-_POWERS = ["squares_0", "squares_1", "cubes_0", "cubes_1", "cubes_2"]
-_SERIES = ["measure", "scope", *_WHEN]
-sum_buckets = _counts("sum_buckets", [*_SERIES, "model"], ["n", "total", *_POWERS, "clipped"])
-pair_sum_buckets = _counts(
-    "pair_sum_buckets", [*_SERIES, "model_a", "model_b"], ["n", "difference", *_POWERS, "total_a"]
-)
-# The steps by which scores lay outside their range, in two digits, lowest first.
-excess_buckets = _counts("excess_buckets", [*_SERIES, "model"], ["below_0", "below_1", "above_0", "above_1"])
-
-sheets = Table(
-    "sheets",
+aggregates = Table(
+    "aggregates",
     metadata,
     *(
-        Column(key, BigInteger if key == "bucket" else Integer, primary_key=True)
-        for key in ("experiment_id", "kind", *_SERIES, "stateful")
+        Column(key, Integer, primary_key=True)
+        for key in ("experiment_id", "resolution", "statistic", "part", "segment")
     ),
+    Column("bucket", BigInteger, primary_key=True),
+    Column("origin", Integer, primary_key=True),
+    Column("width", Integer, nullable=False),
     Column("written", Double, nullable=False),
-    Column("lines", LargeBinary, nullable=False),  # empty once all that it held has been taken back
+    Column("cells", LargeBinary, nullable=False),  # empty once all that it held has been taken back
 )
 
-schemes = Table(
-    "schemes",
+totals = Table(
+    "totals",
+    metadata,
+    *(Column(key, Integer, primary_key=True) for key in ("experiment_id", "statistic", "model", "origin")),
+    Column("n", BigInteger, nullable=False),
+    Column("total", Double, nullable=False),
+    Column("clipped", BigInteger, nullable=False),
+    Column("last_day", BigInteger, nullable=False),
+    Column("written", Double, nullable=False),
+)
+
+# Counts that a threshold decided, of a model that now has another. They count again if it gets that one back.
+suspensions = Table(
+    "suspensions", metadata, *(Column(key, Integer, primary_key=True) for key in ("experiment_id", "origin", "model"))
+)
+
+definitions = Table(
+    "definitions",
     metadata,
     Column("experiment_id", Integer, primary_key=True, autoincrement=False),
     Column("document", LargeBinary, nullable=False),
-    Column("recounted", Integer, nullable=False),  # the generation that every stored state has reached
+    Column("recounted", Integer, nullable=False),
     Column("cursor", LargeBinary),  # how far the recount has got; null while there is none
 )
 
-# What the view `metric_values` is made from. Over a metric's rows, with the n and the total of each row's measure:
+# What the view `metric_values` is made from. Over a metric's rows, with the n and the total of each row's statistic:
 # value = sum(above_n * n + above_total * total) / sum(below_n * n + below_total * total)
 metric_terms = Table(
     "metric_terms",
     metadata,
     Column("experiment_id", Integer, primary_key=True),
     Column("metric", Integer, primary_key=True),
-    Column("measure", Integer, primary_key=True),
+    Column("statistic", Integer, primary_key=True),
     Column("name", Text, nullable=False),
     Column("lacks_range", Integer, nullable=False),  # 1 where a clipped score would make the value meaningless
     *(Column(f"{part}_{of}", Double, nullable=False) for part in ("above", "below", "count") for of in ("n", "total")),
 )
 
-due_examples = Table(
-    "due_examples",
+label_deadlines = Table(
+    "label_deadlines",
     metadata,
     Column("id", _SERIAL, primary_key=True),
     Column("experiment_id", Integer, nullable=False),
@@ -187,8 +160,8 @@ due_examples = Table(
     sqlite_autoincrement=True,
 )
 
-kept_examples = Table(
-    "kept_examples",
+failure_samples = Table(
+    "failure_samples",
     metadata,
     Column("experiment_id", Integer, primary_key=True),
     Column("model", Integer, primary_key=True),

@@ -73,6 +73,12 @@ def class_names(snapshot: Connection, experiment: int) -> dict[int, str]:
     return {NO_ANSWER: "", OTHER_CLASS: OTHER, **stored}
 
 
+def segment_counts(snapshot: Connection, ids: Collection[int]) -> dict[int, int]:
+    """How many segments each experiment has. One with none is left out."""
+    query = select(names.c.experiment_id, func.count()).where(names.c.experiment_id.in_(ids), names.c.kind == SEGMENT)
+    return {experiment: n for experiment, n in snapshot.execute(query.group_by(names.c.experiment_id))}
+
+
 def lock_names(transaction: Connection) -> None:
     """Be the only transaction that adds names, so that numbers are unique and limits exact."""
     if is_postgres(transaction):

@@ -12,7 +12,6 @@ from storage.database.tables import digest, notices
 SEGMENTS_CONFLICT = "segments_conflict"  # two models gave one example different values of this key
 FIELD_UNUSABLE = "field_unusable"  # the value of this field, or of "scores.NAME", was left out
 TOO_MANY_METRICS = "too_many_metrics"  # this score's name was left out
-METRIC_UNDECLARED = "metric_undeclared"  # counts for this metric went into accuracy too, as no setting names it
 POSITIVE_UNKNOWN = "positive_unknown"  # a probability met a label other than 0 and 1, and `positive` is not set
 USERS_REPEAT = "unit_missing"  # outcomes carried this field and no unit. Each counts under one field, and for good.
 LABEL_DELAYS = "label_delays"  # labels came within this many seconds of their predictions, or for the last, later too

@@ -2,50 +2,52 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from storage.ingestion.rejects import Reject
-from stream.events import messages, summing
+from stream.events import blocks, messages
+from stream.events.columns import Columns
 from stream.events.fields import Fields, Origin
 from stream.events.limits import Limits
 from stream.events.reader import Event, Reader
-from stream.events.summing import Times
 from stream.events.values import BadEvent
-from stream.unusable import pack_unusable
 
 _RUN_BYTES = 2**18  # small enough for the decoded rows to stay in the processor's cache
 
 
 class Batch:
-    """With `summing`, events may be added up on entry or lose their place, and cannot be rejected afterwards."""
+    """With `summing`, events may go straight into columns, where they lose their place and cannot be rejected."""
 
-    def __init__(
-        self, limits: Limits, now: float, *, summing: bool = True, units: Mapping[str, str] | None = None
-    ) -> None:
+    def __init__(self, limits: Limits, now: float, *, summing: bool = True) -> None:
         self.limits = limits
         self.now = now
         self.summing = summing
         self.events: list[Event] = []
+        self.blocks: list[tuple[int, Columns]] = []  # each with the number of `events` that came before it
         self.rejects: list[tuple[int, Reject]] = []  # each with the event's index within its message
         self.accepted = 0
         self.tombstones = 0
-        self._reader = Reader(limits, now, units)
+        self._reader = Reader(limits, now)
+
+    def columns(self) -> Columns:
+        """All that was accepted, in order of arrival."""
+        parts, done = [], 0
+        for before, block in self.blocks:
+            parts += [Columns.of(self.events[done:before]), block] if before > done else [block]
+            done = before
+        return Columns.joined([*parts, Columns.of(self.events[done:])] if self.events[done:] else parts)
 
     def unsum(self, fill: Callable[["Batch"], None]) -> None:
         """Fill the batch again, this time with each event by itself."""
         if self.summing:
-            self.summing = False
-            self._refill(fill)
-
-    def use_units(self, units: Mapping[str, str], fill: Callable[["Batch"], None]) -> None:
-        """Fill the batch again unless it was read with these fields as its experiments' units. Empty means none."""
-        if any(self._reader.units.get(experiment, "") != field for experiment, field in units.items()):
-            self._reader.units = units
-            self._refill(fill)
+            self.events, self.blocks, self.rejects = [], [], []
+            self.summing, self.accepted, self.tombstones = False, 0, 0
+            fill(self)
 
     def add_json(self, data: bytes, origin: Origin) -> None:
         """Add a message: one JSON object, an array of them, or JSON Lines."""
@@ -86,8 +88,8 @@ class Batch:
         """
         if not (self.summing and messages.is_shallow(lines, self.limits.depth)):
             return False
-        if rows := summing.decode_lines(lines):
-            return len(rows) == len(times) and self._add_summed(rows, times, origin) > 0
+        if self._add_block(lines, len(times), times, origin):
+            return True
         if len(rows := messages.decode_lines(lines)) != len(times):
             return False
         origins = (Origin(origin.place, time, origin.experiment) for time in times.tolist())
@@ -126,7 +128,7 @@ class Batch:
         )
         fields = messages.fields_of(sent) if isinstance(sent, dict) else sent
         if fields and (unusable := self._reader.unusable(fields, origin)):
-            reject = reject._replace(unusable=pack_unusable(unusable))
+            reject = reject._replace(unusable=msgspec.msgpack.encode(unusable))
         self.rejects.append((number, reject))
 
     def set_aside(self, reason_for: Callable[[Event], str | None]) -> None:
@@ -149,27 +151,19 @@ class Batch:
         self.accepted -= len(self.events) - len(kept)
         self.events = kept
 
-    def _refill(self, fill: Callable[["Batch"], None]) -> None:
-        self.events, self.rejects, self.accepted, self.tombstones = [], [], 0, 0
-        fill(self)
-
     def _add_summed_lines(self, run: bytes, origin: Origin) -> int:
-        # One line is quicker through the other path.
-        if not self.summing or b"\n" not in run:
-            return 0
-        rows = summing.decode_lines(run)
+        lines = messages.object_lines(run) if self.summing and b"\n" in run else None
         # The decoder also takes two objects on a line, or one over two lines. The other path does not.
-        if not rows or len(rows) != messages.object_lines(run):
-            return 0
-        return self._add_summed(rows, origin.time, origin)
+        return lines if lines and self._add_block(run, lines, origin.time, origin) else 0
 
-    def _add_summed(self, rows: list[Fields], times: float | Times, origin: Origin) -> int:
-        events = summing.summed(rows, times, self._reader, origin)
-        if events is None:
-            return 0
-        self.events += events
-        self.accepted += len(rows)
-        return len(rows)
+    def _add_block(self, lines: bytes, count: int, times: float | NDArray[np.float64], origin: Origin) -> bool:
+        if count < blocks.FEWEST or len(rows := blocks.decode_lines(lines)) != count:
+            return False
+        if (block := blocks.read_block(rows, times, self._reader, origin)) is None:
+            return False
+        self.blocks.append((len(self.events), block))
+        self.accepted += count
+        return True
 
 
 def _storable(text: str) -> str:

@@ -1,20 +1,15 @@
 """An event's scores, unit, probability and the like. A value that cannot be used is left out, and costs no event."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
 from msgspec import UNSET, Struct
 
-from storage.database.tables import digest
-from storage.measures import Source
-from stream.events.fields import USER_FIELDS, Fields
+from stream.events.fields import UNIT_FIELDS, Fields
 from stream.events.values import BadEvent, as_correct, as_name, as_pass, as_score
 
-# An answer's state holds these under the same roof as its scores, whose numbers are positive. They are stored.
-UNIT, PROBABILITY, CERTAINTY, AUDITED, FAILED = range(-1, -6, -1)
 _SHOWN = 60  # characters of a name in a notice
-_LABELLED = Source(has_labels=True)
 
 
 class Judged(NamedTuple):
@@ -24,45 +19,54 @@ class Judged(NamedTuple):
     passed: bool
 
 
+class Source(Struct, frozen=True, omit_defaults=True, cache_hash=True):
+    """The forms in which a score has come. It is stored by its fields' names.
+
+    >>> (Source(passing=(0.1, 0.1)) | Source(passing=(0.3, 0.4))).passing
+    (0.1, 0.4)
+    """
+
+    has_values: bool = False
+    has_labels: bool = False  # a pass or a fail without a value
+    has_counts: bool = False  # passes and fails in a counts event
+    passing: tuple[float, float] | None = None  # the least and the greatest value that came with a pass
+    failing: tuple[float, float] | None = None
+
+    def __or__(self, other: "Source") -> "Source":
+        return Source(
+            self.has_values or other.has_values,
+            self.has_labels or other.has_labels,
+            self.has_counts or other.has_counts,
+            _hull(self.passing, other.passing),
+            _hull(self.failing, other.failing),
+        )
+
+
+VALUES, LABELS, COUNTS = Source(has_values=True), Source(has_labels=True), Source(has_counts=True)
+ScoreName = tuple[str, Source]  # with `COUNTS`, it names a metric and not a score
+
+
 class Extras(Struct, gc=False):
     """One request can bring most of a million, so those that lack a part share one empty value."""
 
-    values: dict[int, float]
+    values: dict[str, float | str]  # by field: the units as text, and the others as numbers
     left_out: tuple[str, ...] = ()  # the fields that could not be used
-    scores: Mapping[str, Sequence[float]] = MappingProxyType({})  # one value a name, or one for each summed event
+    scores: Mapping[ScoreName, float] = MappingProxyType({})
     metric: str = ""  # what a counts event counted
-    has_outcome: bool = True
-    is_counts: bool = False
-    is_unusable: bool = False  # it stands for a rejected event
-    sources: Mapping[str, Source] = MappingProxyType({})  # of the scores that came with a pass or a fail
 
 
 def is_blank(value: object) -> bool:
     return value is UNSET or value is None or value != value or (isinstance(value, str) and not value.strip())
 
 
-def user_field(fields: Fields) -> str:
-    """The first of `USER_FIELDS` that is not blank, or the empty string."""
-    for name in USER_FIELDS:
-        if (sent := getattr(fields, name)) is not None and not is_blank(sent):
-            return name
-    return ""
-
-
 def read_extras(fields: Fields, model: str, example_id: str, length: int) -> Extras:
     is_counts = fields.successes is not None or fields.failures is not None
-    extras = Extras({}, is_counts=is_counts)
-    is_answer = bool(model) and not is_counts
-
-    for field, key, applies in (
-        ("unit_id", UNIT, True),
-        ("probability", PROBABILITY, is_answer),
-        ("certainty", CERTAINTY, is_answer),
-        ("audited", AUDITED, is_answer and bool(example_id)),
-    ):
+    extras, is_answer = Extras({}), bool(model) and not is_counts
+    for field in (*UNIT_FIELDS, "probability", "certainty", "audited"):
         if (sent := getattr(fields, field)) is not None and not is_blank(sent):
-            if applies and (value := _value(key, sent, length)) is not None:
-                extras.values[key] = value
+            applies = field in UNIT_FIELDS or (is_answer and (field != "audited" or example_id))
+            if applies and (value := _value(field, sent, length)) is not None:
+                extras.values[field] = value
             else:
                 extras.left_out += (field,)
     if isinstance(fields.scores, dict) and is_answer:
@@ -76,12 +80,11 @@ def read_extras(fields: Fields, model: str, example_id: str, length: int) -> Ext
     return extras
 
 
-def _value(key: int, sent: object, length: int) -> float | None:
+def _value(field: str, sent: object, length: int) -> float | str | None:
     try:
-        if key == UNIT:
-            # Half a hash, since every example stores it: a collision would only join two units.
-            return int.from_bytes(digest(as_name(sent, "unit_id", length))[:8])
-        if key == AUDITED:
+        if field in UNIT_FIELDS:
+            return as_name(sent, field, length)
+        if field == "audited":
             return as_correct(sent)
         number = as_score(sent, "a probability")
     except BadEvent:
@@ -90,26 +93,22 @@ def _value(key: int, sent: object, length: int) -> float | None:
 
 
 def _read_scores(sent: dict[object, object], extras: Extras, length: int) -> None:
-    scores: dict[str, Sequence[float]] = {}
-    left_out, sources = [], {}
+    scores, left_out = {}, []
     for key, value in sent.items():
         if value is None or value == "":  # as schemas with nullable fields and tables send a score that is absent
             continue
         if not (name := _name(key, length)):
             left_out.append("scores")
             continue
+        source = LABELS if isinstance(value, str) and as_pass(value) is not None else VALUES
         if isinstance(value, Judged):
             ends, passed, value = (float(value.value),) * 2, value.passed, value.value
-            sources[name] = Source(has_values=True, passing=ends if passed else None, failing=None if passed else ends)
-        elif isinstance(value, str) and as_pass(value) is not None:
-            sources[name] = _LABELLED
+            source = Source(has_values=True, passing=ends if passed else None, failing=None if passed else ends)
         try:
-            scores[name] = (as_score(value, "a score"),)
+            scores[name, source] = as_score(value, "a score")
         except BadEvent:
             left_out.append(f"scores.{name[:_SHOWN]}")
     extras.scores, extras.left_out = scores, (*extras.left_out, *left_out)
-    if sources:
-        extras.sources = sources
 
 
 def _name(sent: object, length: int) -> str:
@@ -117,3 +116,7 @@ def _name(sent: object, length: int) -> str:
         return as_name(sent, "a name", length)
     except BadEvent:
         return ""
+
+
+def _hull(a: tuple[float, float] | None, b: tuple[float, float] | None) -> tuple[float, float] | None:
+    return (min(a[0], b[0]), max(a[1], b[1])) if a and b else a or b

@@ -47,3 +47,4 @@ FIELD_NAMES = Fields.__struct_fields__
 OPTIONAL_FIELDS = FIELD_NAMES[FIELD_NAMES.index("error") :]
 # Each shows that outcomes come in groups, and can be made the unit. The widest group is first.
 USER_FIELDS = FIELD_NAMES[FIELD_NAMES.index("user_id") :]
+UNIT_FIELDS = "unit_id", *USER_FIELDS

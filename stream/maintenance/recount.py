@@ -3,23 +3,23 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from storage import due, examples, schemes
-from storage.database import Connection, tables
+from storage.database import Connection
 from storage.errors import Conflict
+from storage.examples import deadlines, states
 from storage.experiments import names
+from storage.experiments.definitions import move_cursor, recount_cursors
 from storage.experiments.names import Experiment
 from storage.publishing import leases
-from stream.catalog import Catalog, load_catalogs
-from stream.changes import Changes
+from stream.aggregation.catalog import Catalog, load_catalogs
+from stream.aggregation.changes import Changes
+from stream.aggregation.definitions import Definitions, read_definitions
+from stream.aggregation.draft import OF_EXAMPLES, OF_UNITS, Draft
+from stream.aggregation.merging import settle_examples
+from stream.aggregation.rules import Rules
 from stream.commit import Committer
-from stream.definitions import Definitions, cut_classes
 from stream.maintenance.retention import Progress, repeat
-from stream.merging import settle_examples
-from stream.rules import Rules
 
 PUBLISHER = "publisher"  # the lease of the process whose settings lead
-_PIECE = 2000
-_EXAMPLES, _UNITS = b"e", b"u"  # a cursor is one of these and the last key done
 
 
 def catch_up(committer: Committer, ids: Collection[int] | None = None, *, leading: bool = False) -> Progress:
@@ -30,7 +30,7 @@ def catch_up(committer: Committer, ids: Collection[int] | None = None, *, leadin
     adopt(committer, ids, leading=leading)
     database = committer.database
     with database.read() as snapshot:
-        is_recounting, is_due = bool(schemes.recount_cursors(snapshot)), due.is_any_due(snapshot, committer.clock())
+        is_recounting, is_due = bool(recount_cursors(snapshot)), deadlines.is_any_due(snapshot, committer.clock())
     if is_due:
         yield from repeat(database, "defaulted", partial(_label_some, committer))
     if is_recounting:
@@ -38,7 +38,7 @@ def catch_up(committer: Committer, ids: Collection[int] | None = None, *, leadin
 
 
 def adopt(committer: Committer, ids: Collection[int] | None = None, *, leading: bool = False) -> None:
-    """Make the schemes of these experiments (None: all) what their rules ask for. It recounts nothing itself.
+    """Make the definitions of these experiments (None: all) what their rules ask for. It recounts nothing itself.
 
     The rules of the publisher and of a change of settings are `leading`. Others give way to a running publisher, so
     that two processes with different settings never take turns to change a definition.
@@ -49,58 +49,52 @@ def adopt(committer: Committer, ids: Collection[int] | None = None, *, leading: 
             return
         experiments = names.all_experiments(snapshot, ids)
         rules = committer.rules_of(snapshot, [own.name for own in experiments]) if experiments else {}
-        stored = schemes.read_schemes(snapshot, [own.id for own in experiments])
+        stored = read_definitions(snapshot, [own.id for own in experiments])
     for experiment in experiments:
         if _is_behind(stored[experiment.id], rules[experiment.name], committer, now, leading):
             for _ in repeat(committer.database, "", partial(_adopt_one, committer, experiment, leading)):
                 pass
 
 
-def _is_behind(scheme: schemes.Scheme, rules: Rules, committer: Committer, now: float, leading: bool) -> bool:
-    """A trial on a copy, which needs no lock and no names."""
-    known = dict(scheme.tokens)
-    if scheme.cuts:
-        known |= dict(zip(cut_classes(scheme.cuts[-1].positive), scheme.cuts[-1].classes, strict=True))
-    trial = Definitions(scheme, {})
-    trial.follow(rules, lambda text: known.get(text, 0), committer.limits, now, leading=leading)
-    return trial.is_changed()
+def _is_behind(definitions: Definitions, rules: Rules, committer: Committer, now: float, leading: bool) -> bool:
+    """A trial, which needs no lock and no names."""
+    trial = Draft(definitions, lambda text: definitions.tokens.get(text, 0), {}, committer.limits, now)
+    trial.follow(rules, leading=leading)
+    return trial.new != definitions
 
 
 def _adopt_one(committer: Committer, experiment: Experiment, leading: bool, transaction: Connection) -> int:
     names.lock_names(transaction)
     for catalog in _catalogs(transaction, committer, [experiment.id]):
-        now, token_of = committer.clock(), partial(catalog.named_token, limits=committer.limits)
-        catalog.definitions.follow(catalog.rules, token_of, committer.limits, now, leading=leading)
+        catalog.revise(committer.limits, now := committer.clock()).follow(catalog.rules, leading=leading)
         catalog.save_names(transaction)
         Changes(now, by_events=False).write(transaction, [catalog])
     return 0
 
 
 def _recount_some(committer: Committer, transaction: Connection) -> int:
-    cursors = schemes.recount_cursors(transaction)
+    cursors = recount_cursors(transaction)
     for catalog in _catalogs(transaction, committer, sorted(cursors)[:1]):
         cursor, changes = cursors[catalog.id], Changes(committer.clock(), by_events=False)
-        stage, own = cursor[:1] or _EXAMPLES, changes.of(catalog)
-        table = tables.examples if stage == _EXAMPLES else tables.units
-        page = examples.page_of_states(transaction, catalog.id, cursor[1:], _PIECE, table)
-        keys = list(page)[: examples.fitting(map(len, page.values()))]
-        if stage == _EXAMPLES:
+        stage, own = cursor[:1], changes.of(catalog)
+        table = states.EXAMPLES if stage == OF_EXAMPLES else states.UNITS
+        keys, is_last = states.page_of_keys(transaction, table, catalog.id, cursor[1:])
+        if stage == OF_EXAMPLES:
             settle_examples(transaction, keys, own)
         else:
-            own.units = {key: {} for key in keys}
+            own.recounted_units = keys
         changes.write(transaction)
-        if schemes.recount_cursors(transaction).get(catalog.id) != cursor:
+        if recount_cursors(transaction).get(catalog.id) != cursor:
             raise Conflict("another process is recounting this experiment")
-        is_last = len(keys) == len(page) < _PIECE
-        following = stage + keys[-1] if not is_last else _UNITS if stage == _EXAMPLES else None
-        schemes.move_cursor(transaction, catalog.id, following, catalog.definitions.scheme.generation)
+        following = stage + keys[-1] if not is_last else OF_UNITS if stage == OF_EXAMPLES else None
+        move_cursor(transaction, catalog.id, following, catalog.definitions.generation)
         return max(len(keys), 1)
     return 0
 
 
 def _label_some(committer: Committer, transaction: Connection) -> int:
     changes = Changes(now := committer.clock(), by_events=False)
-    taken = due.take_due(transaction, now)
+    taken = deadlines.take_due(transaction, now)
     for catalog in _catalogs(transaction, committer, taken):
         settle_examples(transaction, taken[catalog.id], changes.of(catalog))
     changes.write(transaction)

@@ -7,16 +7,17 @@ from contextlib import suppress
 from functools import partial
 
 from storage import expiry
-from storage.aggregates.buckets import MINUTE
+from storage.aggregates.buckets import HOUR, MINUTE
 from storage.database import Connection, Database
-from storage.deltas import Deltas, add_deltas, touch_experiments
 from storage.errors import Conflict
+from storage.examples.states import EXAMPLES, UNITS, StateTable, take_expired
 from storage.experiments import names
-from storage.schemes import recount_cursors
-from stream.catalog import load_catalogs
-from stream.kept import forget_expired
-from stream.states import STATE_KINDS, StateKind
-from stream.tally import spread
+from storage.experiments.definitions import recount_cursors
+from storage.experiments.locks import touch_experiments
+from stream.aggregation.changes import write_deltas
+from stream.aggregation.definitions import read_definitions
+from stream.aggregation.deltas import Deltas, add_states
+from stream.aggregation.samples import forget_expired
 
 Progress = Iterator[tuple[str, int]]  # after each transaction: what was removed, and how many
 
@@ -24,16 +25,15 @@ Progress = Iterator[tuple[str, int]]  # after each transaction: what was removed
 def prune(database: Database, now: float, *, examples: float, minutes: float, hours: float, rejects: float) -> Progress:
     """Remove what is older than the given ages, in seconds. The caller may stop at any step."""
     yield from purge(database)
-    for kind in STATE_KINDS:
-        yield from repeat(database, kind.table.name, _Expiry(kind, now - examples))
+    for what, table in (("examples", EXAMPLES), ("units", UNITS)):
+        yield from repeat(database, what, _Expiry(table, now - examples))
     with database.read() as snapshot:
         experiments = names.all_experiments(snapshot)
     for experiment in experiments:
-        for fine in expiry.FINE_BUCKETS:
-            cutoff = now - (minutes if fine.resolution == MINUTE else hours)
+        for resolution, cutoff in ((MINUTE, now - minutes), (HOUR, now - hours)):
             if experiment.created <= cutoff:
                 with suppress(Conflict):  # it has just been deleted
-                    yield from _expire_buckets(database, experiment.id, fine, cutoff)
+                    yield from _expire_buckets(database, experiment.id, resolution, cutoff)
     yield from repeat(database, "rejects", partial(expiry.drop_rejects, cutoff=now - rejects, now=now))
     yield from repeat(database, "notices", partial(expiry.drop_notices, cutoff=now - rejects))
     yield from repeat(database, "bookkeeping", partial(expiry.drop_bookkeeping, now=now))
@@ -47,11 +47,12 @@ def purge(database: Database) -> Progress:
 class _Expiry:
     """Moves what expired examples or units contribute from the rows that states explain to those that they do not."""
 
-    def __init__(self, kind: StateKind, cutoff: float) -> None:
-        self._kind, self._cutoff, self._created_from = kind, cutoff, float("-inf")
+    def __init__(self, table: StateTable, cutoff: float) -> None:
+        self._table, self._cutoff = table, cutoff
+        self._created_from: int | None = None
 
     def __call__(self, transaction: Connection) -> int:
-        expired = expiry.take_expired(transaction, self._kind.table, self._cutoff, self._created_from)
+        expired = take_expired(transaction, self._table, self._cutoff, self._created_from)
         if not expired:
             return 0
         states: dict[int, dict[bytes, bytes]] = defaultdict(dict)
@@ -62,27 +63,28 @@ class _Expiry:
             raise Conflict("a recount began while examples were expiring")
         # Moving is no write by an event, so it must not make the buckets any younger than their examples.
         deltas, written = Deltas(), max(one.updated for one in expired)
-        for experiment, catalog in load_catalogs(transaction, states).items():
-            for tally in self._kind.contributions(states[experiment].values(), catalog.definitions):
-                spread({part: -amount for part, amount in tally.items()}, experiment, deltas, stateful=True)
-                spread(tally, experiment, deltas, stateful=False)
-                add_deltas(transaction, deltas, written)
+        definitions = read_definitions(transaction, states)
+        for experiment, own in states.items():
+            for _ in add_states(
+                deltas, experiment, self._table, own, definitions[experiment], [(-1, True), (1, False)]
+            ):
+                if deltas.is_full():
+                    write_deltas(transaction, deltas, definitions, written)
+        write_deltas(transaction, deltas, definitions, written)
         forget_expired(transaction, states)
         self._created_from = max(one.created for one in expired)
         return len(expired)
 
 
-def _expire_buckets(database: Database, experiment: int, fine: expiry.FineBuckets, cutoff: float) -> Progress:
+def _expire_buckets(database: Database, experiment: int, resolution: int, cutoff: float) -> Progress:
     while True:
         with database.read() as snapshot:
-            runs = list(expiry.expired_buckets(snapshot, experiment, fine, cutoff))
+            runs = expiry.expired_buckets(snapshot, experiment, resolution, cutoff)
         if not runs:
             return
         for run in runs:
-            yield (
-                "buckets",
-                _step(database, partial(expiry.drop_buckets, experiment=experiment, fine=fine, cutoff=cutoff, run=run)),
-            )
+            drop = partial(expiry.drop_buckets, experiment=experiment, resolution=resolution, cutoff=cutoff, run=run)
+            yield "buckets", _step(database, drop)
 
 
 def repeat(database: Database, what: str, piece: Callable[[Connection], int]) -> Progress:

@@ -1,24 +1,31 @@
-"""Checking the counts against the example states, and against each other."""
+"""Checking the counts against the states of examples and units, and against each other."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby
+from typing import Any
 
-import msgspec
+import numpy as np
 
-from storage import audit, examples, sheets
+from storage.aggregates import reading, store, totals
 from storage.aggregates.buckets import ALL_TIME, DAY, HOUR, MINUTE, OVERALL
-from storage.database import Connection, tables
-from storage.database.tables import STATEFUL
-from storage.deltas import Deltas, key_columns, value_columns
+from storage.aggregates.store import LINE_KEYS, STATEFUL
+from storage.arrays import Ints, summed
+from storage.database import Connection
+from storage.examples.states import EXAMPLES, UNITS, scan_states
 from storage.experiments import names
 from storage.experiments.names import MODEL, SEGMENT, Experiment
-from storage.expiry import LASTING, PASSING
-from stream.catalog import load_catalogs
+from storage.expiry import is_lasting
+from storage.packing import unpack
+from stream.aggregation.definitions import read_definitions
+from stream.aggregation.deltas import Deltas, add_states
+from stream.aggregation.statistics import ACCURACY, BUILT_IN
+from stream.aggregation.statistics.outcomes import model_counts
 from stream.events.values import shown
-from stream.states import EXAMPLES, STATE_KINDS
-from stream.tally import spread
 
 _RESOLUTIONS = {ALL_TIME: "all time", MINUTE: "minutes", HOUR: "hours", DAY: "days"}
+_PARTS = "", " of pairs", " of units", " of units' pairs"
+_Key = tuple[int, ...]
 
 
 class Verification:
@@ -27,89 +34,92 @@ class Verification:
     def __init__(self, snapshot: Connection, experiment: Experiment) -> None:
         self.examples = 0
         self._snapshot, self._experiment = snapshot, experiment
+        self._definitions = read_definitions(snapshot, [experiment.id])[experiment.id]
         stored = names.read_names(snapshot, [experiment.id], MODEL, SEGMENT)[experiment.id]
         self._names = {(name.kind, name.number): f"{name.key}={name.value}".removeprefix("=") for name in stored}
-        self.differences = [*self._against_states(), *self._across_resolutions(), *self._sheets_across_resolutions()]
+        self._expected: dict[_Key, bytes] = {}  # the rows that the states give
+        self._widths: dict[_Key, int] = {}  # by statistic and part
+        self.differences = [*self._recompute(), *self._check_rows()]
+        self.differences = self.differences or list(self._check_totals())
 
-    def _against_states(self) -> Iterator[str]:
-        recomputed, number = Deltas(), self._experiment.id
-        definitions = load_catalogs(self._snapshot, [number])[number].definitions
-        packed: dict[sheets.Key, bytes] = {}
-        for kind in STATE_KINDS:
-            for states in examples.scan_states(self._snapshot, number, kind.table):
-                self.examples += sum(map(bool, states)) if kind is EXAMPLES else 0
+    def _recompute(self) -> Iterator[str]:
+        deltas = Deltas()
+        for table, one in ((EXAMPLES, "an example"), (UNITS, "a unit")):
+            for page in scan_states(self._snapshot, table, self._experiment.id):
+                self.examples += sum(map(bool, page.values())) if table is EXAMPLES else 0
                 try:
-                    for tally in kind.contributions(states, definitions):
-                        spread(tally, number, recomputed, stateful=True)
-                        _gather(recomputed.sheets, packed)
-                except msgspec.DecodeError as error:
-                    yield f"{'an example' if kind is EXAMPLES else 'a unit'}'s state cannot be read: {error}"
-        for table, expected in recomputed.rows.items():
-            stored = audit.stateful_rows(self._snapshot, table, self._experiment.id)
-            zeros = [0] * len(value_columns(table))
-            for key in sorted(stored.keys() | expected.keys()):
-                if (has := stored.get(key, zeros)) != (wants := expected.get(key, zeros)):
-                    place = self._place(dict(zip(key_columns(table)[1:-1], key[1:-1], strict=True)))
-                    columns = "/".join(value_columns(table))
-                    yield f"{table.name} {place}: {columns} are {has}, but the examples give {wants}"
-        stateful = dict(sheets.scan_sheets(self._snapshot, number, tables.sheets.c.stateful == STATEFUL))
-        for own in sorted(stateful.keys() | packed.keys()):
-            if stateful.get(own, b"") != packed.get(own, b""):
-                yield f"{self._sheet(own)}: it is not what the examples give"
+                    for _ in add_states(deltas, self._experiment.id, table, page, self._definitions, [(1, True)]):
+                        if deltas.is_full():
+                            self._expect(deltas)
+                except ValueError as error:
+                    yield f"{one}'s state cannot be read: {error}"
+        self._expect(deltas)
 
-    def _sheets_across_resolutions(self) -> Iterator[str]:
-        complete = [DAY, HOUR] if self._experiment.hours_from is None else [DAY]
-        stored = sheets.scan_sheets(self._snapshot, self._experiment.id)
-        for series, members in groupby(stored, lambda own: own[0]._replace(resolution=0, bucket=0, stateful=0)):
-            sums: dict[sheets.Key, bytes] = {}
+    def _expect(self, deltas: Deltas) -> None:
+        for keys, width, cells in store.rows_after(deltas.take(), lambda keys: self._expected):
+            self._expected.update(zip(keys, cells, strict=True))
+            self._widths.update((key[2:4], width) for key in keys)
+
+    def _check_rows(self) -> Iterator[str]:
+        rows = reading.scan_rows(self._snapshot, self._experiment.id)
+        for series, members in groupby(rows, lambda row: tuple(row[2:5])):
             try:
-                for key, packed in members:
-                    lines = sheets.unpack(packed, sheets.KINDS[key.kind])
-                    _gather({series._replace(resolution=key.resolution): [lines]}, sums)
-            except (ValueError, TypeError):
-                yield f"{self._sheet(series)}: one of its sheets cannot be read"
-                continue
-            for resolution in complete:
-                if sums.get(series._replace(resolution=resolution), b"") != sums.get(series, b""):
-                    yield f"{self._sheet(series)}: its {_RESOLUTIONS[resolution]} do not add up to it"
+                yield from self._check_series(series, list(members))
+            except ValueError as error:
+                yield f"{self._place(*series)}: a row cannot be read: {error}"
+        for key, cells in self._expected.items():
+            yield from self._against_states(key, self._widths[key[2:4]], b"", cells)
 
-    def _sheet(self, key: sheets.Key) -> str:
-        table = sheets.KINDS[key.kind]
-        place = {name: value for name, value in key._asdict().items() if name in key_columns(table)[1:-1]}
-        return f"the sheet of {table.name} {self._place(place)}"
-
-    def _across_resolutions(self) -> Iterator[str]:
+    def _check_series(self, series: _Key, rows: list[Any]) -> Iterator[str]:
         """Events without ids leave no state, but their minutes, hours and days must still add up to their totals."""
-        experiment = self._experiment
-        for table in (*LASTING, *PASSING):
-            keys, zeros = audit.series_columns(table), [0] * len(value_columns(table))
-            for key, sums in audit.sums_by_resolution(self._snapshot, table, experiment.id).items():
-                overall, total = key[keys.index("segment")] == OVERALL, sums.get(ALL_TIME, zeros)
-                lasting = overall and table in LASTING
-                complete = {
-                    DAY: True,
-                    HOUR: lasting or experiment.hours_from is None,
-                    MINUTE: lasting or (overall and experiment.minutes_from is None),
-                }
-                for resolution, is_complete in complete.items():
-                    if is_complete and (found := sums.get(resolution, zeros)) != total:
-                        place = self._place(dict(zip(keys, key, strict=True)))
-                        yield f"{table.name} {place}: its {_RESOLUTIONS[resolution]} add up to {found}, not {total}"
+        by_resolution, width = defaultdict(list), rows[0].width
+        for *key, _, cells in rows:
+            by_resolution[key[1]].append(cells)
+            if key[-1] == STATEFUL:
+                yield from self._against_states(tuple(key), width, cells, self._expected.pop(tuple(key), b""))
+        experiment, lasting = self._experiment, is_lasting(*series)
+        complete = {
+            DAY: True,
+            HOUR: lasting or experiment.hours_from is None,
+            MINUTE: lasting or (series[2] == OVERALL and experiment.minutes_from is None),
+        }
+        for resolution in (resolution for resolution, is_complete in complete.items() if is_complete):
+            if excess := self._excess(by_resolution[resolution], by_resolution[ALL_TIME], width):
+                yield f"{self._place(*series)}: its {_RESOLUTIONS[resolution]} differ from all time by {excess}"
 
-    def _place(self, key: dict[str, int]) -> str:
-        parts = []
-        for column, number in key.items():
-            name = self._names.get((column.removesuffix("_a").removesuffix("_b"), number))
-            if column == "resolution":
-                parts.append(_RESOLUTIONS.get(number, str(number)))
-            elif number or column not in {"segment", "bucket"}:
-                parts.append(f"{column} {number if name is None else shown(name)}")
-        return f"({', '.join(parts)})"
+    def _against_states(self, key: _Key, width: int, has: bytes, wants: bytes) -> Iterator[str]:
+        if has != wants and (excess := self._excess([has], [wants], width)):
+            _, resolution, statistic, part, segment, bucket, _ = key
+            when = f"{_RESOLUTIONS.get(resolution, resolution)}{f' from {bucket}' * bool(resolution)}"
+            yield f"{self._place(statistic, part, segment)}, {when}: it differs from what the states give by {excess}"
 
+    def _check_totals(self) -> Iterator[str]:
+        """The views have totals of their own."""
+        number = self._experiment.id
+        counted = model_counts(self._snapshot, [number])[number, OVERALL]
+        scored = Counter({model: own.scored for model, own in counted.items()})
+        sizes = totals.read_sizes(self._snapshot, number)
+        shown_in_views = Counter({model: n for (statistic, model), n in sizes.items() if statistic == ACCURACY})
+        for model in scored.keys() | shown_in_views.keys():
+            if scored[model] != shown_in_views[model]:
+                yield f"the views count {shown_in_views[model]} outcomes of {self._model(model)}, not {scored[model]}"
 
-def _gather(additions: sheets.Additions, into: dict[sheets.Key, bytes]) -> None:
-    """Move them into packed sheets, which take an eighth of the memory."""
-    for key, parts in additions.items():
-        table = sheets.KINDS[key.kind]
-        into[key] = sheets.pack(sheets.total([sheets.unpack(into.get(key, b""), table), *parts], table))
-    additions.clear()
+    def _excess(self, has: list[bytes], wants: list[bytes], width: int) -> str:
+        """The first line in which the sums of these rows differ, if any."""
+        lines, taken = (unpack(own, LINE_KEYS + width)[0] for own in (has, wants))
+        taken[LINE_KEYS:] *= -1
+        left: Ints = summed(np.concatenate((lines, taken), axis=1), LINE_KEYS)
+        if not left.size:
+            return ""
+        model, other, cell, *amounts = left[:, 0].tolist()
+        return (
+            f"{amounts} in cell {cell} of {' and '.join(map(self._model, filter(None, (model, other)))) or 'no model'}"
+        )
+
+    def _model(self, number: int) -> str:
+        return shown(self._names.get((MODEL, number), number))
+
+    def _place(self, statistic: int, part: int, segment: int) -> str:
+        known = BUILT_IN | {number: own.measure for number, own in self._definitions.statistics.items()}
+        where = f" in {shown(self._names.get((SEGMENT, segment), segment))}" if segment != OVERALL else ""
+        return f"{known.get(statistic, statistic)!r}{_PARTS[part]}{where}"

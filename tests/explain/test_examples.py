@@ -27,7 +27,7 @@ def listed(team, model="b", **params):
 
 def stored(team):
     with team.runtime.database.read() as snapshot:
-        return b"".join(snapshot.execute(text("SELECT lists FROM kept_examples")).scalars())
+        return b"".join(snapshot.execute(text("SELECT lists FROM failure_samples")).scalars())
 
 
 def test_the_list_equals_one_worked_out_from_all_events(database):

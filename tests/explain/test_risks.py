@@ -6,7 +6,7 @@ from sklearn.naive_bayes import CategoricalNB
 
 from betawatch.experiments.totals import Totals
 from betawatch.explain.risks import Risks
-from storage.counts import Counts
+from stream.aggregation.statistics.outcomes import Counts
 
 SIZES = {"country": 40, "device": 4, "plan": 3}
 

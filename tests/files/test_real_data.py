@@ -10,9 +10,9 @@ import pytest
 
 from betawatch.results.reading import Query, read_result
 from betawatch.settings import Settings
-from storage import counts
 from storage.database import Database
 from storage.experiments import names
+from stream.aggregation.statistics.confusions import confusion_counts
 
 # What a data set needs beyond its files, and the names that betawatch gives where the truth has a placeholder.
 FLAGS = {
@@ -107,7 +107,7 @@ def confusion(snapshot, model):
         own.number for own in names.read_names(snapshot, [experiment], names.MODEL)[experiment] if own.value == model
     ]
     classes, table = names.class_names(snapshot, experiment) | {names.NO_ANSWER: ""}, {}
-    for (label, prediction), n in counts.confusion_counts(snapshot, experiment, number).items():
+    for (label, prediction), n in confusion_counts(snapshot, experiment, number).items():
         table.setdefault(classes[label], {})[classes[prediction]] = n
     return table
 

@@ -243,7 +243,7 @@ def test_a_batch_that_fails_is_made_smaller_and_a_record_that_fails_alone_is_set
         def commit(self, fill, **options):
             def fill_or_fail(batch):
                 fill(batch)
-                if batch.accepted > 20 or any(event.model == "poison" for event in batch.events):
+                if batch.accepted > 20 or any(kind.model == "poison" for kind in batch.columns().kinds.values):
                     raise failure
 
             return super().commit(fill_or_fail, **options)

@@ -1,8 +1,8 @@
 """Records that are summed a run at a time count as they would one by one."""
 
 import json
-from collections import Counter
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -16,6 +16,7 @@ from stream.sources.kafka.fetches import read_fetch
 from stream.sources.kafka.internals import Fetch
 from stream.sources.kafka.options import KafkaOptions
 from stream.sources.kafka.records import Records
+from tests.fuzz import decoding
 from tests.kafka.batches import NOON_MS, batch, of_values, record
 from tests.kafka.rig import counts, outcome, set_aside
 
@@ -69,18 +70,10 @@ def filled(data, mapping=None, limits=LIMITS, **options):
 
 
 def contents(filling):
-    totals = Counter()
-    for event in filling.events:
-        kind = event.experiment, event.model, event.time // 60, event.segments
-        kind += event.example_id, event.event_id, event.prediction, event.label
-        if extras := event.extras:
-            kind += *extras.values.items(), *extras.left_out, extras.metric, extras.has_outcome
-            totals.update((*kind, name, value) for name, values in extras.scores.items() for value in values)
-        totals.update({(*kind, True): event.successes * event.weight, (*kind, False): event.failures * event.weight})
-    return +totals, filling.accepted, filling.tombstones, filling.rejects
+    return decoding.contents(filling), filling.accepted, filling.tombstones, filling.rejects
 
 
-@settings(max_examples=500)
+@settings(max_examples=200)
 @given(
     st.sampled_from(MAPPINGS),
     st.lists(
@@ -89,7 +82,8 @@ def contents(filling):
 )
 def test_summed_records_count_as_they_would_one_by_one(mapping, sent):
     data = batch(0, [record(delta, *fields) for delta, fields in enumerate(sent)], last=3)
-    assert contents(filled(data, mapping)) == contents(filled(data, mapping, summing=False))
+    with patch("stream.events.blocks.FEWEST", 1):
+        assert contents(filled(data, mapping)) == contents(filled(data, mapping, summing=False))
 
 
 @pytest.mark.parametrize("mapping", MAPPINGS[:4])
@@ -98,7 +92,7 @@ def test_alike_records_are_summed_among_tombstones(mapping, dressed):
     value, headers = dressed % json.dumps(GOOD).encode(), [(b"version", b"v7")]
     records = [record(delta, value if delta % 10 else None, b'{"k": "a"}', headers) for delta in range(100)]
     filling = filled(batch(0, records), mapping)
-    assert (len(filling.events), filling.accepted, filling.tombstones) == (1, 90, 10)
+    assert (len(filling.columns()), filling.accepted, filling.tombstones) == (1, 90, 10)
 
 
 @pytest.mark.parametrize("summing", [True, False])

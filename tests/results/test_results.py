@@ -9,7 +9,7 @@ import pytest
 
 from betawatch.errors import BadInput
 from betawatch.service import checkpointing
-from storage import sums
+from stream.aggregation import sums
 from tests.rig import DAY, HOUR, MINUTE, NOON, Rig, pairs, summed, table
 
 

@@ -20,7 +20,7 @@ def test_a_commit_reads_only_its_own_examples_of_a_new_experiment(postgres, post
     with closing(Database(postgres_url)) as database, postgres.connect(postgres_url) as other:
         rig, fetched = Rig(database), []
         rig.send(*(one for n in range(earlier) for one in answers(f"old{n}", "a", range(600 // earlier))))
-        for table in ("examples", "units"):
+        for table in ("example_states", "unit_states"):
             other.execute(f"ALTER TABLE {table} SET (autovacuum_enabled = false)")
         other.execute("ANALYZE")
         rig.send(*answers("new", "a", range(3000)))
@@ -31,5 +31,5 @@ def test_a_commit_reads_only_its_own_examples_of_a_new_experiment(postgres, post
         rig.send(*answers("new", "b", range(2990, 3010)), before=note, after=note)
         assert rig.counts("new") == {"a": (3000, 0, 0), "b": (20, 0, 0)}
     before, after = fetched
-    for table in ("examples", "units"):
+    for table in ("example_states", "unit_states"):
         assert 10 <= after[table] - before[table] <= 100, table

@@ -18,8 +18,8 @@ from tests.servers import free_port
 
 
 def test_the_migrations_build_the_tables_that_the_code_uses(database):
-    for module in pkgutil.iter_modules(storage.__path__):
-        importlib.import_module(f"storage.{module.name}")
+    for module in pkgutil.walk_packages(storage.__path__, "storage."):
+        importlib.import_module(module.name)
     with database.read() as snapshot:
         assert compare_metadata(MigrationContext.configure(snapshot), metadata) == []
 

@@ -1,13 +1,18 @@
 import pytest
 
 
-@pytest.fixture(params=["rows", "sheets, in small pieces"])
+@pytest.fixture(params=["whole", "in small pieces"])
 def layout(request, monkeypatch):
-    """The second makes a few events take the paths that many models and huge batches take."""
-    if request.param != "rows":
-        for name in ("example.MODELS_IN_ROWS", "units.MODELS_IN_ROWS"):
-            monkeypatch.setattr(f"stream.{name}", 1)
-        for name in ("work.PIECE", "units.PIECE"):
-            monkeypatch.setattr(f"stream.{name}", 30)
-        monkeypatch.setattr("stream.merging._KINDS", 3)
-        monkeypatch.setattr("storage.sheets._AT_ONCE", 2)
+    """The second makes a few events take the paths that huge batches take."""
+    if request.param != "whole":
+        small = {
+            "stream.aggregation.work.PIECE": 12,
+            "stream.aggregation.work.HELD": 400,
+            "stream.aggregation.merging._PIECE": 20,
+            "stream.events.blocks.FEWEST": 1,
+            "storage.aggregates.store._PIECE": 900,
+            "storage.aggregates.reading._ROWS_AT_ONCE": 2,
+            "storage.arrays._FEW": 1,
+        }
+        for name, value in small.items():
+            monkeypatch.setattr(name, value)

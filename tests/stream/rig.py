@@ -1,13 +1,15 @@
 """A rig whose rules a test sets directly, and which reads the stored counts without the layers above."""
 
-from dataclasses import astuple
+from functools import reduce
 
-from storage import counts, schemes, sums
-from storage.aggregates.buckets import OVERALL
+from storage.aggregates.buckets import OVERALL, Span, without_span
 from storage.experiments import names, notices
-from storage.measures import Cells
+from stream.aggregation import sums
+from stream.aggregation.definitions import counted_measures
+from stream.aggregation.rules import Rules
+from stream.aggregation.statistics import Cells
+from stream.aggregation.statistics.outcomes import model_counts
 from stream.commit import Committer
-from stream.rules import Rules
 from tests.rig import Rig
 
 
@@ -36,23 +38,28 @@ class Ruled(Rig):
             return reader(snapshot, [number], [own], *arguments)[number, own], models
 
     def stored(self, segment=None):
-        found, models = self.read(counts.model_counts, segment=segment)
-        return {models[model]: own for model, own in found.items() if any(astuple(own))}
+        found, models = self.read(model_counts, segment=segment)
+        return {models[model]: own for model, own in found.items() if any(own)}
 
     def sums(self, measure, per_unit=False, segment=None, span=None):
-        found, models = self.read(sums.model_sums, span, measure, per_unit, segment=segment)
+        found, models = self.read(sums.model_sums, span, measure, self._within(per_unit, span), segment=segment)
         return {models[model]: own for model, own in found.items() if own.n}
 
     def means(self, measure, per_unit=False):
         return {model: (own.n, own.total / own.n) for model, own in self.sums(measure, per_unit).items()}
 
     def pair(self, a, b, measure, per_unit=False, segment=None, span=None):
-        found, models = self.read(sums.pair_sums, span, measure, per_unit, segment=segment)
+        found, models = self.read(sums.pair_sums, span, measure, self._within(per_unit, span), segment=segment)
         numbers = {name: number for number, name in models.items()}
-        return found.between(numbers.get(a, -1), numbers.get(b, -2))
+        a, b = numbers.get(a, -1), numbers.get(b, -2)
+        own = found.get((min(a, b), max(a, b)), sums.PairSums())
+        return own if a < b else sums.PairSums(own.n, own[1] + own.difference, -own.difference, own.squares, -own.cubes)
+
+    def _within(self, per_unit, span):
+        return tuple(reduce(without_span, self.rules.excluded, [span or Span()])) if per_unit else None
 
     def counting(self):
-        return self._of_experiment(schemes.counted_measures)
+        return self._of_experiment(counted_measures)
 
     def notices(self):
         return [own[:3] for own in self._of_experiment(notices.read_notices) if own.code != notices.LABEL_DELAYS]

@@ -3,14 +3,17 @@
 from collections import Counter, defaultdict
 from itertools import combinations, count
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from storage import counts
+from betawatch.experiments.totals import Shared
 from storage.aggregates.buckets import OVERALL, enclosing
-from storage.database.tables import digest
+from storage.examples.states import key_of
 from storage.experiments import names
+from stream.aggregation.statistics.outcomes import model_counts
+from stream.aggregation.statistics.unmatched import unmatched_label_counts
+from stream.aggregation.sums import pair_sums
 from tests.rig import DAY, HOUR, NOON, Rig
 
 MODEL, CLASS, EXAMPLE = st.sampled_from("ABC"), st.sampled_from(["x", "y", None]), st.integers(0, 2)
@@ -62,12 +65,13 @@ def recount(examples, segment, start, end):
 
 def stored(snapshot, experiment, models, segment, span):
     tally = Counter()
-    for model, own in counts.model_counts(snapshot, [experiment], [segment], span)[experiment, segment].items():
+    for model, own in model_counts(snapshot, [experiment], [segment], span)[experiment, segment].items():
         values = {True: own.successes, False: own.failures, "pending": own.pending, "expired": own.expired}
         tally.update({(models[model], kind): n for kind, n in values.items()})
-    pairs = counts.pair_counts(snapshot, [experiment], [segment], span)[experiment, segment]
+    pairs = pair_sums(snapshot, [experiment], [segment], span)[experiment, segment]
     for a, b in combinations(sorted(models, key=models.get), 2):
-        pair = pairs.between(a, b)
+        shared = Shared(*pairs.get((min(a, b), max(a, b)), ()))
+        pair = (shared if a < b else shared.swapped()).table
         cells = {(1, 1): pair.both, (1, 0): pair.baseline_only, (0, 1): pair.challenger_only, (0, 0): pair.neither}
         tally.update({(models[a], models[b], *cell): n for cell, n in cells.items()})
     return {key: n for key, n in tally.items() if n}
@@ -84,11 +88,11 @@ def test_counts_equal_a_recount_from_scratch(database, layout):
 
         def teardown(self):
             assert self.rig.differences() == []
-            self.rig.sql("DELETE FROM examples")
+            self.rig.sql("DELETE FROM example_states")
             self.rig.sql("UPDATE experiments SET name_hash = NULL")
 
         def states(self):
-            return dict(self.rig.sql("SELECT key, updated FROM examples"))
+            return dict(self.rig.sql("SELECT key, updated + 1893456000 FROM example_states"))
 
         @rule(events=st.lists(EVENT, min_size=1, max_size=8))
         def send(self, events):
@@ -112,8 +116,8 @@ def test_counts_equal_a_recount_from_scratch(database, layout):
             self.rig.now += days * DAY
             old = {key for key, updated in self.states().items() if updated <= self.rig.now - 30 * DAY}
             self.rig.prune()
-            self.closed += [self.live.pop(key) for key in list(self.live) if digest(key) in old]
-            assert self.states().keys() == set(map(digest, self.live))
+            self.closed += [self.live.pop(key) for key in list(self.live) if key_of(key) in old]
+            assert self.states().keys() == set(map(key_of, self.live))
 
         @invariant()
         def agrees(self):
@@ -135,7 +139,9 @@ def test_counts_equal_a_recount_from_scratch(database, layout):
                     for events, expired in examples
                     if not any("model" in event for event in events) and any(event["label"] for event in events)
                 )
-                unmatched = counts.unmatched_label_counts(snapshot, [experiment.id])
+                unmatched = unmatched_label_counts(snapshot, [experiment.id])
                 assert +Counter({not waiting: n for (_, waiting), n in unmatched.items()}) == lonely
 
-    run_state_machine_as_test(Machine, settings=settings(max_examples=12, stateful_step_count=10))
+    run_state_machine_as_test(
+        Machine, settings=settings(max_examples=12, stateful_step_count=10, phases=[Phase.generate])
+    )

@@ -5,6 +5,7 @@ import pytest
 from stream.events.batch import Batch
 from stream.events.fields import Origin
 from stream.events.limits import Limits
+from stream.events.reader import Says
 from tests.rig import DAY, NOON
 
 GOOD = b'{"model": "m", "correct": true}'
@@ -29,12 +30,12 @@ def reason(data, **limits):
 
 @pytest.mark.parametrize("sent", [True, 1, 1.0, "true", "TRUE", " Yes ", "1", "1.0"])
 def test_spellings_of_right(sent):
-    assert one(correct=sent).successes == 1
+    assert one(correct=sent).says == Says.RIGHT
 
 
 @pytest.mark.parametrize("sent", [False, 0, 0.0, "False", "no", "0", "0.0"])
 def test_spellings_of_wrong(sent):
-    assert one(correct=sent).failures == 1
+    assert one(correct=sent).says == Says.WRONG
 
 
 @pytest.mark.parametrize("sent", [None, float("nan"), "NaN", 0.5, 2, "", "maybe", [], {}])
@@ -53,12 +54,12 @@ def test_an_unclear_outcome_is_rejected_and_never_counts_as_wrong(sent):
 )  # fmt: skip
 def test_a_prediction_is_right_when_it_is_the_same_class(prediction, label, right):
     event = one(prediction=prediction, label=label)
-    assert (event.successes, event.failures) == (right, 1 - right)
+    assert (event.prediction == event.label) == right
 
 
 def test_correct_decides_beside_prediction_and_label_unless_it_is_null():
-    assert one(correct=False, prediction="a", label="a").failures == 1
-    assert one(correct=None, prediction="a", label="a").successes == 1
+    assert one(correct=False, prediction="a", label="a").says == Says.WRONG
+    assert one(correct=None, prediction="a", label="a").says == Says.PREDICTION
 
 
 @pytest.mark.parametrize(
@@ -73,7 +74,8 @@ def test_correct_decides_beside_prediction_and_label_unless_it_is_null():
 def test_spellings_of_one_moment(sent):
     assert one(correct=True, timestamp=sent).time == 1767225600
     twice = (json.dumps({"model": "m", "correct": True, "timestamp": sent}) + "\n").encode() * 2
-    assert [(event.time, event.successes) for event in read(twice).events] == [(1767225600, 2)]
+    [(_, block)] = read(twice * 4).blocks
+    assert (block.time.tolist(), block.weight.tolist()) == ([1767225600], [8])
 
 
 def test_dates_before_1970_work():

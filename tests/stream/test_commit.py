@@ -133,14 +133,28 @@ def test_a_stale_position_is_refused_and_writes_nothing(rig):
         assert rejects.count_rejects(snapshot) == 0
 
 
-def test_an_event_that_the_database_refuses_is_the_only_one_rejected(rig):
-    rig.send(summed("A", 1, 1))
-    rig.sql(f"UPDATE model_buckets SET successes = {2**60 - 10}")
-    receipt = rig.send(summed("A", 4, 4), summed("B", 1, 1), summed("A", 100, 100), summed("A", 6, 7))
+def test_an_event_that_the_database_refuses_is_the_only_one_rejected(rig, monkeypatch):
+    monkeypatch.setattr("storage.aggregates.store.MOST", 11)
+    receipt = rig.send(summed("A", 5, 5), summed("B", 1, 1), summed("A", 100, 100), summed("A", 6, 7))
     [(index, reject)] = receipt.rejected
     assert (receipt.accepted, index) == (3, 2)
     assert "the database refused" in reject.reason
-    assert sorted(rig.sql("SELECT model, successes, failures FROM model_counts")) == [("A", 2**60, 1), ("B", 1, 0)]
+    assert sorted(rig.sql("SELECT model, successes, failures FROM model_counts")) == [("A", 11, 1), ("B", 1, 0)]
+
+
+def test_counts_that_the_sums_cannot_hold_are_rejected_with_the_reason_in_one_transaction(rig):
+    most = rig.runtime.settings.limits.count
+    events = [summed("A", most - 1, most, metric="safe")] * 100 + [summed("B", most, most)] * 100
+    [(before,)] = rig.sql("SELECT max(number) FROM commits")
+    receipt = rig.send(*events)
+    assert [index for index, _ in receipt.rejected] == list(range(17, 100))
+    assert "past 17,592,186,044,416 outcomes" in receipt.rejected[0][1].reason
+    assert rig.sql("SELECT max(number) FROM commits") == [(before + 2,)]
+    assert sorted(rig.sql("SELECT model, metric, count FROM metric_values")) == [
+        ("A", "safe", 17 * most),
+        ("B", "accuracy", 100 * most),
+    ]
+    assert (rig.send(events[0]).accepted, rig.differences()) == (0, [])
 
 
 def test_names_past_a_limit_are_rejected_and_count_once_when_it_is_raised(database):
@@ -172,7 +186,7 @@ def test_a_flood_of_new_names_is_stored_in_few_rejects_and_loses_nothing(databas
 
 
 def test_a_batch_that_is_merged_in_slices_counts_the_same(rig, monkeypatch):
-    monkeypatch.setattr("stream.merging._SLICE", 10)
+    monkeypatch.setattr("stream.aggregation.merging._PIECE", 10)
     events = [*pairs(9, 5, 3, 1), *(summed("A", 1, 1, event_id=i) for i in range(7))]
     rig.send(*events, *events, summed("B", 0, 1))
     assert (rig.counts(), table(rig.comparison())) == ({"A": (21, 4, 0), "B": (12, 7, 0)}, (9, 5, 3, 1))

@@ -14,9 +14,9 @@ from betawatch.experiments.directions import directions_of, with_passes_good
 from betawatch.experiments.metrics import metrics_of
 from betawatch.experiments.subjects import read_subjects
 from betawatch.experiments.tallies import read_tallies
-from storage import schemes
 from storage.aggregates.buckets import OVERALL, Span
 from storage.experiments import names, notices
+from stream.aggregation.definitions import counted_measures
 from stream.events.fields import Origin
 from stream.sources.kafka.mapping import mapped_lines
 from stream.sources.kafka.options import TopicOptions
@@ -194,7 +194,7 @@ def test_an_evaluation_that_names_a_user_is_noticed_unless_its_conversation_is_t
 def test_passes_and_fails_give_a_score_its_direction(rig, evaluations, better):
     for one in evaluations:
         evaluate(rig, one)
-    assert directions_of(of_experiment(rig, schemes.counted_measures)).get("toxicity") == better
+    assert directions_of(of_experiment(rig, counted_measures)).get("toxicity") == better
 
 
 @pytest.mark.parametrize("declared", [{"better": "lower"}, {"range": [1, 5]}, {"at_most": 0.5}])
@@ -202,7 +202,7 @@ def test_passes_and_fails_give_a_score_its_direction(rig, evaluations, better):
 def test_a_pass_is_never_the_bad_outcome(rig, declared):
     def metric():
         own = metrics_of(rig.runtime.settings.defaults)["toxicity"]
-        return with_passes_good(own, of_experiment(rig, schemes.counted_measures))
+        return with_passes_good(own, of_experiment(rig, counted_measures))
 
     rig.under(metrics={"toxicity": declared})
     evaluate(rig, *[(None, "pass")] * 3, (None, "fail"))
@@ -215,4 +215,4 @@ def test_counts_of_passes_support_no_verdict_where_lower_is_better(rig):
     rig.under(metrics={"toxicity": {"better": "lower"}})
     rig.send(summed("A", 98, 100, metric="toxicity"))
     metric = metrics_of(rig.runtime.settings.defaults)["toxicity"]
-    assert "`successes`" in with_passes_good(metric, of_experiment(rig, schemes.counted_measures)).unfit
+    assert "`successes`" in with_passes_good(metric, of_experiment(rig, counted_measures)).unfit

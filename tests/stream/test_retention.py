@@ -22,7 +22,7 @@ def test_examples_expire_by_arrival_and_every_count_stays(rig):
     rig.now += 2 * DAY
     rig.prune()
     result = rig.result()
-    assert rig.sql("SELECT count(*) FROM examples") == [(0,)]
+    assert rig.sql("SELECT count(*) FROM example_states") == [(0,)]
     assert rig.counts() == {"A": (10, 1, 0), "B": (4, 2, 0)}
     assert table(rig.comparison()) == (3, 2, 1, 0)
     assert (result["models"]["A"]["expired"], result["models"]["A"]["coverage"]) == (1, 11 / 12)
@@ -54,7 +54,7 @@ def test_a_window_widens_to_the_buckets_that_are_left(rig):
         ("06-01T11:00", "06-01T12:00", (1, 1, 0, 0)),
         ("06-01T00:00", "06-02T00:00", (1, 1, 1, 0)),
     ]
-    assert rig.sql("SELECT count(*) FROM pair_buckets WHERE resolution IN (60, 3600)") == [(0,)]
+    assert rig.sql("SELECT count(*) FROM aggregates WHERE part = 1 AND resolution IN (60, 3600)") == [(0,)]
     assert rig.differences() == []
 
 
@@ -64,13 +64,12 @@ def test_a_correction_finds_its_buckets_however_short_their_retention(database):
     rig.now += DAY
     rig.prune()
     rig.send({"model": "B", "example_id": 0, "correct": False})
-    assert rig.sql("SELECT min(both_right) FROM pair_buckets") == [(0,)]
     assert table(rig.comparison(segment="k=v", window="2d")) == (0, 1, 0, 0)
     assert rig.differences() == []
 
 
 def test_pruning_goes_in_small_transactions(rig, monkeypatch):
-    monkeypatch.setattr(expiry, "PIECE", 4)
+    monkeypatch.setattr("storage.examples.states.PIECE", 4)
     rig.send(*pairs(10, 0, 0, 0), {"unusable": 1})
     rig.now += 31 * DAY
     steps = rig.prune()
@@ -81,10 +80,11 @@ def test_pruning_goes_in_small_transactions(rig, monkeypatch):
 @pytest.mark.parametrize(
     "damage",
     [
-        "UPDATE model_buckets SET successes = successes + 1 WHERE stateful = 1 AND resolution = 60",
-        "UPDATE model_buckets SET failures = 9 WHERE stateful = 0 AND resolution = 0",
-        "UPDATE pair_buckets SET bucket = 0 WHERE resolution = 3600",
-        "DELETE FROM examples",
+        "DELETE FROM aggregates WHERE origin = 1 AND resolution = 60",
+        "DELETE FROM aggregates WHERE origin = 0 AND resolution = 0",
+        "UPDATE aggregates SET bucket = 0 WHERE part = 1 AND resolution = 3600",
+        "UPDATE totals SET n = n + 1 WHERE model = 1",
+        "DELETE FROM example_states",
     ],
 )
 def test_verify_reports_damage(rig, damage):

@@ -2,14 +2,13 @@
 
 import random
 from collections import defaultdict
-from dataclasses import astuple
 from statistics import fmean
 
 import pytest
 
-from storage.measures import Accuracy, Brier, Cells, Score, Served
+from stream.aggregation.rules import Rules
+from stream.aggregation.statistics import Accuracy, Brier, Cells, Score, Served
 from stream.maintenance import recount
-from stream.rules import Rules
 from tests.rig import DAY, HOUR, NOON
 from tests.stream.rig import Ruled, recall
 
@@ -127,7 +126,7 @@ def with_one_unit_an_example(event):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_sums_equal_a_recount_from_scratch(database, layout, seed, monkeypatch):
-    monkeypatch.setattr(recount, "_PIECE", 3)
+    monkeypatch.setattr("storage.examples.states.PIECE", 3)
     draw = random.Random(seed)
     rig = Ruled(database, draw_rules(draw))
     by_id, alone, seen = defaultdict(list), [], []
@@ -144,17 +143,12 @@ def test_sums_equal_a_recount_from_scratch(database, layout, seed, monkeypatch):
                 by_id[event["example_id"]].append(event)
                 seen.append(event)
             else:
-                alone.append(event)
+                alone.append((event, threshold(rig.rules, event["model"])))
 
     for _ in range(4):
         send()
-        old, rig.rules = rig.rules, draw_rules(draw)
+        rig.rules = draw_rules(draw)
         rig.now += draw.choice([0, 3 * HOUR])
-        recut = {model for model in "AB" if threshold(old, model) != threshold(rig.rules, model)}
-        alone[:] = [
-            None if own and own["model"] in recut and "probability" in own and "prediction" not in own else own
-            for own in alone
-        ]
         # Events go on arriving in the middle of the recount.
         next(recount.catch_up(rig.committer, leading=True), None)
         send()
@@ -165,19 +159,23 @@ def test_sums_equal_a_recount_from_scratch(database, layout, seed, monkeypatch):
     assert not any(own.recounting for own in rig.counting().measures.values())
     for phase in ("live", "expired"):
         for measure, first in since.items():
-            if isinstance(measure, Brier) and None in alone:
-                continue  # it keeps what the old threshold's events gave it
-            events = [*by_id.values(), *([own] for own in alone[first:] if own)]
+            # What a threshold made of an event without an id counts only while its model has that threshold.
+            events = [*by_id.values()] + [
+                [own]
+                for own, was in alone[first:]
+                if not (measure.follows_threshold and "probability" in own and "prediction" not in own)
+                or was == threshold(rig.rules, own["model"])
+            ]
             examples = [answers(own, rig.rules, rig.now) for own in events]
             for per_unit, segment in ((False, None), (False, SEGMENT), (True, None), (True, SEGMENT)):
                 models, pair = expected(examples, measure, per_unit, segment)
                 found = rig.sums(measure, per_unit, segment)
                 assert found.keys() == models.keys(), (phase, measure, per_unit, segment)
                 for model, own in found.items():
-                    assert astuple(own)[:4] == pytest.approx(models[model], abs=2e-4), (phase, measure, per_unit)
-                assert astuple(rig.pair("A", "B", measure, per_unit, segment)) == pytest.approx(pair, abs=2e-4)
+                    assert own[:4] == pytest.approx(models[model], abs=2e-4), (phase, measure, per_unit)
+                assert rig.pair("A", "B", measure, per_unit, segment) == pytest.approx(pair, abs=2e-4)
         now, rig.now = rig.now, rig.now + 31 * DAY
         rig.prune()
         rig.now = now
-    assert rig.sql("SELECT (SELECT count(*) FROM examples) + (SELECT count(*) FROM units)") == [(0,)]
+    assert rig.sql("SELECT (SELECT count(*) FROM example_states) + (SELECT count(*) FROM unit_states)") == [(0,)]
     assert rig.differences() == []

@@ -14,11 +14,11 @@ from betawatch.formats import percent
 from betawatch.settings.alerts import AlertOptions
 from betawatch.stats.drop import ENOUGH_EVENTS, REFERENCE_DAYS, first_regular
 from betawatch.stats.mix import SHIFT_THRESHOLD, Shift, label_shift
-from storage import counts
 from storage.aggregates.buckets import DAY, EARLIEST, LATEST, OVERALL, Span, ceiling, floor
-from storage.counts import NO_ROWS, Series
 from storage.experiments import names
 from storage.publishing.alerts import NoteKey
+from stream.aggregation.statistics.confusions import class_series
+from stream.aggregation.statistics.outcomes import NO_ROWS, Series, model_series
 from stream.events.values import shown
 
 _COLUMNS = {"predictions": 2, "labels": 3}
@@ -37,7 +37,7 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
     classes = names.class_names(look.snapshot, owner)
     if not watched or max(classes) <= names.OTHER_CLASS:
         return
-    days = counts.model_series(look.snapshot, [owner], [OVERALL], DAY, Span())[owner, OVERALL]
+    days = model_series(look.snapshot, [owner], [OVERALL], DAY, Span())[owner, OVERALL]
     notes, log_threshold = look.recall("label_shift", _Note), log(SHIFT_THRESHOLD * (len(watched) + 1))
     # Every model is scored on labels from the same source, so one model's labels stand for all.
     witness = subject.baseline if subject.baseline in watched else min(watched)
@@ -58,8 +58,7 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
             continue
         column = _COLUMNS[str(target.about)]
         before, since = (
-            _mix(_kept(counts.class_series(look.snapshot, owner, model, span), subject), column, classes)
-            for span in spans
+            _mix(_kept(class_series(look.snapshot, owner, model, span), subject), column, classes) for span in spans
         )
         if min(before.total(), since.total()) < options.min_events:
             continue

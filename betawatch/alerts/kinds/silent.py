@@ -16,10 +16,9 @@ from betawatch.durations import format_duration, iso
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import read_tallies
-from storage.aggregates import activity
 from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL, Span
-from storage.counts import Counts
 from storage.publishing.alerts import NoteKey
+from stream.aggregation.statistics.outcomes import Counts, last_minute
 from stream.events.values import shown
 
 _LEAST_PATIENCE = 30 * MINUTE
@@ -116,7 +115,7 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
 
 def _was_live(look: Look, subject: Subject, model: int, events: _Pulse) -> bool:
     """All the events of a backfill happened before it began."""
-    newest = activity.last_minute(look.snapshot, subject.experiment.id, model)
+    newest = last_minute(look.snapshot, subject.experiment.id, model)
     return newest is not None and newest > events.first
 
 

@@ -10,8 +10,8 @@ from betawatch.stats.screens import RECALL_KEPT, may_lose_recall
 from betawatch.verdicts.case import Case, Facts, Record
 from betawatch.verdicts.doubt import NO_SWAY, Doubt, Sway, at_a_pass, unbounded
 from betawatch.verdicts.wording import class_name
-from storage.classes import ClassCounts
 from storage.experiments.names import NO_ANSWER, OTHER, OTHER_CLASS
+from stream.aggregation.statistics.confusions import ClassCounts
 from stream.events.values import shown
 
 _MOST_CLASSES = 20

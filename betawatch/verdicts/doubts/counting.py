@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from math import inf, sqrt
 
 from betawatch.durations import iso
-from betawatch.experiments.advice import assignment
 from betawatch.experiments.subjects import Subject
 from betawatch.formats import listed
 from betawatch.verdicts.case import Case, Facts, Record
@@ -12,9 +11,9 @@ from betawatch.verdicts.doubt import Doubt, Sway, of_outcomes
 from storage.experiments import notices
 from storage.experiments.names import OTHER
 from storage.experiments.notices import Notice
-from storage.measures import Score
+from stream.aggregation.statistics import Score
 from stream.events.values import shown
-from stream.example import MODELS_ALL_PAIRED
+from stream.state.slots import MODELS_ALL_PAIRED
 
 _HARMLESS = {
     notices.SEGMENTS_CONFLICT: "Models gave one example different values of the segment key {}; one holds for all.",
@@ -59,14 +58,6 @@ def _noticed(subject: Subject, code: str, own: Sequence[Notice]) -> Iterator[Dou
             f"Values of {names} could not be used and were left out; the rest of those events counted. Times seen: "
             f"{times:,}. Mend the sender, and run {afresh} to judge only later events.",
             lambda case, record: of_outcomes(sum(one.n for one in own if _bears_on(one, record)))(case, record),
-            until=until,
-        )
-    elif code == notices.METRIC_UNDECLARED:
-        yield Doubt(
-            code,
-            f"Counts for the metric {names} went into accuracy too. Times seen: {times:,}. To count them apart, run "
-            f"{subject.setting(assignment(('metrics', own[0].subject, 'better'), 'higher'))}.",
-            metrics=("accuracy",),
             until=until,
         )
     elif code == notices.POSITIVE_UNKNOWN:

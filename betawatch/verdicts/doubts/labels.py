@@ -18,7 +18,7 @@ from betawatch.verdicts.judge import shows
 from betawatch.verdicts.wording import class_name
 from storage.experiments import notices
 from storage.experiments.names import NO_ANSWER
-from storage.measures import Brier
+from stream.aggregation.statistics import Brier
 from stream.events.values import shown
 
 UNLABELLED = "unlabelled"  # the cause that these doubts share

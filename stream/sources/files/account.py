@@ -8,14 +8,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 
 from storage.ingestion.rejects import Reject
-from stream.events.reader import Event
+from stream.events.columns import Columns, Kind
+from stream.events.reader import Says
 from stream.events.values import shown
 from stream.sources.files.audit import TOLERATED, UNSCORED
 from stream.sources.files.options import Ambiguous, Caveat, Readings, ReadOptions, flags, listed, plural
 from stream.sources.files.records import parse_record
+from stream.state.slots import as_bits
 
 _IDS_WATCHED = 2**22
 _CLASSES_WATCHED = 10_000
@@ -32,18 +35,18 @@ class Account:
     _labels: Counter[tuple[str, str]] = field(default_factory=Counter)  # by model and class
     _seen: "array[int]" = field(default_factory=lambda: array("q"))  # each answer's id, time and mark, as hashes
 
-    def add(self, events: Sequence[Event], rejects: Sequence[Reject]) -> None:
-        for event in events:
-            self.used[event.model] += event.weight * (event.successes + event.failures or 1)
-            if event.correct is None and len(self._labels) + len(self._predicted) < _CLASSES_WATCHED:
-                self._predicted.add(event.prediction or "")
-                self._labels[event.model, event.label or ""] += event.weight
-            if event.example_id and event.model and len(self._seen) < 3 * _IDS_WATCHED:
-                scores = event.extras.scores if event.extras else {}
-                is_pending = event.correct is None and event.label is None and not scores
-                answer = event.experiment, event.model, event.example_id, is_pending, *scores
-                mark = event.prediction if event.correct is None else event.correct
-                self._seen.extend((hash(answer), hash(event.time), hash((mark, *scores.values()))))
+    def add(self, events: Columns, rejects: Sequence[Reject]) -> None:
+        kinds = events.kinds
+        for kind, n in zip(kinds.values, np.bincount(kinds.codes, events.weight).tolist(), strict=True):
+            self.used[kind.model] += int(n)
+            if (
+                kind.says in (Says.PREDICTION, Says.LABEL)
+                and len(self._labels) + len(self._predicted) < _CLASSES_WATCHED
+            ):
+                self._predicted.add(kind.prediction or "")
+                self._labels[kind.model, kind.label or ""] += int(n)
+        if "id" in events.texts and len(self._seen) < 3 * _IDS_WATCHED:
+            self._watch(events)
         for reject, times in Counter(own._replace(context=None) for own in rejects).items():
             model = ""
             with suppress(ValueError):
@@ -107,6 +110,21 @@ class Account:
             )
             message += f", and {only} leaves them out" * (len(sizes) - len(unseen) > 1)
             yield Caveat("label_unpredicted", message, sum(unseen.values()))
+
+    def _watch(self, events: Columns) -> None:
+        def hashes(kind: Kind) -> tuple[int, int, bool]:
+            is_pending = kind.says == Says.PREDICTION and kind.label is None
+            mark = kind.prediction if kind.says == Says.PREDICTION else kind.says
+            return hash((kind.experiment, kind.model, is_pending)), hash(mark), bool(kind.model) and not kind.once
+
+        answer, mark, is_answer = events.kinds.spread(map(hashes, events.kinds.values)).T
+        answer += np.fromiter(map(hash, events.texts["id"]), np.int64)
+        rows, names = np.arange(len(events)).repeat(events.scores_each), events.score_names
+        named = names.spread(hash(name) | 1 for name, _ in names.values)
+        np.add.at(answer, rows, named)
+        np.add.at(mark, rows, named * as_bits(events.scores))
+        seen = np.stack((answer, as_bits(events.time), mark), axis=1)
+        self._seen.frombytes(seen[events.has("id") & (is_answer > 0)].tobytes())
 
     def _as_tries(self) -> str:
         return flags([("unit_id", self.columns.get("example_id", "example_id")), ("example_id", "")])

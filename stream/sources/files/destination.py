@@ -10,9 +10,9 @@ from storage.database.tables import digest
 from storage.ingestion.positions import Move, read_positions
 from stream.commit import Committer, Receipt
 from stream.events.batch import Batch
+from stream.events.columns import Columns
 from stream.events.fields import Origin
 from stream.events.limits import Limits
-from stream.events.reader import Event
 from stream.sources.files.pieces import Piece, add_pieces
 
 Step = Annotated[int, Meta(ge=0, le=2**53)]
@@ -47,7 +47,7 @@ class Destination(Protocol):
     def ledger(self, experiment: str, model: str) -> dict[str, Listed]:
         """The files that were counted for this experiment and model, by key."""
 
-    def count(self, experiment: str, part: Part) -> tuple[Receipt, Sequence[Event]]:
+    def count(self, experiment: str, part: Part) -> tuple[Receipt, Columns]:
         """Commit the rows together with the ledger. Raises `Fenced` if someone else has moved it."""
 
 
@@ -69,7 +69,7 @@ class IntoDatabase:
             positions = read_positions(snapshot, scope_of(experiment, model))
         return {key: Listed(step, entry) for key, (step, entry) in positions.items()}
 
-    def count(self, experiment: str, part: Part) -> tuple[Receipt, Sequence[Event]]:
+    def count(self, experiment: str, part: Part) -> tuple[Receipt, Columns]:
         filled: list[Batch] = []
 
         def fill(batch: Batch) -> None:
@@ -79,7 +79,7 @@ class IntoDatabase:
 
         step = (part.after or 0) + 1
         move = Move(scope_of(experiment, part.model), part.key, part.after, step, part.entry, experiment)
-        return self.committer.commit(fill, moves=[move]), filled[0].events
+        return self.committer.commit(fill, moves=[move]), filled[0].columns()
 
 
 def scope_of(experiment: str, model: str) -> str:

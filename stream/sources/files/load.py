@@ -100,7 +100,7 @@ class Loader:
             rejects = [reject for _, reject in batch.rejects]
             first, accepted = first or rejects[:1], accepted + batch.accepted
             if account:
-                account.add(batch.events, rejects)
+                account.add(batch.columns(), rejects)
             elif accepted:
                 return
         if not accepted:

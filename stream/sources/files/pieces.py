@@ -79,11 +79,11 @@ def _add_whole(batch: Batch, lines: list[bytes], origin: Origin) -> bool:
     """Add the lines as one message, which is fastest, unless some of them are rejected: those need their own place."""
     if not batch.summing:  # the commit is about to set events aside
         return False
-    events, rejects, accepted = len(batch.events), len(batch.rejects), batch.accepted
+    events, blocks, rejects, accepted = len(batch.events), len(batch.blocks), len(batch.rejects), batch.accepted
     batch.add_json(b"\n".join(lines), origin)
     if len(batch.rejects) == rejects:
         return True
-    del batch.events[events:], batch.rejects[rejects:]
+    del batch.events[events:], batch.blocks[blocks:], batch.rejects[rejects:]
     batch.accepted = accepted
     return False
 

@@ -1,0 +1,1 @@
+"""The states of examples and units, label deadlines and failure samples."""

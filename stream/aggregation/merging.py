@@ -1,0 +1,215 @@
+"""Merging one experiment's events into the stored examples, beside other writers who do the same."""
+
+from collections.abc import Collection, Sequence
+from itertools import compress
+from operator import ne
+from typing import NamedTuple
+
+import numpy as np
+
+from storage.arrays import Flags, Floats, Ints, pieces, sorted_runs
+from storage.database import Connection
+from storage.errors import Conflict
+from storage.examples import states
+from storage.examples.deadlines import Known
+from storage.examples.states import EXAMPLES, key_of
+from stream.aggregation.changes import Counting, ExperimentChanges
+from stream.aggregation.definitions import Definitions
+from stream.aggregation.encoding import slots_of
+from stream.aggregation.samples import Names
+from stream.aggregation.work import Allowance
+from stream.events.columns import Coded, Columns
+from stream.events.reader import Says
+from stream.state.examples import Examples
+from stream.state.slots import COPIES, DEFAULT_LABEL, GENERATION, LABEL, NONE, PROBABILITY, States
+
+_PIECE = 400_000  # slots that are merged at once
+
+
+class _Piece(NamedTuple):
+    """Some examples, in order of their keys, and their events."""
+
+    keys: list[bytes]
+    names: Names
+    rows: Ints  # of their events, in order of arrival
+    example: Ints  # for each of those, the index of its example
+
+
+class _Merged(NamedTuple):
+    old: States
+    added: tuple[Ints, Ints]  # as `slots_of` gives them
+    new: States
+    due: Floats  # for each example, when it gets the default label, or NaN
+    alone: Ints  # the rows of events that count by themselves, since their `event_id` is new
+
+
+class Merge:
+    """Making one reads the stored states and spends the `allowance` on all the work ahead. `write` does that work."""
+
+    def __init__(self, transaction: Connection, events: Columns, changes: ExperimentChanges, allowance: Allowance):
+        self._events, self._changes = events, changes
+        has_id, sizes = (
+            events.has("id"),
+            3 + events.scores_each + events.segments.spread(map(len, events.segments.values)),
+        )
+        self._stored: dict[bytes, bytes] = {}
+        self._pieces = self._read(transaction, has_id.nonzero()[0], sizes) if has_id.any() else []
+        self._only: _Merged | None = None  # of the only piece, to spare merging it twice
+        self._alone: list[States | list[bytes]] = []
+        alone = [(~has_id).nonzero()[0]]
+        for piece in self._pieces:
+            allowance.spend((merged := self._merge(piece, self._stored)).new)
+            self._only = merged if len(self._pieces) == 1 else None
+            alone.append(merged.alone)
+        self._alone_rows, self._sizes = np.concatenate(alone), sizes
+        self._count_alone(self._alone_rows, allowance)
+
+    def write(self, transaction: Connection) -> None:
+        """Store the new states, and hand on contribution(new) - contribution(old)."""
+        changes, alone = self._changes, [(~self._events.has("id")).nonzero()[0]]
+        for piece in self._pieces:
+            alone.append(self._write(transaction, piece))
+        if not np.array_equal(rows := np.concatenate(alone), self._alone_rows):  # another writer had the same ids
+            self._count_alone(rows, Allowance(np.inf))
+        changes.examples += [Counting(own, 1, stateful=False) for own in self._alone]
+        changes.notices.about_events(self._events, changes.catalog)
+
+    def _read(self, transaction: Connection, rows: Ints, sizes: Ints) -> list[_Piece]:
+        ids = Coded.of(self._events.texts["id"][rows].tolist())
+        unordered = list(map(key_of, ids.values))
+        arrival = np.ndarray(len(unordered), ">u8", b"".join(unordered), strides=len(unordered[0])).argsort()
+        keys, names = [unordered[i] for i in arrival.tolist()], [ids.values[i] for i in arrival.tolist()]
+        example = np.empty_like(arrival)
+        example[arrival] = np.arange(len(arrival))
+        example = example[ids.codes]
+        self._stored = states.read_states(transaction, EXAMPLES, self._changes.catalog.id, keys)
+        sizes = np.bincount(example, sizes[rows]).astype(np.int64)
+        if sizes.sum() + sum(map(len, self._stored.values())) // 5 < _PIECE:
+            return [_Piece(keys, Names(names, arrival), rows, example)]
+        sizes += [len(self._stored.get(key, b"")) // 5 for key in keys]
+        order, starts = sorted_runs(example[None])
+        edges, found = np.append(starts, len(order)), []
+        for piece in pieces(sizes, _PIECE):
+            own = np.sort(order[edges[piece.start] : edges[piece.stop]])
+            found.append(
+                _Piece(keys[piece], Names(names[piece], arrival[piece]), rows[own], example[own] - piece.start)
+            )
+        return found
+
+    def _merge(self, piece: _Piece, stored: dict[bytes, bytes]) -> _Merged:
+        """An `event_id` leaves an empty state. While all its events are unusable, it has a state like an example's."""
+        catalog, rows, example = self._changes.catalog, piece.rows, piece.example
+        packed = list(map(stored.get, piece.keys))
+        base = old = States.unpack([own or b"" for own in packed]) if stored else States.empty(len(packed))
+        alone = rows[:0]
+        if any(kind.once for kind in self._events.kinds.values):
+            is_closed, alone = self._close(piece, np.array([own == b"" for own in packed]))
+            rows, example = rows[~is_closed[example]], example[~is_closed[example]]
+            base = States(old.headers, old.slots.compress(~is_closed[old.slots[0]], axis=1))
+        events = self._take(rows)
+        added = slots_of(events, example, catalog)
+        new = base.merged(added[0], catalog.baseline)
+        if (events.weight > 1).any():
+            np.maximum.at(new.headers[COPIES], example, (events.weight - 1) * (old.models == 0)[example])
+        return _Merged(old, added, new, settle(new, catalog.definitions, self._changes.now), alone)
+
+    def _close(self, piece: _Piece, was_closed: Flags) -> tuple[Flags, Ints]:
+        """Which of these ids stand for an `event_id` that has counted, and the rows of those that count now."""
+        kinds = self._events.kinds
+        flags = [(own.once, own.once and own.says != Says.UNUSABLE, own.continues) for own in kinds.values]
+        once, usable, continues = np.array(flags)[kinds.codes[piece.rows]].T
+        is_closed = np.zeros_like(was_closed)
+        is_closed[piece.example[once & (usable | was_closed[piece.example])]] = True
+        candidates = (usable & ~was_closed[piece.example]).nonzero()[0]
+        is_first = np.zeros_like(once)
+        is_first[candidates[np.unique(piece.example[candidates], return_index=True)[1]]] = True
+        return is_closed, piece.rows[is_first | continues & np.roll(is_first, 1)]
+
+    def _write(self, transaction: Connection, piece: _Piece) -> Ints:
+        changes, experiment, keys = self._changes, self._changes.catalog.id, piece.keys
+        seen = self._stored if self._only else {key: self._stored[key] for key in keys if key in self._stored}
+        merged = self._only or self._merge(piece, seen)
+        packed = merged.new.pack()
+        new = {key: state for key, state in zip(keys, packed, strict=True) if key not in seen}
+        if (locked := states.claim_examples(transaction, experiment, seen, new, changes.now)) != seen:
+            if seen.keys() - locked.keys():
+                raise Conflict("an example expired while its events were being merged")
+            merged = self._merge(piece, locked)
+            packed = merged.new.pack()
+        before = list(map(locked.get, keys))
+        is_changed = list(map(ne, packed, before))
+        updated = {
+            key: now
+            for key, now, was in compress(zip(keys, packed, before, strict=True), is_changed)
+            if was is not None
+        }
+        states.write_states(transaction, EXAMPLES, experiment, updated, changes.now)
+        changes.notices.about_merge(merged.old, *merged.added, merged.new, changes.catalog)
+        flags = np.array(is_changed)
+        if self._only:
+            _hand_on(merged.old.only(flags), merged.new.only(flags), piece.names, flags, changes)
+        else:
+            old = [own or b"" for own in compress(before, is_changed)]
+            _hand_on(old, list(compress(packed, is_changed)), piece.names, flags, changes)
+        _queue(piece.names.ids, np.where(flags, merged.due, np.nan), changes)
+        return merged.alone
+
+    def _count_alone(self, rows: Ints, allowance: Allowance) -> None:
+        catalog, self._alone = self._changes.catalog, []
+        for piece in pieces(self._sizes[rows], _PIECE):
+            events = self._take(np.sort(rows[piece]))
+            own = States.empty(len(events)).merged(slots_of(events, np.arange(len(events)), catalog)[0], 0)
+            own.headers[GENERATION], own.headers[COPIES] = catalog.definitions.generation, events.weight - 1
+            allowance.spend(own)
+            self._alone.append(own.pack() if self._alone else own)
+
+    def _take(self, rows: Ints) -> Columns:
+        return self._events if len(rows) == len(self._events) else self._events.take(rows)
+
+
+def settle(own: States, definitions: Definitions, now: float) -> Floats:
+    """Bring examples under the definitions in force. Gives the time at which each must be settled again, or NaN."""
+    own.headers[GENERATION], own.headers[DEFAULT_LABEL] = definitions.generation, 0
+    due = np.full(len(own), np.nan)
+    if definitions.default_label is None:
+        return due
+    examples = Examples(own, definitions.under(definitions.generation).scoring)
+    has_label = (examples.own(LABEL) != NONE) | (examples.shared(LABEL) != NONE)[examples.example]
+    waits = ~has_label & ((examples.prediction != NONE) | (examples.own(PROBABILITY) != NONE))
+    np.fmin.at(due, examples.example[waits], 60 * examples.minute[waits] + definitions.label_delay)
+    is_due = due <= (now if definitions.label_delay else np.inf)
+    own.headers[DEFAULT_LABEL, is_due] = definitions.tokens[definitions.default_label]
+    return np.where(is_due, np.nan, due)
+
+
+def settle_examples(transaction: Connection, known: Collection[Known], changes: ExperimentChanges) -> None:
+    """Bring stored examples under the definitions in force, and give the default label to those for which it is due."""
+    catalog, named = changes.catalog, {key_of(own) if isinstance(own, str) else own: own for own in known}
+    stored = states.read_states(transaction, EXAMPLES, catalog.id, sorted(named), lock=True)
+    old, every = States.unpack(list(stored.values())), [named[key] for key in stored]
+    new = States(old.headers.copy(), old.slots)
+    _queue(every, settle(new, catalog.definitions, changes.now), changes)
+    is_changed = (new.headers != old.headers).any(axis=0) & (old.count(old.slots[0] >= 0) > 0)
+    old, new = old.only(is_changed), new.only(is_changed)
+    states.write_states(
+        transaction, EXAMPLES, catalog.id, dict(zip(compress(stored, is_changed), new.pack(), strict=True)), 0
+    )
+    names = Names([own if isinstance(own, str) else "" for own in every], np.arange(len(every)))
+    _hand_on(old, new, names, is_changed, changes)
+
+
+def _hand_on(
+    old: States | list[bytes], new: States | list[bytes], names: Names, is_changed: Flags, changes: ExperimentChanges
+) -> None:
+    """The states are only those that changed."""
+    if old.slots.size if isinstance(old, States) else any(old):
+        changes.examples.append(Counting(old, -1))
+    if is_changed.any():
+        own = Names(list(compress(names.ids, is_changed.tolist())), names.arrival[is_changed])
+        changes.examples.append(Counting(new, 1, names=own))
+
+
+def _queue(known: Sequence[Known], due: Floats, changes: ExperimentChanges) -> None:
+    waiting = (~np.isnan(due)).nonzero()[0]
+    for index, time in zip(waiting.tolist(), due[waiting].tolist(), strict=True):
+        changes.deadlines[time].append(known[index])

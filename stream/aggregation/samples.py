@@ -1,0 +1,106 @@
+"""Keeping the ids of the latest examples that each model failed on."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from storage.aggregates.buckets import MINUTE
+from storage.arrays import Ints, run_sizes, run_starts
+from storage.database import Connection
+from storage.examples.samples import Failure, Lists, read_samples, write_samples
+from storage.examples.states import key_of
+from stream.aggregation.catalog import Catalog
+from stream.aggregation.definitions import Generation
+from stream.aggregation.statistics import Score
+from stream.events.extras import LABELS
+from stream.state.examples import Examples
+from stream.state.slots import MICROSECONDS
+
+_AGE = itemgetter(0, 1)
+
+
+class Names(NamedTuple):
+    """For each of some examples."""
+
+    ids: Sequence[str]  # empty where it is not known
+    arrival: Ints  # its rank, which breaks ties of time
+
+
+class Failures:
+    """Those of one experiment in one transaction."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.experiment, self.most = catalog.id, catalog.rules.keep_examples
+        self.found: dict[int, Lists] = defaultdict(lambda: defaultdict(list))
+        self.touched: set[str] = set()
+        self.models: set[int] = set()
+        self._catalog = catalog
+
+    def add(self, examples: Examples, generation: Generation, names: Names, indexes: Ints) -> None:
+        """`indexes` holds the place of each example in `names`."""
+        if not self.most:
+            return
+        rules, definitions = self._catalog.rules, self._catalog.definitions
+        high = {
+            generation.scoring.numbers.get(rules.measures.get(name) or Score(name)) for name in rules.lower_is_better
+        }
+        # Where a score comes only as passes and fails, the fails are its low values.
+        high -= {number for number, own in definitions.statistics.items() if own.source == LABELS}
+        self.touched.update(
+            names.ids if len(indexes) == len(names.ids) else map(names.ids.__getitem__, indexes.tolist())
+        )
+        self.models.update(np.bincount(examples.model).nonzero()[0].tolist())
+        for number, statistic in generation.statistics.items():
+            if (failed := statistic.failures(examples, number in high)) is not None and (failed > 0).any():
+                self._add(examples, failed, Failure(number, number in high, False), names, indexes[examples.example])
+
+    def _add(self, examples: Examples, failed: Ints, failure: Failure, names: Names, index: Ints) -> None:
+        baseline_passed = np.zeros(len(examples.weight), dtype=bool)
+        baseline_passed[examples.example[(examples.model == self._catalog.baseline) & (failed == 0)]] = True
+        own = (failed > 0).nonzero()[0]
+        kind = 2 * examples.model[own] + baseline_passed[examples.example[own]]
+        order = np.lexsort((names.arrival[index[own]], examples.time[own], kind))
+        starts = run_starts(kind[None, order])
+        for start, size in zip(starts.tolist(), run_sizes(starts, len(own)).tolist(), strict=True):
+            model, regressed = divmod(int(kind[order[start]]), 2)
+            latest = own[order[start : start + size][-self.most :]]
+            entries = self.found[model][failure._replace(is_regression=bool(regressed))]
+            times = (examples.minute[latest] * MINUTE).tolist(), (examples.time[latest] / MICROSECONDS).tolist()
+            ids = map(names.ids.__getitem__, index[latest].tolist())
+            entries[:] = sorted([*entries, *filter(itemgetter(2), zip(*times, ids, strict=True))], key=_AGE)[
+                -self.most :
+            ]
+
+
+def keep_failures(transaction: Connection, batches: Iterable[Failures]) -> None:
+    """Merge them into the stored lists. The caller holds the lock on their experiments."""
+    if not (batches := [own for own in batches if own.models]):
+        return
+    stored = read_samples(
+        transaction, [own.experiment for own in batches], set().union(*(own.models for own in batches))
+    )
+    changed = {}
+    for own in batches:
+        for model in own.models:
+            old, lists = stored[own.experiment].get(model, {}), {}
+            for failure in old.keys() | own.found[model].keys():
+                entries = [entry for entry in old.get(failure, ()) if entry[2] not in own.touched]
+                if entries := sorted(entries + own.found[model][failure], key=_AGE)[-own.most :]:
+                    lists[failure] = entries
+            if lists != old:
+                changed[own.experiment, model] = lists
+    write_samples(transaction, changed)
+
+
+def forget_expired(transaction: Connection, keys: Mapping[int, Collection[bytes]]) -> None:
+    """Remove the ids of these examples, given by experiment. The caller holds the lock on the experiments."""
+    changed = {}
+    for experiment, models in read_samples(transaction, keys).items():
+        for model, old in models.items():
+            left = {kind: [one for one in own if key_of(one[2]) not in keys[experiment]] for kind, own in old.items()}
+            if left != old:
+                changed[experiment, model] = {kind: own for kind, own in left.items() if own}
+    write_samples(transaction, changed)

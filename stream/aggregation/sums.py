@@ -1,0 +1,219 @@
+"""Reading any mean's sums back, by outcome or by unit. Figures are in units of x.
+
+By unit, each unit's mean is one score, filed under its first event, and so is each outcome that has no unit. The
+aggregates hold the means over all that is not excluded. For any other times, the units that this changes are read too.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from storage.aggregates.buckets import ALL_TIME, MINUTE, OVERALL, Run, Span, cover, without_span
+from storage.aggregates.reading import Lines, read_lines
+from storage.aggregates.store import MODELS, PAIRS, UNITS, Series
+from storage.arrays import Floats, Ints, run_starts, table_of
+from storage.database import Connection
+from storage.examples.states import scan_recent_units
+from storage.experiments.definitions import Stored, read_documents
+from stream.aggregation.definitions import shared_definitions
+from stream.aggregation.deltas import Deltas, units_of
+from stream.aggregation.statistic import added_up
+from stream.aggregation.statistics import BUILT_IN, Accuracy, Measure
+from stream.aggregation.statistics.means import BELOW, CLIPPED
+from stream.state.units import SEGMENT, UnitStates
+
+Within = tuple[Span, ...]  # the times that units' means are to cover, in order. None in its place reads by outcome.
+_ACCURACY = Accuracy()
+
+
+class Sums(NamedTuple):
+    """One model's scores: their number, and the sums of x, x^2 and x^3."""
+
+    n: int = 0
+    total: float = 0.0
+    squares: float = 0.0
+    cubes: float = 0.0
+    clipped: int = 0  # outcomes whose value lay outside the measure's range
+    units: int = 0  # how many of the n are units
+    below: float = 0.0  # how far the clipped outcomes lay below x = 0, in all; 0 by unit
+    above: float = 0.0  # and above x = 1
+
+
+class PairSums(NamedTuple):
+    """What two models both scored: the first one's sum of x, and the sums of the powers of D = second - first."""
+
+    n: int = 0
+    baseline_total: float = 0.0
+    difference: float = 0.0
+    squares: float = 0.0
+    cubes: float = 0.0
+
+
+def model_sums(
+    snapshot: Connection,
+    ids: Collection[int],
+    segments: Collection[int] = (OVERALL,),
+    span: Span | None = None,
+    measure: Measure = _ACCURACY,
+    within: Within | None = None,
+) -> dict[tuple[int, int], dict[int, Sums]]:
+    """By (experiment, segment), then by model. A missing key gives an empty dict."""
+    found: dict[tuple[int, int], dict[int, Sums]] = defaultdict(dict)
+    keys, figures = _read(snapshot, ids, segments, cover(span or Span()), measure, within, MODELS)
+    for (experiment, segment, model, *_), row in zip(keys.T.tolist(), figures.T.tolist(), strict=True):
+        n, total, squares, cubes, clipped, units, below, above = row
+        found[experiment, segment][model] = Sums(
+            round(n), total, squares, cubes, round(clipped), round(units), below, above
+        )
+    return found
+
+
+def pair_sums(
+    snapshot: Connection,
+    ids: Collection[int],
+    segments: Collection[int] = (OVERALL,),
+    span: Span | None = None,
+    measure: Measure = _ACCURACY,
+    within: Within | None = None,
+    model: int | None = None,
+) -> dict[tuple[int, int], dict[tuple[int, int], PairSums]]:
+    """By (experiment, segment), then by pair, the lower number first. With a `model`, only its pairs."""
+    found: dict[tuple[int, int], dict[tuple[int, int], PairSums]] = defaultdict(dict)
+    keys, figures = _read(snapshot, ids, segments, cover(span or Span()), measure, within, PAIRS, model=model)
+    for (experiment, segment, a, b, _), (n, *sums) in zip(keys.T.tolist(), figures.T.tolist(), strict=True):
+        found[experiment, segment][a, b] = PairSums(round(n), *sums)
+    return found
+
+
+def model_sum_series(
+    snapshot: Connection,
+    ids: Collection[int],
+    segments: Collection[int],
+    resolution: int,
+    span: Span,
+    measure: Measure,
+    within: Within | None = None,
+) -> dict[tuple[int, int], dict[int, Floats]]:
+    """By (experiment, segment), then model: rows of (bucket, n, sum x, sum x^2, sum x^3), oldest first.
+
+    Buckets that hold nothing are left out.
+    """
+    found: dict[tuple[int, int], dict[int, Floats]] = defaultdict(dict)
+    read = _read(snapshot, ids, segments, [(resolution, *span)], measure, within, MODELS, by_bucket=True)
+    for (experiment, segment, model, _), rows in _series(*read):
+        found[experiment, segment][model] = rows[:, :5]
+    return found
+
+
+def pair_sum_series(
+    snapshot: Connection,
+    experiment: int,
+    baseline: int,
+    segments: Collection[int],
+    resolution: int,
+    span: Span,
+    measure: Measure,
+    within: Within | None = None,
+) -> dict[tuple[int, int], Floats]:
+    """By (segment, challenger): rows of (bucket, n, baseline total, sum D, sum D^2, sum D^3), oldest first."""
+    found, runs = {}, [(resolution, *span)]
+    read = _read(snapshot, [experiment], segments, runs, measure, within, PAIRS, by_bucket=True, model=baseline)
+    for (_, segment, a, b), rows in _series(*read):
+        if a != baseline:
+            rows[:, 2] += rows[:, 3]
+            rows[:, [3, 5]] = 0 - rows[:, [3, 5]]
+        found[segment, b if a == baseline else a] = rows
+    return found
+
+
+def _series(keys: Ints, figures: Floats) -> Iterator[tuple[list[int], Floats]]:
+    rows, starts = np.concatenate((keys[4:], figures), dtype=np.float64).T, run_starts(keys[:4])
+    for key, own in zip(keys[:4, starts].T.tolist(), np.split(rows, starts[1:]), strict=False):
+        yield key, own[own[:, 1] > 0.5]
+
+
+def _read(
+    snapshot: Connection,
+    ids: Collection[int],
+    segments: Collection[int],
+    runs: Sequence[Run],
+    measure: Measure,
+    within: Within | None,
+    part: int,
+    *,
+    by_bucket: bool = False,
+    model: int | None = None,
+) -> tuple[Ints, Floats]:
+    """The distinct (experiment, segment, model, other model, bucket) in order, and their figures."""
+    is_built_in = measure in BUILT_IN.values()
+    documents = dict.fromkeys(ids, Stored()) if is_built_in and within is None else read_documents(snapshot, ids)
+    found: list[tuple[Lines, Floats]] = []
+
+    def stored(statistic: object, part: int) -> Iterator[Lines]:
+        by_number = defaultdict(list)
+        numbers = {own: shared_definitions(own.document).numbers.get(statistic) for own in set(documents.values())}
+        for experiment, own in documents.items():
+            by_number[numbers[own]].append(experiment)
+        for number, some in by_number.items():
+            if number is None:
+                continue
+            if lines := read_lines(snapshot, some, number, part, segments, runs, by_bucket=by_bucket, model=model):
+                yield lines
+            if within is None or part < UNITS:
+                continue
+            for experiment in some:
+                deltas = _corrections(snapshot, experiment, documents[experiment], within, segments)
+                if (series := Series(experiment, number, part)) in deltas:
+                    yield _as_lines(experiment, deltas[series], runs, by_bucket, model)
+
+    for statistic, reader in measure.terms:
+        for lines in stored(statistic, part):
+            figures = reader.value(part, lines)
+            if within is not None:
+                figures[np.arange(len(figures)) != (CLIPPED if part == MODELS else -1)] *= lines.cell % 2 == 0
+                figures[BELOW:] = 0
+            found.append((lines, figures))
+    if within is not None:
+        found += [(lines, measure.value(part + UNITS, lines)) for lines in stored(measure, part + UNITS)]
+    if not found:
+        return np.empty((5, 0), dtype=np.int64), np.empty((0, 0))
+    keys = [np.stack((own.experiment, own.segment, own.model, own.other, own.bucket)) for own, _ in found]
+    return added_up(np.concatenate(keys, axis=1), np.concatenate([figures for _, figures in found], axis=1))
+
+
+def _corrections(
+    snapshot: Connection, experiment: int, stored: Stored, within: Within, segments: Collection[int]
+) -> dict[Series, Ints]:
+    """What the aggregates would gain if the experiment's units had their means over these times."""
+    memo: dict[object, dict[Series, Ints]] = snapshot.info["memo"]
+    if (key := (experiment, within, frozenset(segments))) in memo:
+        return memo[key]
+    definitions, deltas = shared_definitions(stored.document), Deltas()
+    counted = definitions.under(definitions.generation).kept
+    differing = [*reduce(without_span, within, counted), *reduce(without_span, counted, list(within))]
+    if stored.recounted < definitions.generation:
+        differing.append(Span())
+    if differing and within:
+        # A unit whose events all came before the first difference, or before the first of these times, is as counted.
+        for page in scan_recent_units(snapshot, experiment, max(min(differing), within[0]).start):
+            own = UnitStates.unpack(list(page.values()))
+            own = own.where(np.isin(own.lines[SEGMENT], list(segments)))
+            for spans, sign in ((None, -1), (within, 1)):
+                for answers, generation in units_of(own, definitions, spans):
+                    deltas.add_units(experiment, answers, generation, sign, stateful=True)
+            deltas.is_full()  # which adds them up
+    memo[key] = deltas.take()
+    return memo[key]
+
+
+def _as_lines(experiment: int, delta: Ints, runs: Sequence[Run], by_bucket: bool, model: int | None) -> Lines:
+    origin, segment, minute, *rest = delta
+    time, width = minute * MINUTE, runs[0][0] if by_bucket else ALL_TIME
+    is_kept = np.any([(start <= time) & (time < end) | (own == ALL_TIME) for own, start, end in runs], axis=0)
+    if model is not None:
+        is_kept &= (rest[0] == model) | (rest[1] == model)
+    table = table_of(len(time), experiment, segment, time - time % width if width else 0, origin, *rest)
+    return Lines.of(table.compress(is_kept, axis=1))
