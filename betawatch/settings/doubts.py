@@ -23,8 +23,9 @@ ACCEPTABLE = frozenset(
         "pairs_selective", "positive_unknown", "settings_unusable", "split_mismatch", "split_unseen", "unit_missing",
         "segments_uneven", "tail_unseen",
         "units_confounded", "values_clipped",
-        "errors_wrong", "label_unpredicted", "lists_pooled", "partial_credit", "rows_merged", "rows_skipped",
-        "run_unfinished", "score_assumed", "task_assumed", "tries_pooled", "users_in_both_arms", "verdict_assumed",
+        "errors_wrong", "label_unpredicted", "labels_respelt", "lists_pooled", "partial_credit", "rows_merged",
+        "rows_skipped", "run_unfinished", "score_assumed", "task_assumed", "tries_pooled", "users_in_both_arms",
+        "verdict_assumed",
         "classes", "coverage", "outage", "ratchet", "segments", "selection",
     }
 )  # fmt: skip

@@ -104,6 +104,16 @@ SHAPES = {
         "are models, and mark the wrong",
         {"old_hallucinated": (2, 4), "new_hallucinated": (3, 4)},
     ),
+    "checks of one model that are named alike": (
+        table("file,value_ok,page_ok a,1,1 b,1,0 c,1,0"),
+        "if 'page_ok' marks the right",
+        {"results": (1, 3)},
+    ),
+    "a class beside a flag": (
+        table("amount,Class,fraud_flag 9.5,1,1 3.1,0,0 7.7,0,1 2.4,0,0"),
+        "should equal 'Class'",
+        {"results": (3, 4)},
+    ),
     "a key that is called correct": (
         table("model,prediction,correct_answer m,yes,yes m,no,no m,no,no m,yes,no"),
         None,
@@ -175,3 +185,9 @@ def test_failed_calls_are_told_from_wrong_answers(compare, write, column, cells,
     path = write(lines(f"model correct {column}", *zip("mmmm", (1, 0, 0, 1), cells.split(","), strict=True)))
     assert ("errors_wrong" in said(compare(path))) == bool(failed)
     assert compare(path, "--unscored", "skip").counts == {"m": (2, 4 - failed)}
+
+
+def test_a_model_that_mostly_misspells_the_label_is_kept_and_doubted(compare, write):
+    run = compare(write(table("label,a_pred,b_pred cat,cat,Cat. dog,cat,DOG cat,cat,cat dog,dog,Cat")))
+    assert run.counts == {"a_pred": (3, 4), "b_pred": (1, 4)}
+    assert "'b_pred' spells the label otherwise in 2 answers" in said(run)["labels_respelt"]

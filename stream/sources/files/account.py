@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -31,20 +32,15 @@ class Account:
     used: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)  # under "" where the row's model is unknown
     _examples: dict[str, str] = field(default_factory=dict)
-    _predicted: set[str] = field(default_factory=set)
-    _labels: Counter[tuple[str, str]] = field(default_factory=Counter)  # by model and class
+    _answers: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # by model, prediction and label
     _seen: "array[int]" = field(default_factory=lambda: array("q"))  # each answer's id, time and mark, as hashes
 
     def add(self, events: Columns, rejects: Sequence[Reject]) -> None:
         kinds = events.kinds
         for kind, n in zip(kinds.values, np.bincount(kinds.codes, events.weight).tolist(), strict=True):
             self.used[kind.model] += int(n)
-            if (
-                kind.says in (Says.PREDICTION, Says.LABEL)
-                and len(self._labels) + len(self._predicted) < _CLASSES_WATCHED
-            ):
-                self._predicted.add(kind.prediction or "")
-                self._labels[kind.model, kind.label or ""] += int(n)
+            if kind.says in (Says.PREDICTION, Says.LABEL) and len(self._answers) < _CLASSES_WATCHED:
+                self._answers[kind.model, kind.prediction or "", kind.label or ""] += int(n)
         if "id" in events.texts and len(self._seen) < 3 * _IDS_WATCHED:
             self._watch(events)
         for reject, times in Counter(own._replace(context=None) for own in rejects).items():
@@ -60,7 +56,7 @@ class Account:
             message = f"Skipped {plural(skipped, 'row')}{whose}, {self._examples[model]}"
             # The gate's own check of coverage weighs the rows whose model is known.
             yield Caveat("rows_skipped", message, 0 if model or self.options.unscored else skipped)
-        yield from () if self.options.unscored == "wrong" else self._unpredicted()
+        yield from () if self.options.unscored == "wrong" else (*self._unpredicted(), *self._near_misses())
         ids, repeats = self._repeats()
         if merged := int(repeats["len"].sum()) - repeats.height:
             # Where most ids repeat, even rows with timestamps are more likely tries than corrections.
@@ -97,10 +93,13 @@ class Account:
 
     def _unpredicted(self) -> Iterator[Caveat]:
         """A class that no model predicts may be a mark for "no label", or another spelling of one that they do."""
-        sizes = {label: n for (_, label), n in sorted(self._labels.items(), key=lambda own: own[1]) if label}
-        is_closed = len(sizes) <= min(50, sum(sizes.values()) / 5) and len(self._predicted) <= 100
-        unseen = {label: n for label, n in sizes.items() if label not in self._predicted and n >= 3}
-        if unseen and is_closed and sizes.keys() & self._predicted:
+        predicted, labels = {said for _, said, _ in self._answers}, Counter[tuple[str, str]]()
+        for (model, _, label), n in self._answers.items():
+            labels[model, label] += n
+        sizes = {label: n for (_, label), n in reversed(labels.most_common()) if label}  # each model has them all
+        is_closed = len(sizes) <= min(50, sum(sizes.values()) / 5) and len(predicted) <= 100
+        unseen = {label: n for label, n in sizes.items() if label not in predicted and n >= 3}
+        if unseen and is_closed and sizes.keys() & predicted:
             message = (
                 f"No model ever predicts {listed(unseen)}, so {plural(sum(unseen.values()), 'example')} with that "
             )
@@ -126,6 +125,14 @@ class Account:
         seen = np.stack((answer, as_bits(events.time), mark), axis=1)
         self._seen.frombytes(seen[events.has("id") & (is_answer > 0)].tobytes())
 
+    def _near_misses(self) -> Iterator[Caveat]:
+        near = [own for own in self._answers if own[2] and own[1] != own[2] and _bare(own[1]) == _bare(own[2])]
+        for model, (_, said, label) in {own[0]: own for own in near}.items():
+            rows = sum(self._answers[own] for own in near if own[0] == model)
+            message = f"{shown(model)} spells the label otherwise in {plural(rows, 'answer')}, such as {shown(said)} "
+            message += f"for {shown(label)}, and those count as wrong; spell them alike, or add --unscored wrong"
+            yield Caveat("labels_respelt", message, rows, model)
+
     def _as_tries(self) -> str:
         return flags([("unit_id", self.columns.get("example_id", "example_id")), ("example_id", "")])
 
@@ -135,3 +142,7 @@ class Account:
         untimed = pl.struct("time", "mark").n_unique() > pl.n_unique("time")
         repeated = seen.filter(pl.col("id").is_duplicated()).group_by("id")
         return seen["id"].n_unique(), repeated.agg(pl.len(), disagree=pl.n_unique("mark") > 1, untimed=untimed)
+
+
+def _bare(answer: str) -> str:
+    return normalize("NFKC", answer).casefold().strip(" .!*\"'")

@@ -255,7 +255,9 @@ class _Search:
                 raise Ambiguous("its predictions have neither labels nor ids", self.layout.otherwise)
         if len(labels) != 1 or "prediction" in self.closed:
             return said or (every if not labels else []), labels
-        classes = [own for own in every if own.predicts(labels[0]) and not (own not in said and own.is_fractional)]
+        known = set() if self.layout.has("model") else set(labels[0].classes) - {""}  # even a poor model hits some
+        classes = [own for own in every if own.predicts(labels[0]) or (not own.numbers and known & set(own.classes))]
+        classes = [own for own in classes if own in said or not own.is_fractional]
         if self.layout.has("model") and set(said) & set(classes):
             return said, labels
         fitting = [own for own in every if _fits(own, labels[0])]
@@ -360,7 +362,13 @@ class _Search:
             self._widen("correct", binary)
         elif grades and not binary and not label and (not grades[1:] or (not is_long and self._are_models(grades))):
             self._take_outcomes(grades, are_models=True)
-        elif is_long or not label or not self.layout.has("example_id") or chances:
+        elif (
+            is_long
+            or chances
+            or not label
+            or not self.layout.has("example_id")
+            or (label.says(words.ANSWERS) and binary[1:])
+        ):
             raise self._no_outcome(binary, chances)
 
     def _take_verdicts(self, worded: list[Column], binary: list[Column]) -> None:
@@ -393,7 +401,9 @@ class _Search:
         flags = [own for own in found if own.means(words.SETUPS, words.GROUPS)]  # `treatment`, with no `control`
         is_flag = len(flags) == 1 and sum(own.says(words.MODEL_NAMES) for own in found if own not in flags) == 0
         is_other = any(own & others and not own & words.MODEL_NAMES for own in own_words)
-        return not (is_flag or is_other or common & {"top", "rank", "hit"})
+        is_named = any(own & words.MODEL_NAMES or max(map(len, own), default=0) < 3 for own in own_words)
+        is_check = common & {"top", "rank", "hit", "flag", "flagged"} or ("ok" in common and not is_named)  # `page_ok`
+        return not (is_flag or is_other or is_check)
 
     def _no_outcome(self, binary: list[Column], chances: list[Column], problem: str = "") -> Ambiguous:
         is_long, free = self.layout.has("model"), self._free()
@@ -401,9 +411,11 @@ class _Search:
         arms = arms or [own for own in self.columns if own.means(words.ARMS, words.GROUPS)]
         readings = as_predictions(self._pairs() or self._alike()) | suggestions.as_verdicts(binary, is_long=is_long)
         readings |= suggestions.as_probabilities(chances, are_models=not is_long and not _add_up(chances))
-        # A few rows, or one for each model or for each metric, are a summary, whose figures are no answers' scores.
+        # A summary's figures are no answers' scores. It has few rows, one for each model or metric, or rates and sizes.
         kinds = [len(own.values) for own in self.columns if own in arms or own.means(words.CRITERIA)]
-        if len(self.columns[0].cells) > max([4, *kinds]) and not chances:
+        has_sizes = any(own.counts and own.says(words.TOTALS) and not own.says(words.MEASURES) for own in self.columns)
+        has_rates = has_sizes and any(own.says(words.Words("rate accuracy")) for own in self.columns)
+        if len(self.columns[0].cells) > max([4, *kinds]) and not chances and not has_rates:
             readings |= suggestions.as_scores(free, is_long=is_long)
         whole = [own for own in self._rest() if own.counts and not own.says(words.MEASURES, words.Words("id"))]
         readings |= suggestions.as_counts(whole) if arms and not binary else {}
@@ -412,7 +424,7 @@ class _Search:
 
     def _alike(self) -> list[tuple[Column, Column]]:
         """The columns that hold only the label's classes, each with the label."""
-        if len(labels := self._usual("label")) != 1:
+        if len(labels := self._usual("label") or self._among({"class", "y"})) != 1:
             return []
         found = [own for own in self._free() if own not in labels and not own.says(words.OUTCOMES, words.MISTAKES)]
         return [(own, labels[0]) for own in found if own.values and set(own.classes) <= {*labels[0].classes, ""}]

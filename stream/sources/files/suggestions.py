@@ -35,9 +35,8 @@ def as_scores(columns: list[Column], *, is_long: bool) -> Readings:
     numeric = [own for own in columns if own.numbers and not own.is_binary]
     numeric = [own for own in numeric if not own.says(words.MEASURES)] or numeric
     readings: Readings = {f"each answer is scored on {names(numeric)}": each("score", numeric)} if numeric else {}
-    return readings | (
-        {f"{names(numeric)} are models": each("correct", numeric)} if numeric[1:] and not is_long else {}
-    )
+    groups = _groups(numeric) if numeric[1:] and not is_long else []
+    return readings | {f"{names(some)} are models": each("correct", some) for some in groups}
 
 
 def as_counts(whole: list[Column]) -> Readings:
@@ -57,15 +56,18 @@ def as_probabilities(chances: list[Column], *, are_models: bool) -> Readings:
 
 
 def as_predictions(pairs: Sequence[tuple[Column, Column]]) -> Readings:
-    """For each label, its predictions. If only some of them share a word, those too."""
-    readings: Readings = {}
-    for label in dict.fromkeys(label for _, label in pairs):
-        said = [own for own, its in pairs if its is label]
-        every = sorted({word for own in said for word in words.words(own.name)})
-        alike = ([own for own in said if word in words.words(own.name)] for word in every)
-        for some in [*[some for some in alike if some[1:]][:3], said]:
-            readings[f"{names(some)} should equal {shown(label.name)}"] = compared(some, label)
-    return readings
+    return {
+        f"{names(some)} should equal {shown(label.name)}": compared(some, label)
+        for label in dict.fromkeys(label for _, label in pairs)
+        for some in _groups([own for own, its in pairs if its is label])
+    }
+
+
+def _groups(found: list[Column]) -> list[list[Column]]:
+    """The smallest few groups that share a word, as `old_bleu` and `new_bleu` do, and then all."""
+    every = sorted({word for own in found for word in words.words(own.name)})
+    alike = ([own for own in found if word in words.words(own.name)] for word in every)
+    return [*sorted((some for some in alike if some[1:]), key=len)[:4], found]
 
 
 def compared(predictions: Sequence[Column], label: Column) -> list[tuple[str, str]]:

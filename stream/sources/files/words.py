@@ -51,7 +51,7 @@ OUTCOMES = Words(" ".join(VERDICTS | CONVERSIONS) + " outcome result")
 MISTAKES = Words("incorrect wrong failed fail failure misclassified mistake mismatch miss error err")
 HARMS = Words(
     "hallucination hallucinated hallucinates toxic toxicity unsafe harmful biased refused refusal violation jailbreak "
-    "jailbroken leak leaked defect bad invalid"
+    "jailbroken leak leaked defect bad invalid churned bounced escalated"
 )
 DENIALS = Words("no not non free without")
 TROUBLES = Words("error errors errored err exception failed failure fail timeout timed crashed")
@@ -69,7 +69,9 @@ PREDICTIONS = Words("pred preds predict predicted prediction predictions ypred y
 ANSWERS = Words("answer output response detected identified chosen extracted got")
 LABELS = Words("label labels gold golden true truth gt actual expected target reference real observed ytrue ytest y")
 PROBABILITIES = Words("prob probs proba probability probabilities p score confidence conf certainty")
-RIGHT = Words("successes correct right passed pass solved resolved wins hits conversions converted clicks signups")
+RIGHT = Words(
+    "successes correct right passed pass solved resolved wins hits conversions converted clicks signups purchases"
+)
 WRONG = Words("failures incorrect wrong failed fail losses misses errors")
 TOTALS = Words("total n trials attempts visitors users sessions impressions samples examples questions tasks tests")
 TALLIES = Words("count counts cnt n freq frequency occurrences")
