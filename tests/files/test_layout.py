@@ -38,7 +38,7 @@ def reading(text, *columns):
         ("score,score_new,hard 1,0,1", "outcomes of 'score', 'score_new'"),
         ("date,a,b 45323,0.0e-01,\uff11", "outcomes of 'a', 'b', timestamp=date"),
         ("Scenario_ID,model,passed s1,a,1 s1,b,0", "model=model, correct=passed, example_id=Scenario_ID"),
-        ("item_id,model,clicked 7,a,1 7,a,0 8,a,0", "model=model, correct=clicked"),
+        ("query_id,model,clicked 7,a,1 7,a,0 8,a,0", "model=model, correct=clicked"),
         ("id,target 1,cat", "label=target, example_id=id"),
         ("model,correct,note,note a,1,x,y", "model=model, correct=correct"),
     ],

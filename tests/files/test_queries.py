@@ -14,11 +14,12 @@ from storage.database import Database
 from stream.commit import Committer
 from stream.sources.files.destination import IntoDatabase
 from stream.sources.files.options import ReadOptions
-from stream.sources.sql import warehouse
+from stream.sources.sql import warehouse, window
 from stream.sources.sql.load import QueryLoader
 from stream.sources.sql.warehouse import Query, source_url
 from tests.servers import free_port
 
+SEED = 1
 SECRET = "s3cr3t-w0rd"
 START = datetime(2024, 1, 1)  # noqa: DTZ001 (as a column without a zone has it)
 
@@ -60,10 +61,11 @@ def outcomes(source):
 @pytest.mark.parametrize("kind", ["timestamp", "integer"])
 @pytest.mark.parametrize("has_ids", [True, False], ids=["ids", "no ids"])
 def test_ties_late_commits_corrections_and_kills_leave_a_recounts_figures(
-    source, stored, tmp_path, monkeypatch, kind, has_ids, seed=1
+    source, stored, tmp_path, monkeypatch, kind, has_ids
 ):
     monkeypatch.setattr(warehouse, "CHUNK_ROWS", 4)
-    chance, keys, tick, slow, target = random.Random(seed), count(), 0, [], str(tmp_path / "counts.db")
+    monkeypatch.setattr(window, "_ROWS_AT_ONCE", 12)
+    chance, keys, tick, slow, target = random.Random(SEED), count(), 0, [], str(tmp_path / "counts.db")
     source.run(f"CREATE TABLE rows (k integer, example_id text, model text, correct integer, changed {kind})")
     query = Query(
         source_url(source.url), f"SELECT {'example_id, ' * has_ids}model, correct, changed FROM rows;", "changed"

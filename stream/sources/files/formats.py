@@ -87,8 +87,12 @@ def _are_events(table: Table, options: ReadOptions) -> bool:
         return False
     if "unit_id" not in columns and any(map(words.is_user, columns)):
         return False
-    is_plain = not columns.keys() & {"label", "metric", "audited", "successes"}
-    if any(map(may_mark, others)) or ("error" in columns and columns["error"].values and is_plain):
+    # As a table, a file shows its failed calls, but cannot mix counts, audits or late scores with its outcomes.
+    has_late_scores = any(name.startswith("scores.") for name in columns) and "correct" in columns
+    is_mixed = columns.keys() & {"metric", "audited", "successes"} or (
+        has_late_scores and "" in columns["correct"].cells
+    )
+    if not is_mixed and (any(map(may_mark, others)) or {"correct", "error"} <= columns.keys()):
         return False
     if "model" not in columns:  # the other fields beside a label may be the predictions of several models
         has_labels = {"example_id", "label"} <= columns.keys() and "prediction" not in columns

@@ -85,7 +85,7 @@ class Column:
         """Whether the two hold quantities that rise and fall together, on one scale."""
         pairs = np.array([list(map(number_cell, own.cells)) for own in (self, label)])
         said, true = pairs = pairs[:, np.isfinite(pairs).all(axis=0)]
-        if len(set(true)) < 6 or np.ptp(said) == 0 or not (self.is_fractional or label.is_fractional):
+        if len(set(true)) < 6 or np.ptp(said) == 0:
             return False
         return bool(np.corrcoef(pairs)[0, 1] > 0.3 and np.abs(said - true).mean() < 2 * true.std())
 

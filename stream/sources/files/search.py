@@ -32,7 +32,7 @@ class _Search:
         self.header, self.columns, self.options, self.layout = [own.name for own in columns], columns, options, Layout()
         self.given = {role: self._named(options.named(role)) for role in ROLES}
         self.given["correct"] += self.given["wrong"]
-        self.layout.is_inverted = bool(self.given["wrong"])
+        self.layout.is_inverted, self.layout.is_measured = bool(self.given["wrong"]), options.task == "regression"
         self.closed = {role for role in ROLES if self.given[role] or "" in options.named(role)}
         self.taken = {own for some in self.given.values() for own in some}
         for own in self.columns:
@@ -95,10 +95,9 @@ class _Search:
         is_named = bool(self._usual("successes") or self.given["total"] or (self._usual("failures") and not right))
         if not pair[1:] or not (is_named or max((right or wrong)[0].counts, default=2) > 1):
             return False
-        answers = words.VERDICTS, words.PREDICTIONS, words.SCORES
-        if not (right or self.given["total"]) and any(
-            own.says(*answers) for own in self.columns if not own.is_fractional
-        ):
+        whole_or_text = (own for own in self.columns if not own.is_fractional)
+        has_answers = any(own.says(words.VERDICTS, words.PREDICTIONS, words.SCORES) for own in whole_or_text)
+        if has_answers and not (right or self.given["total"]):
             return False
         if not is_named and (ids := self._usual("example_id")) and not self.layout.has("unit_id"):
             tries = [*((role, found[0].name) for role, found in pair), ("unit_id", ids[0].name)]
@@ -115,7 +114,8 @@ class _Search:
         judged = {own.name: own.index for own in self._rest() if own.name in asked and own not in outcomes}
         self.taken |= {self.columns[i] for i in judged.values()}
         layout.scores |= {} if predictions else judged
-        if not (outcomes or labels or self.closed & {"prediction", "probability"}) and self._has_verdict_alone():
+        is_open = not (outcomes or labels or self.closed & {"correct", "prediction", "probability"})
+        if is_open and self._has_verdict_alone():
             predictions = []
         elif not (outcomes or layout.scores or given["probability"]):
             predictions, labels = self._classes(predictions, labels)
@@ -266,7 +266,7 @@ class _Search:
     def _take_predictions(self, found: list[Column], labels: list[Column]) -> None:
         layout, is_given = self.layout, bool(self.given["prediction"])
         self._assign("label", labels)
-        label, layout.is_measured = labels[0] if labels else None, self.options.task == "regression"
+        label = labels[0] if labels else None
         is_open = (label is None or len(label.values) <= 2) and not layout.is_measured
         role = "probability" if not found or (is_open and any(own.is_probability for own in found)) else "prediction"
         found = found or self.given["probability"]
@@ -343,13 +343,15 @@ class _Search:
         label = labels[0] if labels else None
         classes = set(filter(None, label.classes)) if label else set()
         predicting = [own for own in free if label and not is_long and own.predicts(label)]
+        estimating = [own for own in free if label and not is_long and own.estimates(label)]
         chances = [own for own in free if len(classes) == 2 and own.is_probability and own.says(words.PROBABILITIES)]
         grades = [own for own in free if own.numbers and not own.is_binary and own.says(words.SCORES)]
+        has_only_labels = label and self.layout.has("example_id") and not (label.says(words.ANSWERS) and binary[1:])
         if worded:
             self._take_verdicts(worded, binary)
-        elif label and not is_long and any(own.estimates(label) for own in free):
+        elif estimating and (self.layout.is_measured or any(own.is_fractional for own in (*estimating, *labels))):
             named = [own for own in free if own.numbers and own.says(words.MODEL_NAMES)]
-            self._take_predictions([own for own in free if own.estimates(label) or own in named], labels)
+            self._take_predictions([own for own in free if own in estimating or own in named], labels)
         elif label and predicting and (len(classes) <= 2 or set(predicting) - set(binary)):
             self._take_unnamed(predicting, label)
         elif chances and _are_of_class_one(chances) and not (is_long and chances[1:]):
@@ -362,13 +364,7 @@ class _Search:
             self._widen("correct", binary)
         elif grades and not binary and not label and (not grades[1:] or (not is_long and self._are_models(grades))):
             self._take_outcomes(grades, are_models=True)
-        elif (
-            is_long
-            or chances
-            or not label
-            or not self.layout.has("example_id")
-            or (label.says(words.ANSWERS) and binary[1:])
-        ):
+        elif is_long or chances or not has_only_labels:
             raise self._no_outcome(binary, chances)
 
     def _take_verdicts(self, worded: list[Column], binary: list[Column]) -> None:

@@ -95,7 +95,7 @@ MODEL_NAMES = Words(
 )
 CRITERIA = Words("criterion criteria metric check assertion rubric dimension aspect scorer evaluator grader measure")
 TRIALS = Words("trial repeat repetition rep replicate seed rollout")
-CASES = Words("scenario case testcase test item example problem prompt query image document")
+CASES = Words("scenario case testcase test example problem prompt query image")
 DRAWS = Words("sample")  # trials, where it holds numbers
 REPEATS = Words("run epoch attempt try iteration iter sample round " + " ".join(TRIALS))
 UNITS = Words("user customer session conversation patient account visitor player question prompt input query")

@@ -22,6 +22,7 @@ from stream.events.values import BadEvent, as_time
 
 KINDS = {kind.__name__: kind for kind in (int, float, Decimal, datetime, date, str)}
 MOST_REMEMBERED = 1_000_000  # rows behind a cursor that is no time
+_ROWS_AT_ONCE = 100_000
 _HASHES = np.dtype([("row", "<u8"), ("example", "<u8")])  # an example of 0 stands for a row without an id
 
 
@@ -60,20 +61,13 @@ class Window:
         return max(sunk, key=lambda key: (len(self.marks[key].hashes), key), default=None)
 
     def due(self, rows: pl.DataFrame) -> pl.Series:
-        """Which of the rows up to the top are to be sent. They are in order, with their hashes and their `rank`.
-
-        The last row sent for an example is the one that counts. So its newest rows are sent again unless it is one of
-        them, as after an older row that came late.
-        """
+        """Which of the rows up to the top are to be sent. They are in order, with their hashes and their `rank`."""
         packed = b"".join(b64decode(own.hashes) for own in sorted(self.marks.values(), key=lambda own: own.number))
-        sent = pl.DataFrame(np.frombuffer(packed, _HASHES))
-        rows = rows.join(sent.group_by("row").len(), "row", how="left", maintain_order="left")
-        rows = rows.with_columns(new=pl.int_range(pl.len()).over("row") >= pl.col("len").fill_null(0))
-        last = pl.concat([sent, rows.filter("new").select(sent.columns)]).group_by("example").agg(last=pl.last("row"))
-        rows = rows.join(last, "example", how="left", maintain_order="left")
-        rows = rows.with_columns(newest=(pl.col("rank") == pl.max("rank").over("example")) & (pl.col("example") != 0))
-        is_settled = (pl.col("newest") & (pl.col("row") == pl.col("last"))).any().over("example")
-        return rows.select(pl.col("new") | (pl.col("newest") & ~is_settled)).to_series()
+        sent, rows = pl.DataFrame(np.frombuffer(packed, _HASHES)), rows.with_row_index()
+        count = 1 + rows.height // _ROWS_AT_ONCE
+        share = pl.when(pl.col("example") == 0).then("row").otherwise("example") % count
+        due = pl.concat(_due(rows.filter(share == i), sent.filter(share == i)) for i in range(count))
+        return rows["index"].is_in(due["index"].implode())
 
     def floor_after(self, cursors: Sequence[Any], lookback: float, now: float) -> Any:
         """The greatest cursor seen that is `lookback` behind these. A counter is judged by the clock."""
@@ -87,6 +81,18 @@ class Window:
                 old += [min(top, cursors[-1])] * (own.time <= now - lookback or behind >= MOST_REMEMBERED)
                 behind += len(own.hashes) * 3 // 4 // _HASHES.itemsize
         return max([*old, *[floor] * (floor is not None)], default=None)
+
+
+def _due(rows: pl.DataFrame, sent: pl.DataFrame) -> pl.DataFrame:
+    """A row is new unless as many like it were sent. The last row sent for an example is the one that counts, so its
+    newest rows are sent again unless it is one of them, as after an older row that came late."""
+    rows = rows.join(sent.group_by("row").len(), "row", how="left", maintain_order="left")
+    rows = rows.with_columns(new=pl.int_range(pl.len()).over("row") >= pl.col("len").fill_null(0))
+    last = pl.concat([sent, rows.filter("new").select(sent.columns)]).group_by("example").agg(last=pl.last("row"))
+    rows = rows.join(last, "example", how="left")
+    rows = rows.with_columns(newest=(pl.col("rank") == pl.max("rank").over("example")) & (pl.col("example") != 0))
+    is_settled = (pl.col("newest") & (pl.col("row") == pl.col("last"))).any().over("example")
+    return rows.filter(pl.col("new") | (pl.col("newest") & ~is_settled)).select("index")
 
 
 def packed_hashes(rows: pl.DataFrame) -> str:
