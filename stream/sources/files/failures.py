@@ -13,7 +13,7 @@ from stream.sources.files.cells import number_cell, outcome_cell
 from stream.sources.files.options import Caveat, plural
 from stream.sources.files.sample import Column
 from stream.sources.files.table import WEIGHT, mapped
-from stream.sources.files.verdicts import Says, verdict
+from stream.sources.files.verdicts import Meaning, verdict
 
 _FAILED = re.compile(r"(?i)\W*(\w*(error|exception|timeout)|timed.out|rate.?limit\w*|429|5\d\d)(\W*$|:)")
 _OUTSIDE = re.compile(
@@ -31,7 +31,7 @@ def is_outside(own: Column) -> bool:
 
 def may_mark(own: Column) -> bool:
     is_telling = own.says(words.ANSWERS, words.PREDICTIONS) and not own.numbers and any(map(_FAILED.match, own.values))
-    is_report = own.says(words.TROUBLES, words.REPORTS) or verdict(own) is Says.ANSWERED
+    is_report = own.says(words.TROUBLES, words.REPORTS) or verdict(own) is Meaning.ANSWERED
     return is_telling or (is_report and not own.is_fractional)
 
 

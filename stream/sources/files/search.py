@@ -13,7 +13,7 @@ from stream.sources.files.options import ROLES, Ambiguous, FileError, Readings, 
 from stream.sources.files.probabilities import class_named
 from stream.sources.files.sample import Column
 from stream.sources.files.suggestions import as_predictions, compared, each, names
-from stream.sources.files.verdicts import Says, verdict
+from stream.sources.files.verdicts import Meaning, verdict
 from stream.sources.files.words import USUAL, key
 
 _JOINED = ("model", "example_id", "unit_id", "criterion", "successes", "failures", "ignore")
@@ -145,7 +145,7 @@ class _Search:
 
     def _has_verdict_alone(self) -> bool:
         """With no label to compare them with, predictions are only what was judged."""
-        verdicts = [own for own in self._free() if verdict(own) is Says.RIGHT]
+        verdicts = [own for own in self._free() if verdict(own) is Meaning.RIGHT]
         labels = [own for own in self._free() if _is_label(own.name)]
         said = [own for own in self._free() if own.says(words.PREDICTIONS, words.ANSWERS) and own not in labels]
         for own in (own for own in labels if own in verdicts):
@@ -171,7 +171,7 @@ class _Search:
 
     def _check_status(self, outcome: Column) -> None:
         """A `status` that the predictions and labels beside it contradict may say only that the model answered."""
-        if self.given["correct"] or verdict(outcome) is not Says.ANSWERED or not (pairs := self._pairs()):
+        if self.given["correct"] or verdict(outcome) is not Meaning.ANSWERED or not (pairs := self._pairs()):
             return
         marks = ([a == b if b else None for a, b in zip(x.classes, y.classes, strict=True)] for x, y in pairs)
         for cell, *row in zip(outcome.cells, *marks, strict=True):
@@ -215,7 +215,7 @@ class _Search:
     def _verdict_beside(self, said: Column, label: Column) -> list[Column]:
         """A judge may accept what is not the label letter for letter. `top5_correct` asks another question."""
         found = [own for own in self._free() if own not in (said, label) and key(own.name) != "status"]
-        found = [own for own in found if verdict(own) in (Says.RIGHT, Says.ANSWERED)]
+        found = [own for own in found if verdict(own) in (Meaning.RIGHT, Meaning.ANSWERED)]
         if not found or any(_agrees(own, said, label) for own in found):
             return []
         is_text = sum(" " in cell for cell in said.filled) > len(said.filled) / 2 and len(said.values) > 5
@@ -335,7 +335,7 @@ class _Search:
         """No column has a usual name for outcomes or predictions."""
         is_long, free = self.layout.has("model"), [own for own in self._free() if own not in labels and own.values]
         binary = [own for own in free if own.is_binary and not is_outside(own)]
-        worded = [own for own in binary if verdict(own) in (Says.RIGHT, Says.ANSWERED, Says.GOOD)]
+        worded = [own for own in binary if verdict(own) in (Meaning.RIGHT, Meaning.ANSWERED, Meaning.GOOD)]
         if not worded and labels[1:] and len(tasks := as_predictions(self._pairs())) > 1:
             raise Ambiguous(f"any of {names(labels)} could be the label column", tasks)
         if not worded and not is_long:
@@ -359,7 +359,7 @@ class _Search:
         elif len(binary) > 1 and not is_long and (len(classes) == 2 or (predicting and len(binary[0].cells) < 20)):
             readings: Readings = {"outcomes": each("correct", binary), "predictions": each("prediction", binary)}
             raise Ambiguous(f"{names(binary)} may hold outcomes or predictions", readings)
-        elif len(binary) > 1 and not is_long and self._are_models(binary) and Says.WRONG not in map(verdict, binary):
+        elif len(binary) > 1 and not is_long and self._are_models(binary) and Meaning.WRONG not in map(verdict, binary):
             self.layout.roles.pop("label", None)
             self._widen("correct", binary)
         elif grades and not binary and not label and (not grades[1:] or (not is_long and self._are_models(grades))):

@@ -14,7 +14,7 @@ from stream.sources.files.sample import Column
 from stream.sources.files.table import WEIGHT
 
 
-class Says(Enum):
+class Meaning(Enum):
     RIGHT = auto()  # passed, exact_match
     JUDGED = auto()  # llm_judge, overall
     ANSWERED = auto()  # success, api_ok: perhaps only that the call went through
@@ -23,35 +23,37 @@ class Says(Enum):
     UNKNOWN = auto()
 
 
-def verdict(own: Column) -> Says | None:
+def verdict(own: Column) -> Meaning | None:
     """None unless the column holds yes and no."""
     if not own.is_binary:
         return None
     if own.says(words.MISTAKES, words.HARMS) and not _is_spelt(own):
-        return Says.UNKNOWN if own.says(words.VERDICTS, words.DENIALS) else Says.WRONG
+        return Meaning.UNKNOWN if own.says(words.VERDICTS, words.DENIALS) else Meaning.WRONG
     if own.means(words.STATUSES) and (own.says(words.VERDICTS) or words.key(own.name) == "status"):
-        return Says.ANSWERED
+        return Meaning.ANSWERED
     if own.says(words.VERDICTS, words.JUDGES) and not own.says(words.FEATURES):
-        return Says.RIGHT if own.says(words.VERDICTS) else Says.JUDGED
-    return Says.GOOD if own.says(words.OUTCOMES) else Says.UNKNOWN
+        return Meaning.RIGHT if own.says(words.VERDICTS) else Meaning.JUDGED
+    return Meaning.GOOD if own.says(words.OUTCOMES) else Meaning.UNKNOWN
 
 
 def roles_of(own: Column) -> list[str]:
     """Those that the column may have as a verdict."""
     if _is_spelt(own):
         return ["correct"]
-    return {Says.WRONG: ["wrong"], Says.UNKNOWN: ["correct", "wrong"]}.get(verdict(own) or Says.UNKNOWN, ["correct"])
+    return {Meaning.WRONG: ["wrong"], Meaning.UNKNOWN: ["correct", "wrong"]}.get(
+        verdict(own) or Meaning.UNKNOWN, ["correct"]
+    )
 
 
 def is_rival(own: Column) -> bool:
-    return verdict(own) in (Says.RIGHT, Says.JUDGED) and len(own.values) > 1 and not own.says(words.ARM_VALUES)
+    return verdict(own) in (Meaning.RIGHT, Meaning.JUDGED) and len(own.values) > 1 and not own.says(words.ARM_VALUES)
 
 
 def direction_of(own: Column, options: ReadOptions, *, is_outcome: bool) -> str | None:
     """Which way a column of scores is better, if its cells or a flag say so. An outcome's is turned as it is read."""
     if words.key(own.name) in map(words.key, options.named("wrong")):
         return "higher" if is_outcome else "lower"
-    return "higher" if _is_spelt(own) or (is_outcome and verdict(own) is Says.RIGHT) else None
+    return "higher" if _is_spelt(own) or (is_outcome and verdict(own) is Meaning.RIGHT) else None
 
 
 def _is_spelt(own: Column) -> bool:
