@@ -23,8 +23,16 @@ def command(experiment: str, verb: str, *arguments: str) -> str:
     """
     >>> print(command("my search", "set", "label_delay=2h"))
     `betawatch experiments set 'my search' label_delay=2h`
+    >>> print(command("e", "restore", "-v2"))
+    `betawatch experiments restore -- e -v2`
     """
-    return f"`betawatch experiments {printable(shlex.join([verb, experiment, *arguments]))}`"
+    flags = arguments if verb == "exclude" else ()
+    names = [experiment, *arguments[len(flags) :]]
+    # After two hyphens, a name that begins with one is not taken for a flag.
+    words = (
+        [verb, *flags, "--", *names] if any(name.startswith("-") for name in names) else [verb, experiment, *arguments]
+    )
+    return f"`betawatch experiments {printable(shlex.join(words))}`"
 
 
 def assignment(key: Key, value: str | list[str]) -> str:
@@ -52,7 +60,7 @@ def remedies_in(message: str, experiment: str) -> tuple[Remedy, ...]:
     found: list[Remedy] = []
     for match in _NAME_OR_COMMAND.finditer(message):
         with suppress(ValueError):  # it only names a command, or a name in it could not be printed
-            verb, named, first, *more = shlex.split(match["words"] or "")
+            verb, named, first, *more = (word for word in shlex.split(match["words"] or "") if word != "--")
             if named == experiment:
                 found += _remedies(verb, [first, *more], match["other"])
     return tuple(found)

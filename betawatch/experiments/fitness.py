@@ -95,7 +95,7 @@ def _fitted(
         elif name == ACCURACY.name:
             unfit = (
                 f"The events hold only scores. Say which of {listed(choices)} decides, and which must not get worse, "
-                f"as with {_choosing(experiment, choices)}."
+                f"as with {_choosing(experiment, sorted(choices, key=lambda one: declared[one].is_reversed))}."
                 if has_only_scores
                 else None
             )

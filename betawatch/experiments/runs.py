@@ -9,7 +9,9 @@ from betawatch.experiments.layers import Layers
 from storage.aggregates.buckets import DAY, EARLIEST, HOUR, LATEST, MINUTE, OVERALL, Span
 from storage.database import Connection
 from storage.experiments import notices
+from stream.aggregation.statistics import Measure
 from stream.aggregation.statistics.outcomes import Series, last_minute, model_series, nth_minute
+from stream.aggregation.sums import pair_sums
 
 _MISSED = 7  # events at its usual share. By chance, a model misses this many once in a thousand times.
 _DIP = 0.75
@@ -19,7 +21,7 @@ _CODES = {"pause": "name_reused", "restore": "name_reused", "unit": notices.USER
 
 class Run(NamedTuple):
     first: int  # the day of its first event
-    restarts: Mapping[str, int]  # by cause (pause, restore, unit or rollout): before this, its events are no evidence
+    restarts: Mapping[str, int]  # by cause (pause, restore, unit, rollout or joined): no earlier event is evidence
     last: int = LATEST  # the minute of its latest event, if it was restored
 
     @property
@@ -32,7 +34,8 @@ class Run(NamedTuple):
         causes = [
             cause
             for cause, time in self.restarts.items()
-            if (self.first < time or cause == "rollout") and (cause != "restore" or not self.is_awaited)
+            if (self.first < time or (cause in ("rollout", "joined") and time > EARLIEST))
+            and (cause != "restore" or not self.is_awaited)
         ]
         return max(causes, key=self.restarts.__getitem__, default=None)
 
@@ -46,9 +49,12 @@ class Run(NamedTuple):
 
 
 def read_runs(
-    snapshot: Connection, serving: Mapping[int, tuple[Layers, Mapping[int, str]]]
+    snapshot: Connection, serving: Mapping[int, tuple[Layers, Mapping[int, str]]], by_units: Mapping[int, Measure]
 ) -> dict[int, dict[int, Run]]:
-    """`serving` has each experiment's settings, and its models in service. Gives the runs of those that have events."""
+    """`serving` has each experiment's settings, and its models in service. Gives the runs of those that have events.
+
+    `by_units` has the metric of each experiment that is judged by unit.
+    """
     days = model_series(snapshot, list(serving), [OVERALL], DAY, Span()) if serving else {}
     by_unit = [experiment for experiment, (layers, _) in serving.items() if layers.options.unit]
     noticed = notices.read_notices(snapshot, by_unit) if by_unit else {}
@@ -67,9 +73,25 @@ def read_runs(
                 restarts["pause"] = _read_return(snapshot, experiment, series, model)
             if (rollout := layers.decided.running) and rollout.model == models[model]:
                 restarts["rollout"] = _read_beginning(snapshot, experiment, model, rollout.since)
+            elif experiment in by_units and models[model] != options.baseline:
+                restarts["joined"] = _read_joining(snapshot, experiment, model, models.keys(), by_units[experiment])
             last = last_minute(snapshot, experiment, model) if restarts["restore"] > EARLIEST else None
             own[model] = Run(int(series[model][0, 0]), restarts, LATEST if last is None else last).given(options.accept)
     return found
+
+
+def _read_joining(snapshot: Connection, experiment: int, model: int, serving: Collection[int], measure: Measure) -> int:
+    """When it joined a model that was serving its users already. What they did before is of another time.
+
+    Models that share examples are compared on those, whenever each scored them.
+    """
+    first = nth_minute(snapshot, experiment, model, 1) or EARLIEST
+    for other in set(serving) - {model}:
+        began, ended = nth_minute(snapshot, experiment, other, 1), last_minute(snapshot, experiment, other)
+        if began is not None and ended is not None and began + _LATE < first <= ended:
+            shared = pair_sums(snapshot, [experiment], measure=measure, model=model)[experiment, OVERALL]
+            return EARLIEST if any(own.n for own in shared.values()) else first
+    return EARLIEST
 
 
 def _read_beginning(snapshot: Connection, experiment: int, model: int, since: int) -> int:

@@ -158,7 +158,7 @@ def read_subjects(snapshot: Connection, experiments: Sequence[Experiment], setti
         for one in subjects
         if len(one.models) > 1
     }
-    runs = read_runs(snapshot, serving_now)
+    runs = read_runs(snapshot, serving_now, {one.experiment.id: one.metric.source for one in subjects if one.per_unit})
     return [replace(one, runs=runs[one.experiment.id]) if one.experiment.id in runs else one for one in subjects]
 
 

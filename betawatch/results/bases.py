@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from math import sqrt
 from typing import NamedTuple
 
-from betawatch.client.result import BasisName, Sides
+from betawatch.client.result import BasisName, Design, Sides
 from betawatch.experiments.contests import Contest, needs_matching, read_restarted
 from betawatch.experiments.matching import Match, read_matches_of
 from betawatch.experiments.subjects import Subject
@@ -40,11 +40,15 @@ class Basis:
     subject: Subject
     totals: tuple[Totals, Totals]
     pair: Shared
-    is_paired: bool  # by its design, with examples that are shared
+    design: Design
     is_binary: bool
     name: BasisName = "all"
     matched: tuple[Sample, Sample] | None = None  # what takes the place of `totals`, where those would mislead
     merits: tuple[float, float] | None = None  # like with like; None while there are no such outcomes
+
+    @property
+    def is_paired(self) -> bool:
+        return bool(self.pair.n) and self.design == "paired"
 
     @property
     def values(self) -> Sides:
@@ -136,8 +140,7 @@ def _part(whole: Totals, n: float, mean: float) -> Sample:
 def pooled_basis(tally: Tally, challenger: int) -> Basis:
     """Not yet `given` a match."""
     pair, totals = tally.pair(challenger), (tally.of(tally.subject.baseline), tally.of(challenger))
-    is_paired = bool(pair.n) and tally.design(challenger) == "paired"
-    return Basis(tally.subject, totals, pair, is_paired, tally.is_binary(challenger))
+    return Basis(tally.subject, totals, pair, tally.design(challenger), tally.is_binary(challenger))
 
 
 def read_bases(
@@ -157,7 +160,8 @@ def read_bases(
         bases = {}
         for model in tally.subject.challengers:
             basis = pooled_basis(tally, model).given(read[i][model] if i in read else matches[i].get(model, Match()))
-            bases[model] = basis.beside(own[model]) if model in own else basis
+            is_judged = model in own and own[model].subject.excluded == tally.subject.excluded
+            bases[model] = basis.beside(own[model]) if is_judged else basis
         found.append(bases)
     for model, later in read_restarted(snapshot, tallies):
         judged = [{model: contests[i][model]} if contests[i] else {} for i in later]

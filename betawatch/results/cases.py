@@ -108,9 +108,9 @@ def _read_mixes(snapshot: Connection, tallies: Sequence[Tally]) -> dict[int, tup
 
 
 def _with_pairs(snapshot: Connection, record: Record, now: float) -> Record:
-    """Add what shows whether the pairs are a fair sample. It is read only where they could lead to a pass."""
-    contest = record.found.contest
-    if contest.design != "paired" or contest.is_of_ratios or not record.found.non_inferior:
+    """Add what shows whether the pairs are a fair sample. It is read only where they could decide the gate."""
+    contest, is_worse = record.found.contest, record.found.verdict == "worse"
+    if contest.design != "paired" or contest.is_of_ratios or not (record.found.non_inferior or is_worse):
         return record
     if contest.subject.per_unit:
         [events] = read_tallies(snapshot, [(contest.subject.per_event(), OVERALL, Span())])

@@ -120,7 +120,7 @@ def comparison_results(tallies: Sequence[Tally], bases: Sequence[Mapping[int, Ba
                 tally.subject.models[model],
                 *next(independents),
                 paired=PairedResult(*_cells(one), *next(pairs), one.pair.size) if one.pair.n else None,
-                design=tally.design(model),
+                design=one.design,
                 per="unit" if tally.subject.per_unit else "event",
                 values=one.values,
                 basis=one.name,

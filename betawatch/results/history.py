@@ -201,7 +201,7 @@ def _add_comparisons(
         for point, a, b, pair, matches in zip(points, baseline, own, _shared(subject, parts), trail, strict=True):
             if a.n and b.n:
                 places.append((point, subject.models[model]))
-                basis = replace(last, totals=(a, b), pair=pair, is_paired=last.is_paired and pair.n > 0)
+                basis = replace(last, totals=(a, b), pair=pair)
                 bases.append(basis.given(matches[model], is_judged=is_judged))
     figures = (
         posteriors.confidences([one.independent for one in bases]),

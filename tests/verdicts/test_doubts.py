@@ -397,10 +397,46 @@ def test_units_that_moved_to_the_challenger_while_things_got_easier_prove_nothin
         rig.send(*({"model": model, "unit_id": i, "correct": i % 20 < right} for i in units))
 
     serve("A", range(1000), 12)
+    serve("B", range(5000, 5100), 11)
     rig.now += 10 * MINUTE
     serve("B", range(1000), 16)
     serve("A", range(1000, 2000), 17)
     assert rig.checks() == {"doubt:units_confounded": "wait"}
+
+
+def test_users_count_from_when_the_challenger_joined(rig):
+    def serve(model, units, right):
+        rig.send(*({"model": model, "unit_id": i, "correct": i % 100 < right} for i in units))
+
+    serve("A", range(2000), 92)
+    rig.now += 2 * HOUR
+    serve("A", range(1000), 75)
+    serve("B", range(1000, 2000), 83)
+    one = rig.comparison()
+    assert (rig.gate().decision, one["design"], one["evidence"]["estimate"]) == (
+        "pass",
+        "independent",
+        pytest.approx(0.08),
+    )
+
+
+def test_a_segment_with_a_low_rate_may_not_lose_it_all(rig):
+    by_language(rig, ("en", (0.3, 50_000), (0.36, 50_000)), ("pt", (0.04, 10_000), (0, 10_000)))
+    assert rig.checks() == {"segment:language=pt": "fail"}
+
+
+def test_rare_segments_are_guarded_together(rig):
+    by_language(rig, ("en", (0.85, 9000), (0.95, 9000)))
+    rig.send(*(summed(m, n, 3, segments={"language": f"x{i}"}) for m, n in (("A", 2), ("B", 1)) for i in range(100)))
+    assert rig.checks() == {"segment:language": "wait"}
+
+
+def test_a_challenger_that_collapses_every_night_does_not_pass(rig):
+    for hour in range(80):
+        n, right = (20, 0) if hour % 24 < 3 else (1000, 930)
+        rig.send(summed("A", n * 85 // 100, n), summed("B", right, n))
+        rig.now += HOUR
+    assert rig.checks() == {"outage": "wait"}
 
 
 def test_a_challengers_first_minute_is_no_gap_in_coverage(rig):

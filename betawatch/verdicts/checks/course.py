@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from betawatch.client.gate import Check
 from betawatch.durations import iso
 from betawatch.experiments.latest import Course
@@ -16,6 +18,8 @@ from betawatch.verdicts.judge import GRAVE, shows
 from betawatch.verdicts.wording import on_metric
 from storage.experiments.names import NO_ANSWER
 from stream.events.values import shown
+
+_OFTEN = 3
 
 
 def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
@@ -32,6 +36,7 @@ def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
                 yield from _collapsed(case, record, f"segment:{name}", f" where {shown(name)}", course, own, None)
         if "outage" not in case.subject.options.accept:
             yield from _outage(case, record, latest.settled, grave)
+            yield from _recurring(case, record, latest.settled, 2 * grave)
     yield from _blank_answers(case)
 
 
@@ -79,4 +84,18 @@ def _outage(case: Case, record: Record, course: Course, grave: float) -> Iterato
             f"{case.other} did far worse than usual. If that was an outage, run "
             f"{case.subject.command('exclude', '--from', start, '--until', end)}. If it is a weakness of "
             f"{case.other}, run {case.subject.accepting('outage')}.",
+        )
+
+
+def _recurring(case: Case, record: Record, course: Course, loss: float) -> Iterator[Check]:
+    """A challenger that fails every night loses little of the day's traffic."""
+    is_out = outages(np.roll(course.sums, 4, axis=1), loss)
+    starts = course.times[is_out & ~np.append(False, is_out[:-1])]
+    if len(starts) >= _OFTEN:
+        yield Check(
+            "outage",
+            "wait",
+            f"{case.name} has fallen far behind {case.other}{on_metric(record.metric)} {len(starts):,} times, "
+            f"most recently at {iso(int(starts[-1]))}. Find the cause with `betawatch explain`. If that does not "
+            f"matter, run {case.subject.accepting('outage')}.",
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from betawatch.client.gate import Check
-from betawatch.durations import format_duration
+from betawatch.durations import format_duration, iso
 from betawatch.experiments.contests import tolerance_of
 from betawatch.formats import number, roughly
 from betawatch.rollouts.machine import percent
@@ -38,13 +38,17 @@ def _lacking(case: Case, record: Record) -> str | None:
     for model, age in record.ages.items():
         name = shown(case.subject.models[model])
         if age is None:
-            return f"{name} has no scored events{on} yet."
+            run = case.subject.runs.get(case.model)
+            since = f" since {iso(run.start)}, and earlier ones no longer count" if run and run.restart else " yet"
+            return f"{name} has no scored events{on}{since}."
         if age > allowed:
             is_alone = any(other is not None and other <= allowed for other in record.ages.values())
             return (
                 f"The data is stale{', and the two no longer run together' * is_alone}: "
                 f"the newest scored event of {name}{on} is {format_duration(age)} old, and "
-                f"`stale_after` with `label_delay` allows {format_duration(allowed)}. Check that its events arrive."
+                f"`stale_after` with `label_delay` allows {format_duration(allowed)}. Check that its events arrive, "
+                "and raise `stale_after` if they come in batches. An `example_id` that is sent again keeps its first "
+                "time, so a new run needs new ids."
             )
     both = f"{case.name} and {case.other}"
     if not record.found.enough:
@@ -117,6 +121,5 @@ def _more(record: Record, counted: int) -> str:
 
 def _score(case: Case, record: Record) -> str:
     delay = case.subject.options.label_delay
-    return standings(record.found.contest) + (
-        f", among predictions older than {format_duration(delay)}" if delay else ""
-    )
+    settled = f", among predictions older than {format_duration(delay)}" if delay else ""
+    return standings(record.found.contest) + settled + "; lower is better" * (record.metric.better == "lower")

@@ -65,10 +65,14 @@ def _judged(
     grave = GRAVE * max(contest.margin, record.found.contest.margin)
     where = f"than {case.other}{on_metric(record.metric)} where {shown(segment)}"
     if found.verdict == "worse":
-        is_grave = shows(found, grave, of_baseline=True)
+        is_grave = shows(found, GRAVE * contest.margin, of_baseline=True)
         if is_grave or (is_guarded and found.materially_worse):
             worse = f"worse {where}, by more than {'five times ' * is_grave}the tolerance ({standings(contest)})"
-            if is_uneven or _is_fresh(case, found) or excuses(doubts, place, found, 0.0 if is_guarded else grave):
+            if (
+                is_uneven
+                or _is_fresh(case, found)
+                or excuses(doubts, place, found, 0.0 if is_guarded else GRAVE * contest.margin)
+            ):
                 return Check(name, "wait", f"{case.name} looks {worse}, but a doubt could explain it.")
             return Check(name, "fail", f"{case.name} is {worse}.{case.after_a_fail}")
     elif found.verdict == "better" and not record.metric.has_direction and shows(found, grave):
@@ -111,23 +115,24 @@ def _is_fresh(case: Case, found: Judgement) -> bool:
 
 
 def _the_rest(case: Case, record: Record) -> Iterator[Check]:
-    """Events that lack a key, or have a value that the other model never has, are in no segment that is judged."""
-    whole, shared = record.found.contest, defaultdict(list)
+    """Events that lack a key, or whose value is rare or only the challenger's, are in no segment that is judged."""
+    whole, by_key = record.found.contest, defaultdict(list)
     for name, found in record.segments.items():
-        if found.contest.baseline.n and not _is_fresh(case, found):
-            shared[name.partition("=")[0]].append(found.contest.settled)
-    for key, parts in shared.items():
-        old, new = (
-            np.subtract(whole.settled.events(model)[:3], np.sum([own.events(model)[:3] for own in parts], axis=0))
-            for model in (case.baseline, case.model)
-        )
-        old = old if old[0] >= _FEW else np.array(whole.settled.events(case.baseline)[:3])
-        if new[0] >= _FEW and lead_of(_NO_EVIDENCE, [*old], [*new]).shows_loss(GRAVE * whole.margin):
-            seen, usual = (record.metric.show(record.metric.value(own[1] / own[0])) for own in (new, old))
-            yield Check(
-                f"segment:{key}",
-                "wait",
-                f"{case.name} has {seen} against {usual} on the {new[0]:,.0f} events that lack {shown(key)}, or have a "
-                f"value of it that {case.other} never has. Send that key alike for both models. If those events are "
-                f"only harder, run {case.subject.accepting('segments')}.",
-            )
+        if not _is_fresh(case, found):
+            sums = [found.contest.settled.events(model)[:3] for model in (case.baseline, case.model)]
+            by_key[name.partition("=")[0]].append((name, found.enough, np.array(sums)))
+    every = np.array([whole.settled.events(model)[:3] for model in (case.baseline, case.model)])
+    for key, parts in by_key.items():
+        old, new = every - sum(sums for _, is_judged, sums in parts if is_judged)
+        old = old if old[0] >= _FEW else every[0]
+        groups = {f"that lack {shown(key)} or have a rare value of it": (new, GRAVE)}
+        groups |= {f"where {shown(name)}": (sums[1], 2 * GRAVE) for name, _, sums in parts if not sums[0, 0]}
+        for which, (own, loss) in groups.items():
+            if own[0] >= _FEW and lead_of(_NO_EVIDENCE, [*old], [*own]).shows_loss(loss * whole.margin):
+                seen, usual = (record.metric.show(record.metric.value(one[1] / one[0])) for one in (own, old))
+                yield Check(
+                    f"segment:{key}",
+                    "wait",
+                    f"{case.name} has {seen} on its {own[0]:,.0f} events {which}, where {case.other} has {usual} on "
+                    f"the events most like them. If they are only harder, run {case.subject.accepting('segments')}.",
+                )

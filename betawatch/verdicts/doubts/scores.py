@@ -11,9 +11,10 @@ from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Tally
 from betawatch.experiments.tolerance import tolerance_at
 from betawatch.formats import number
+from betawatch.stats.screens import lead_of
 from betawatch.verdicts.case import Case, Facts, Record
 from betawatch.verdicts.doubt import Doubt, Sway, at_a_pass
-from betawatch.verdicts.judge import GRAVE, shows
+from betawatch.verdicts.judge import GRAVE, Judgement, shows
 from betawatch.verdicts.wording import standings
 from stream.events.values import shown
 
@@ -67,7 +68,7 @@ def of_case(case: Case) -> Iterator[Doubt]:
     for segment, found in case.unguarded:
         contest, name = found.contest, found.contest.subject.metric.name
         where = f" where {shown(segment)}" if segment else ""
-        if found.enough and shows(found, GRAVE * contest.margin, of_baseline=True):
+        if found.enough and _is_much_worse(found, is_one_of_many=bool(segment)):
             yield Doubt(
                 "metric_unguarded",
                 f"{case.name} is much worse than {case.other} on {shown(name)}{where} ({standings(contest)}), and "
@@ -76,6 +77,13 @@ def of_case(case: Case) -> Iterator[Doubt]:
                 f"{case.subject.accepting('metric_unguarded')}.",
                 models=case.names[1:],
             )
+
+
+def _is_much_worse(found: Judgement, *, is_one_of_many: bool) -> bool:
+    """The metric may pass long before another score's loss is shown, so on the whole a clear sign is enough."""
+    contest, grave = found.contest, GRAVE * found.contest.margin
+    lead = lead_of(contest.evidence, contest.baseline[:3], contest.challenger[:3])
+    return shows(found, grave, of_baseline=True) or (not is_one_of_many and lead.size < -max(grave, 2.5 * lead.error))
 
 
 def _about_direction(subject: Subject, metric: Metric) -> str:

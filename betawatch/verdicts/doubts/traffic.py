@@ -123,13 +123,14 @@ def _confounded_units(case: Case, record: Record) -> Iterator[Doubt]:
         return
     paired, matched = (found.contest.evidence for found in (record.found, record.by_event))
     error = sqrt(float(matched.squares())) / max(1.0, float(matched.weight()))
-    if (gap := float(paired.estimate()) - float(matched.estimate())) > 2 * error or not matched.weight():
+    if abs(gap := float(paired.estimate()) - float(matched.estimate())) > 2 * error or not matched.weight():
+        sway = Sway(max(0.0, gap + 2 * error), max(0.0, 2 * error - gap)) if matched.weight() else Sway(inf, inf)
         yield Doubt(
             "units_confounded",
-            f"The same units did better with {case.name} than its events did beside those of {case.other} at the same "
-            f"times, so time may be the cause. To compare at the same times, run "
+            f"The same units did otherwise with {case.name} than its events did beside those of {case.other} at the "
+            f"same times, so time may be the cause. To compare at the same times, run "
             f"{case.subject.setting('design=independent')}.",
-            lambda case, record: Sway(gap + 2 * error) if matched.weight() else Sway(),
+            lambda case, record: sway,
             case.names[1:],
             (record.metric.name,),
             is_quiet=True,
