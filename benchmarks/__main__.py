@@ -6,7 +6,7 @@ import os
 import platform
 from pathlib import Path
 
-from benchmarks import client, consumer, features, load, publishers, throughput
+from benchmarks import client, consumer, counting, features, load, publishers, throughput
 from benchmarks.lab import Lab
 
 BENCHMARKS = {
@@ -14,6 +14,7 @@ BENCHMARKS = {
     for benchmark in (
         consumer.kafka,
         consumer.examples,
+        counting.counting,
         throughput.bulk,
         throughput.ids,
         features.features,

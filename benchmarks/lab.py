@@ -43,17 +43,22 @@ class Lab(ExitStack):
         return self.enter_context(PostgresServer(durable=True, settings=POSTGRES_SETTINGS))
 
     @contextmanager
-    def runtime(self, kind, **settings):
-        """On a new database, which is removed afterwards."""
+    def empty_database(self, kind):
+        """The address of a new one, which is removed afterwards."""
         with ExitStack() as stack:
             if kind == "SQLite":
-                url = f"{stack.enter_context(tempfile.TemporaryDirectory(dir=self.folder))}/bench.db"
+                yield f"{stack.enter_context(tempfile.TemporaryDirectory(dir=self.folder))}/bench.db"
             else:
-                url = self.postgres.create_database()
-                stack.callback(self.postgres.drop_database, url)
+                stack.callback(self.postgres.drop_database, url := self.postgres.create_database())
+                yield url
+
+    @contextmanager
+    def runtime(self, kind, **settings):
+        with self.empty_database(kind) as url:
             runtime = open_runtime(Settings.model_validate({"database": url, **settings}))
-            stack.enter_context(closing(runtime.database)).upgrade()
-            yield runtime
+            with closing(runtime.database):
+                runtime.database.upgrade()
+                yield runtime
 
     def producer(self, compression="none", batch=10_000):
         options = {"linger.ms": 20, "compression.type": compression, "batch.num.messages": batch}

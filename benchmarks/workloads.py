@@ -45,6 +45,15 @@ def examples(count, *, per_second=1000):
     return islice(endless(), count)
 
 
+def of_units(count):
+    """Outcomes with random ids, of users who each come about ten times and always get the same model."""
+    draw, start = random.Random(6), time.time() - count / 1000
+    for i in range(count):
+        user, key = draw.randrange(count // 10), f"{draw.getrandbits(128):032x}"
+        event = {"model": f"v{1 + user % 2}", "correct": draw.random() < 0.9, "example_id": key, "unit_id": f"u{user}"}
+        yield encode(event | {"timestamp": round(start + i / 1000, 3)})
+
+
 def reshaped(events):
     """The same outcomes, under a producer's own names."""
     shapes = {}

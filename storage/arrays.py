@@ -12,6 +12,8 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 _FEW = 100  # lines, below which the number of calls matters more than the kind of sort
+# glibc hands freed arrays back to the system, and faults their pages in again, until it has seen one this large freed.
+np.empty(30 * 2**20, dtype=np.uint8)
 
 
 def table_of(size: int, *fields: Any) -> Ints:
@@ -24,7 +26,8 @@ def table_of(size: int, *fields: Any) -> Ints:
 
 def run_starts(keys: Ints) -> Ints:
     """Where each run of equal keys begins."""
-    is_start = np.ones(keys.shape[1], dtype=bool)
+    is_start = np.empty(keys.shape[1], dtype=bool)
+    is_start[:1] = True
     (keys[:, 1:] != keys[:, :-1]).any(axis=0, out=is_start[1:])
     return is_start.nonzero()[0]
 
@@ -39,25 +42,7 @@ def sorted_runs(keys: Ints) -> tuple[Ints, Ints]:
     >>> [part.tolist() for part in sorted_runs(np.array([[2, 1, 2, 1], [0, 5, 0, 4]]))]
     [[3, 1, 0, 2], [0, 1, 2]]
     """
-    size = keys.shape[1]
-    if size > _FEW:
-        lows = keys.min(axis=1).tolist()
-        spans = [high - low + 1 for low, high in zip(lows, keys.max(axis=1).tolist(), strict=True)]
-    if size <= _FEW or prod(spans) >= 2**63:
-        order = np.lexsort(keys[::-1])
-        return order, run_starts(keys.take(order, axis=1))
-    code = np.zeros(size, dtype=np.int64)
-    for key, low, span in zip(keys, lows, spans, strict=True):
-        if span > 1:
-            code *= span
-            code += key - low
-    if prod(spans) << (bits := size.bit_length()) >= 2**63:
-        order = code.argsort(kind="stable")
-        return order, run_starts(code[None, order])
-    # Sorting numbers is many times quicker than sorting their places, so each number carries its place.
-    code = code << bits | np.arange(size)
-    code.sort()
-    return code & (1 << bits) - 1, run_starts(code[None] >> bits)
+    return _sorted_runs(keys, *_coded(keys))
 
 
 def summed(table: Ints, keys: int) -> Ints:
@@ -66,13 +51,24 @@ def summed(table: Ints, keys: int) -> Ints:
     >>> summed(np.array([[2, 1, 2, 3], [5, 1, -1, 0]]), 1).tolist()
     [[1, 2], [1, 4]]
     """
-    if not table.shape[1]:
+    if not (size := table.shape[1]):
         return table
-    order, starts = sorted_runs(table[:keys])
-    sums = np.add.reduceat(table[keys:].take(order, axis=1), starts, axis=1)
+    code, span = _coded(table[:keys])
+    if code is not None and span <= size:  # so few keys are possible that each can have a place, and nothing is sorted
+        sums, lines = np.zeros((len(table) - keys, span), dtype=np.int64), np.zeros(span, dtype=np.int64)
+        lines[code] = np.arange(size)
+        for total, amounts in zip(sums, table[keys:], strict=True):
+            np.add.at(total, code, amounts)
+    else:
+        order, starts = _sorted_runs(table[:keys], code, span)
+        sums, lines = table[keys:].take(order, axis=1), order[starts]
+        if 4 * len(starts) > size > _FEW:  # `reduceat` is slow on short runs
+            sums = np.diff(sums.cumsum(axis=1).take(np.append(starts[1:], size) - 1, axis=1), prepend=0)
+        else:
+            sums = np.add.reduceat(sums, starts, axis=1)
     if not (is_left := sums.any(axis=0)).all():
-        starts, sums = starts[is_left], sums.compress(is_left, axis=1)
-    return np.concatenate((table[:keys].take(order[starts], axis=1), sums))
+        lines, sums = lines[is_left], sums.compress(is_left, axis=1)
+    return np.concatenate((table[:keys].take(lines, axis=1), sums))
 
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:
@@ -90,5 +86,37 @@ def pieces(sizes: Ints, most: int) -> Iterator[slice]:
     >>> [(piece.start, piece.stop) for piece in pieces(np.array([3, 3, 9, 1]), 5)]
     [(0, 2), (2, 3), (3, 4)]
     """
+    if sizes.sum() <= most:
+        return iter([slice(0, len(sizes))] if len(sizes) else [])
     starts = run_starts((sizes.cumsum() - sizes)[None] // most).tolist()
     return (slice(start, stop) for start, stop in pairwise([*starts, len(sizes)]))
+
+
+def _coded(keys: Ints) -> tuple[Ints | None, int]:
+    """One number for each line that sorts as its keys do, if that fits and is worth it, and how many are possible."""
+    if keys.shape[1] <= _FEW:
+        return None, 0
+    lows = keys.min(axis=1).tolist()
+    spans = [high - low + 1 for low, high in zip(lows, keys.max(axis=1).tolist(), strict=True)]
+    if prod(spans) >= 2**63:
+        return None, 0
+    code = np.zeros(keys.shape[1], dtype=np.int64)
+    for key, low, span in zip(keys, lows, spans, strict=True):
+        if span > 1:
+            code *= span
+            code += key - low if low else key
+    return code, prod(spans)
+
+
+def _sorted_runs(keys: Ints, code: Ints | None, span: int) -> tuple[Ints, Ints]:
+    if code is None:
+        order = np.lexsort(keys[::-1])
+        return order, run_starts(keys.take(order, axis=1))
+    if span << (bits := len(code).bit_length()) >= 2**63:
+        order = code.argsort(kind="stable")
+        return order, run_starts(code[None, order])
+    # Sorting numbers is many times quicker than sorting their places, so each number carries its place.
+    code <<= bits
+    code |= np.arange(len(code))
+    code.sort()
+    return code & (1 << bits) - 1, run_starts(code[None] >> bits)

@@ -104,7 +104,7 @@ def _failures(
                 label=label,
                 score=float(measure.sent(examples)[answer]) if isinstance(measure, Score) else None,
                 baseline_right=baseline_right.get(example),
-                segments=sorted(segments[own] for own in examples.in_segments(np.array([example]))[1][1:].tolist()),
+                segments=sorted(segments[own] for own in examples.memberships.of(np.array([example]))[1][1:].tolist()),
                 url=template and template.replace("{example_id}", quote(example_id, safe="")),
             )
     return (found[index] for index in sorted(found))

@@ -6,6 +6,7 @@ A histogram has one amount a cell, and moments have several. The store only adds
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ MOST = 2**61  # in one amount, which leaves room for sums
 LINE_KEYS = 3  # model, other model, cell
 DELTA_KEYS = 3 + LINE_KEYS  # before those: origin, segment, and the time in minutes
 KEY = aggregates.primary_key.c.keys()
-_PIECE = 60_000  # lines that are merged with stored rows at once. A row counts as 30 more.
+_PIECE = 30_000  # lines that are merged with stored rows at once. A row counts as 30 more.
 
 
 class Series(NamedTuple):
@@ -62,40 +63,58 @@ def rows_after(
     for width, alike in by_width.items():
         lines = np.concatenate([deltas[series] for series in alike], axis=1)
         number = np.arange(len(alike)).repeat([deltas[series].shape[1] for series in alike])
-        keys, sizes, lines = _in_every_resolution(np.concatenate((number[None], lines)))
-        resolution, number, origin, segment, minute = keys
-        experiment, statistic, part = np.array(alike).T[:, number]
-        keys = np.stack((experiment, resolution, statistic, part, segment, minute * MINUTE, origin))
-        edges = np.concatenate(((0,), sizes.cumsum()))
-        for piece in pieces(sizes + 30, _PIECE):
-            own = list(map(tuple, keys[:, piece].T.tolist()))
-            found = stored(own)
-            old = [found.get(key, b"") for key in own]
-            yield Rows(own, width, _added(old, lines[:, edges[piece.start] : edges[piece.stop]], sizes[piece]))
+        identities = np.array(alike).T
+        for keys, sizes, own in _in_every_resolution(number, lines):
+            resolution, series, origin, segment, minute = keys
+            experiment, statistic, part = identities[:, series]
+            places = zip(
+                *np.stack((experiment, resolution, statistic, part, segment, minute * MINUTE, origin)).tolist(),
+                strict=True,
+            )
+            edges = np.concatenate(((0,), sizes.cumsum()))
+            for piece in pieces(sizes + 30, _PIECE):
+                found = stored(some := list(islice(places, piece.stop - piece.start)))
+                old = [found.get(key, b"") for key in some]
+                yield Rows(some, width, _added(old, own[:, edges[piece.start] : edges[piece.stop]], sizes[piece]))
 
 
-def _in_every_resolution(lines: Ints) -> tuple[Ints, Ints, Ints]:
-    """Each row's (resolution, series, origin, segment, minute) and number of lines, and the lines of them all."""
-    levels = {MINUTE: lines.compress(lines[2] == OVERALL, axis=1)}
+def _in_every_resolution(number: Ints, delta: Ints) -> list[tuple[Ints, Ints, Ints]]:
+    """Groups of rows: the (resolution, series, origin, segment, minute) and the size of each, and all their lines."""
+    starts = run_starts(np.concatenate((number[None], delta[:3])))
+    keys, lines = table_of(len(starts), MINUTE, number[starts], *delta[:3, starts]), delta[3:]
+    sizes = run_sizes(starts, len(number))
+    is_overall = keys[3] == OVERALL
+    groups = [(keys[:, is_overall], sizes[is_overall], lines.compress(is_overall.repeat(sizes), axis=1))]
     for resolution in (HOUR, DAY, ALL_TIME):
-        rows, lines = len(run_starts(lines[:4])), lines.copy()
-        lines[3] -= lines[3] % (resolution // MINUTE) if resolution else lines[3]
-        levels[resolution] = lines = summed(lines, 1 + DELTA_KEYS) if len(run_starts(lines[:4])) < rows else lines
-    keys, sizes = [], []
-    for resolution, own in levels.items():
-        starts = run_starts(own[:4])
-        keys.append(table_of(len(starts), resolution, *own[:4, starts]))
-        sizes.append(run_sizes(starts, own.shape[1]))
-    return np.concatenate(keys, 1), np.concatenate(sizes), np.concatenate([own[4:] for own in levels.values()], 1)
+        keys = table_of(len(sizes), resolution, *keys[1:4], resolution and keys[4] - keys[4] % (resolution // MINUTE))
+        if len(starts := run_starts(keys)) < len(sizes):
+            row = np.arange(len(starts)).repeat(np.add.reduceat(sizes, starts))
+            keys, (sizes, lines) = keys[:, starts], _summed_by_row(row, lines, len(starts))
+        groups.append((keys, sizes, lines))
+    if len(number) > _PIECE // 10:
+        return groups
+    return [tuple(np.concatenate(own, axis=-1) for own in zip(*groups, strict=True))]  # type: ignore[list-item]
+
+
+def _summed_by_row(row: Ints, lines: Ints, rows: int) -> tuple[Ints, Ints]:
+    both = summed(np.concatenate((row[None], lines)), 1 + LINE_KEYS)
+    return np.bincount(both[0], minlength=rows), both[1:]
 
 
 def _added(old: list[bytes], lines: Ints, sizes: Ints) -> list[bytes]:
     if any(old):
         stored, stored_sizes = unpack(old, len(lines))
-        rows = np.arange(len(old))
-        row = np.concatenate((rows.repeat(stored_sizes), rows.repeat(sizes)))
-        both = summed(np.concatenate((row[None], np.concatenate((stored, lines), axis=1))), 1 + LINE_KEYS)
-        lines, sizes = both[1:], np.bincount(both[0], minlength=len(old))
+        known = slice(None) if all(old) else (stored_sizes > 0).repeat(sizes)
+        # Usually a row gains no line that it lacks. Then, unless one comes to nothing, there is nothing to sort.
+        if ((stored_sizes == sizes) | (stored_sizes == 0)).all() and (
+            stored[:LINE_KEYS] == lines[:LINE_KEYS, known]
+        ).all():
+            lines = lines.copy()
+            lines[LINE_KEYS:, known] += stored[LINE_KEYS:]
+            stored, stored_sizes = stored[:, :0], 0 * sizes
+        if stored.size or not lines[LINE_KEYS:].any(axis=0).all():
+            row = np.tile(np.arange(len(old)), 2).repeat(np.concatenate((stored_sizes, sizes)))
+            sizes, lines = _summed_by_row(row, np.concatenate((stored, lines), axis=1), len(old))
     if lines.max(initial=0) > MOST:
         raise Refused(f"a sum would pass {MOST:,}")
     return pack(lines, sizes)

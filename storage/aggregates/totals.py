@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import case, delete, exists, func, insert, select
+from sqlalchemy import delete, exists, func, insert, select, text
 
-from storage.database import Connection, among, upsert
+from storage.database import Connection, among
 from storage.database.tables import metric_terms, suspensions, totals
 
 
@@ -27,6 +27,15 @@ class Activity(NamedTuple):
     day: int  # the last day, in event time, on which it has any
 
 
+_SUMS = (f"{name} = old.{name} + excluded.{name}" for name in ("n", "total", "clipped"))
+_LATEST = (
+    f"{name} = CASE WHEN excluded.{name} > old.{name} THEN excluded.{name} ELSE old.{name} END"
+    for name in ("last_day", "written")
+)
+_ADD = text(
+    f"INSERT INTO totals AS old ({', '.join(Total._fields)}) VALUES (:{', :'.join(Total._fields)}) "
+    f"ON CONFLICT (experiment_id, statistic, model, origin) DO UPDATE SET {', '.join([*_SUMS, *_LATEST])}"
+)
 _ACTIVITY = (
     select(*totals.c["experiment_id", "model"], func.max(totals.c.written), func.max(totals.c.last_day))
     .where(among(totals.c.experiment_id, "ids"), totals.c.statistic == 0)
@@ -36,14 +45,8 @@ _ACTIVITY = (
 
 def add_totals(transaction: Connection, added: Sequence[Total]) -> None:
     """The caller holds the lock on their experiments."""
-    if not added:
-        return
-    statement, old = upsert(transaction, totals), totals.c
-    new = statement.excluded
-    sums = {name: old[name] + new[name] for name in ("n", "total", "clipped")}
-    latest = {name: case((new[name] > old[name], new[name]), else_=old[name]) for name in ("last_day", "written")}
-    statement = statement.on_conflict_do_update(index_elements=totals.primary_key.c, set_=sums | latest)
-    transaction.execute(statement, [one._asdict() for one in added])
+    if added:
+        transaction.execute(_ADD, [one._asdict() for one in added])
 
 
 def read_activity(snapshot: Connection, ids: Collection[int]) -> dict[int, dict[int, Activity]]:

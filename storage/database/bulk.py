@@ -69,7 +69,9 @@ def _as_sql(transaction: Connection, columns: Columns) -> Iterator[tuple[str, tu
         return
     named = ", ".join(f"column{i} AS {name}" for i, name in enumerate(columns, 1))
     row, step = f"({','.join('?' * len(columns))})", _SQLITE_ROWS * len(columns)
-    values = tuple(chain.from_iterable(zip(*columns.values(), strict=True)))
+    # The driver asks each `bytes` for an adapter, which takes longer than making a `bytearray` of it.
+    quick = (map(bytearray, own) if isinstance(own[0], bytes) else own for own in columns.values())
+    values = tuple(chain.from_iterable(zip(*quick, strict=True)))
     for start in range(0, len(values), step):
         some = values[start : start + step]
         yield f"SELECT {named} FROM (VALUES {','.join([row] * (len(some) // len(columns)))})", some

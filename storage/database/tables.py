@@ -1,5 +1,6 @@
 """The schema. Times are Unix seconds. Users' names are stored as text, and indexed only by hash or number."""
 
+from collections.abc import Iterable
 from hashlib import blake2b
 
 from sqlalchemy import (
@@ -25,9 +26,17 @@ _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
 def digest(name: str) -> bytes:
     """The 128-bit hash under which a user's name or id is indexed."""
-    hashed = _EMPTY_HASH.copy()  # twice as quick as making one
-    hashed.update(name.encode("utf-8", "surrogatepass"))
-    return hashed.digest()
+    return digests([name], 16)[0]
+
+
+def digests(names: Iterable[str], size: int) -> list[bytes]:
+    """The first bytes of the `digest` of each."""
+    found, empty = [], _EMPTY_HASH.copy  # twice as quick as making one
+    for name in names:
+        hashed = empty()
+        hashed.update(name.encode("utf-8", "surrogatepass"))
+        found.append(hashed.digest()[:size])
+    return found
 
 
 meta = Table(

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import select, text
 
-from storage.database import Connection, among, upsert
+from storage.database import Connection, among
 from storage.database.tables import failure_samples
 
 
@@ -23,6 +23,11 @@ Entry = tuple[int, float, str]  # the minute under which the outcome is filed, t
 Lists = dict[Failure, list[Entry]]  # each oldest first
 
 _READ = select(failure_samples).where(among(failure_samples.c.experiment_id, "ids"))
+_OF_MODELS = _READ.where(among(failure_samples.c.model, "models"))
+_WRITE = text(
+    "INSERT INTO failure_samples (experiment_id, model, lists) VALUES (:experiment_id, :model, :lists) "
+    "ON CONFLICT (experiment_id, model) DO UPDATE SET lists = excluded.lists"
+)
 _decode = msgspec.msgpack.Decoder(Lists).decode
 
 
@@ -30,9 +35,9 @@ def read_samples(
     snapshot: Connection, ids: Collection[int], models: Collection[int] | None = None
 ) -> dict[int, dict[int, Lists]]:
     """By experiment, then model. A missing key gives an empty dict."""
-    query = _READ if models is None else _READ.where(failure_samples.c.model.in_(models))
+    query = _READ if models is None else _OF_MODELS
     found: dict[int, dict[int, Lists]] = defaultdict(dict)
-    for experiment, model, lists in snapshot.execute(query, {"ids": list(ids)}):
+    for experiment, model, lists in snapshot.execute(query, {"ids": list(ids), "models": list(models or ())}):
         found[experiment][model] = _decode(lists)
     return found
 
@@ -44,11 +49,7 @@ def write_samples(transaction: Connection, changed: Mapping[tuple[int, int], Lis
         for (experiment, model), lists in changed.items()
     ]
     if rows:
-        new = upsert(transaction, failure_samples)
-        replace = new.on_conflict_do_update(
-            index_elements=["experiment_id", "model"], set_={"lists": new.excluded.lists}
-        )
-        transaction.execute(replace, rows)
+        transaction.execute(_WRITE, rows)
 
 
 def trim_samples(transaction: Connection, experiment: int, most: int) -> None:

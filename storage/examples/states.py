@@ -1,6 +1,6 @@
 """The states of examples and units, read and written in bulk. A state is opaque bytes here."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, takewhile
 from math import floor
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Select, Table, delete, func, select, tuple
 
 from storage.aggregates.buckets import HOUR
 from storage.database import Connection, bulk, is_postgres
-from storage.database.tables import ANY_HOUR, definitions, digest, examples, experiments, units
+from storage.database.tables import ANY_HOUR, definitions, digests, examples, experiments, units
 
 EXAMPLES, UNITS = examples, units
 StateTable = Table  # for those who name one of the two, and write no SQL
@@ -26,9 +26,13 @@ class Expired(NamedTuple):
     updated: int
 
 
-def key_of(example_id: str) -> bytes:
+def keys_of(example_ids: Iterable[str]) -> list[bytes]:
     """Eleven bytes fill an entry of PostgreSQL's index. Among 1e12 examples, two share a key with a chance of 0.2%."""
-    return digest(example_id)[:11]
+    return digests(example_ids, 11)
+
+
+def key_of(example_id: str) -> bytes:
+    return keys_of([example_id])[0]
 
 
 def read_states(
@@ -42,30 +46,35 @@ def write_states(
     transaction: Connection,
     table: Table,
     experiment: int,
-    states: Mapping[bytes, bytes],
+    keys: Sequence[bytes],
+    states: Sequence[bytes],
     now: float,
     **more: Sequence[int],
 ) -> None:
     """Write states that nobody else can be writing. With a `now` of 0, they keep their age."""
-    columns: bulk.Columns = {"key": list(states), "state": list(states.values()), **more}
+    columns: bulk.Columns = {"key": keys, "state": states, **more}
     bulk.put(transaction, table, columns, _constants(experiment, now), replacing=["state", *more], raising="updated")
 
 
 def claim_examples(
-    transaction: Connection, experiment: int, seen: dict[bytes, bytes], new: Mapping[bytes, bytes], now: float
+    transaction: Connection,
+    experiment: int,
+    seen: dict[bytes, bytes],
+    new: Sequence[bytes],
+    states: Sequence[bytes],
+    now: float,
 ) -> dict[bytes, bytes]:
-    """Insert the `new` examples, then lock those `seen` before. Gives the states that others have written to either.
+    """Insert the `new` keys, then lock those `seen` before. Gives the states that others have written to either.
 
     A row that does not exist cannot be locked, and inserting first keeps writers free of deadlocks.
     """
-    columns = {"key": list(new), "state": list(new.values())}
-    inserted = bulk.put(transaction, examples, columns, _constants(experiment, now))
+    inserted = bulk.put(transaction, examples, {"key": new, "state": states}, _constants(experiment, now))
     if not is_postgres(transaction):
         return seen  # SQLite has one writer, so nothing has changed and nobody else has inserted
     lost = []
     if inserted < len(new):
         own = transaction.exec_driver_sql("SELECT mod(txid_current(), 4294967296)::text").scalar()
-        writers = bulk.look_up(transaction, examples, {"key": list(new)}, {"experiment_id": experiment}, "key, xmin")
+        writers = bulk.look_up(transaction, examples, {"key": new}, {"experiment_id": experiment}, "key, xmin")
         lost = [key for key, writer in writers if str(writer) != own]
     return read_states(transaction, examples, experiment, sorted([*seen, *lost]), lock=True)
 

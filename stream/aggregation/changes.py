@@ -63,7 +63,7 @@ class ExperimentChanges:
                     self.notices.about_examples(examples)
                 if names:
                     self.failures.add(examples, generation, names, indexes)
-                yield sum(lines.size for lines in self._unit_lines) >= work.HELD
+                yield sum(lines.size for lines in self._unit_lines) >= work.HELD // 2
 
     def count_units(self, transaction: Connection, deltas: Deltas, written: float) -> Iterator[None]:
         """Yields after each piece. The experiment's lock guards its units too."""
@@ -89,8 +89,10 @@ class ExperimentChanges:
             for own, sign in zip(units.changed(old, new, added), (-1, 1), strict=True):
                 for answers, generation in units_of(own, definitions):
                     deltas.add_units(catalog.id, answers, generation, sign, stateful=True)
-            updated, last_hours = dict(zip(keys[piece], new.pack(), strict=True)), new.last_minutes // (HOUR // MINUTE)
-            states.write_states(transaction, states.UNITS, catalog.id, updated, written, last_hour=last_hours.tolist())
+            hours = (new.last_minutes // (HOUR // MINUTE)).tolist()
+            states.write_states(
+                transaction, states.UNITS, catalog.id, keys[piece], new.pack(), written, last_hour=hours
+            )
             yield
 
 
@@ -155,10 +157,10 @@ def write_deltas(
     transaction: Connection, deltas: Deltas, definitions: Mapping[int, Definitions], written: float
 ) -> None:
     """The caller holds the lock on their experiments."""
-    taken = deltas.take()
-    store.add_deltas(transaction, taken, written)
-    sums = (_totals(series, lines, definitions[series.experiment], written) for series, lines in taken.items())
-    totals.add_totals(transaction, [total for own in sums for total in own])
+    for taken in deltas.take():
+        store.add_deltas(transaction, taken, written)
+        sums = (_totals(series, lines, definitions[series.experiment], written) for series, lines in taken.items())
+        totals.add_totals(transaction, [total for own in sums for total in own])
 
 
 def _totals(series: Series, delta: Ints, definitions: Definitions, written: float) -> Iterator[totals.Total]:

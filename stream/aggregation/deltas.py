@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from storage.examples.states import EXAMPLES, StateTable
 from stream.aggregation import work
 from stream.aggregation.definitions import Definitions, Generation
 from stream.state import slots, units
-from stream.state.answers import Answers, Cells
+from stream.state.answers import Answers, Cells, Memberships
 from stream.state.examples import Examples
 from stream.state.slots import States
 from stream.state.units import Units, UnitStates
@@ -21,7 +22,7 @@ from stream.state.units import Units, UnitStates
 def examples_of(states: States, definitions: Definitions) -> Iterator[tuple[Examples, Generation, Ints]]:
     """In pieces of one generation and of bounded work, each with the indexes of its examples."""
     generations = states.headers[slots.GENERATION]
-    for number in np.unique(generations).tolist():
+    for number in np.bincount(generations).nonzero()[0].tolist():
         own, generation = states.only(is_own := generations == number), definitions.under(number)
         for piece in pieces(work.counts_of(own), work.PIECE):
             yield Examples(own.part(piece), generation.scoring), generation, is_own.nonzero()[0][piece]
@@ -32,7 +33,7 @@ def units_of(
 ) -> Iterator[tuple[Units, Generation]]:
     """By generation. Their means are over these spans, or else over all that their generation does not exclude."""
     generations = states.headers[units.GENERATION]
-    for number in np.unique(generations).tolist():
+    for number in np.bincount(generations).nonzero()[0].tolist():
         own, generation = states.where((generations == number)[states.lines[units.UNIT]]), definitions.under(number)
         if len(definitions.thresholds) > 1:
             for origin, model in definitions.suspended(number, np.unique(own.lines[units.MODEL]).tolist()):
@@ -47,7 +48,7 @@ def unit_lines(examples: Examples, generation: Generation, sign: int) -> Iterato
         if (sums := statistic.unit_sums(examples)) is None:
             continue
         answers, cell, amount = table_of(len(sums[0]), *sums).compress(examples.in_unit[sums[0]], axis=1)
-        index, segment = examples.in_segments(examples.example[answers])
+        index, segment = examples.memberships.of(examples.example[answers])
         own = answers[index]
         origin = examples.by_threshold[own] * generation.origin * statistic.follows_threshold
         minute, n = examples.minute[own], sign * examples.weight[examples.example[own]]
@@ -55,13 +56,33 @@ def unit_lines(examples: Examples, generation: Generation, sign: int) -> Iterato
         yield table_of(len(own), *who, number, origin, cell[index], minute, minute, n, n * amount[index])
 
 
+class _Held(NamedTuple):
+    """Lines of (origin, minute, model, other model, cell, *amounts), not yet repeated for each of their segments."""
+
+    lines: Ints
+    example: Ints
+    memberships: Memberships | None  # None where they count only overall
+
+    def within(self, segments: slice) -> Ints:
+        """As lines of a delta."""
+        if self.memberships is None:
+            own = self.lines[:, : 0 if segments.start > OVERALL else None]
+            return table_of(own.shape[1], own[0], OVERALL, *own[1:])
+        index, segment = self.memberships.between(segments).of(self.example)
+        lines = np.empty((len(self.lines) + 1, len(index)), dtype=np.int64)
+        self.lines.take(index, axis=1, out=lines[1:], mode="clip")
+        lines[0], lines[1], minute = lines[1], segment, self.lines[1]
+        np.copyto(lines[2], (minute // (HOUR // MINUTE) * (HOUR // MINUTE))[index], where=segment != OVERALL)
+        return lines
+
+
 class Deltas:
     """Changes to the aggregates, held until they are taken."""
 
     def __init__(self) -> None:
-        self.size = 0  # in numbers
         self.earliest: dict[int, int] = {}  # by experiment, the first time whose matched blocks may change
-        self._lines: dict[Series, list[Ints]] = defaultdict(list)
+        self._held: dict[Series, list[_Held]] = defaultdict(list)
+        self._size = 0
 
     def add_examples(
         self, experiment: int, own: Examples, generation: Generation, sign: int, *, stateful: bool
@@ -73,21 +94,22 @@ class Deltas:
         for number, statistic in generation.statistics.items():
             self._add(experiment, number, own, statistic.unit_cells(own), generation, sign, stateful)
 
-    def take(self) -> dict[Series, Ints]:
-        """As the store takes them."""
-        taken = {series: summed(np.concatenate(own, axis=1), DELTA_KEYS) for series, own in self._lines.items()}
-        self._lines.clear()
-        self.size = 0
-        return {series: lines for series, lines in taken.items() if lines.size}
-
     def is_full(self) -> bool:
-        """Whether they should be written now. Most add up to so few lines that they can wait for the rest."""
-        if self.size < work.HELD:
-            return False
-        for series, lines in self.take().items():
-            self._lines[series].append(lines)
-            self.size += lines.size
-        return self.size >= work.HELD // 2
+        return self._size >= work.HELD
+
+    def take(self) -> Iterator[dict[Series, Ints]]:
+        """As the store takes them, in pieces. Those go by ranges of segments, so that no row is in two."""
+        held, self._held, self._size = self._held, defaultdict(list), 0
+        taken, size = {}, 0
+        for series, own in held.items():
+            for segments in _ranges_of_segments(own):
+                if size >= work.PIECE or series in taken:
+                    yield taken
+                    taken, size = {}, 0
+                lines = summed(np.concatenate([one.within(segments) for one in own], axis=1), DELTA_KEYS)
+                if lines.size:
+                    taken[series], size = lines, size + lines.shape[1]
+        yield taken
 
     def _add(
         self,
@@ -107,15 +129,22 @@ class Deltas:
                 first = int(own[0].min()) * MINUTE
                 self.earliest[experiment] = min(first, self.earliest.get(experiment, first))
             own[4:] *= sign
-            origin = np.where(by_threshold & statistic.follows_threshold, generation.origin, STATELESS)
-            lines = table_of(len(example), STATEFUL if stateful else origin, OVERALL, *own)
-            if statistic.by_segment and answers.has_segments:
-                index, segment = answers.in_segments(example)
-                lines = lines.take(index, axis=1)
-                lines[1] = segment
-                lines[2] = np.where(segment == OVERALL, lines[2], (own[0] - own[0] % (HOUR // MINUTE))[index])
-            self._lines[Series(experiment, number, part)].append(lines)
-            self.size += lines.size
+            is_decided = statistic.follows_threshold and not stateful and generation.origin != STATELESS
+            origin = np.where(by_threshold, generation.origin, STATELESS) if is_decided else STATEFUL * stateful
+            memberships = answers.memberships if statistic.by_segment and answers.memberships.segment.any() else None
+            held = _Held(table_of(len(example), origin, *own), example, memberships)
+            self._held[Series(experiment, number, part)].append(held)
+            self._size += held.lines.size
+
+
+def _ranges_of_segments(held: Sequence[_Held]) -> Iterable[slice]:
+    """Each with about a piece of lines."""
+    split = [(own.example, own.memberships) for own in held if own.memberships]
+    if sum(len(example) * len(own.segment) // own.examples for example, own in split) < work.PIECE:
+        return [slice(OVERALL, 2**31)]
+    segment = np.concatenate([own.segment for _, own in split])
+    lines = np.concatenate([np.bincount(example, minlength=own.examples)[own.example] for example, own in split])
+    return pieces(np.bincount(segment, lines).astype(np.int64), work.PIECE)
 
 
 def add_states(

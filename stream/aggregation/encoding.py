@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from storage.arrays import Flags, Ints, ranges, table_of
-from storage.database.tables import digest
+from storage.database.tables import digests
 from stream.aggregation.catalog import Catalog
 from stream.aggregation.draft import number_of
 from stream.events.columns import Coded, Columns, Kind
@@ -64,7 +64,7 @@ def _units(events: Columns, catalog: Catalog) -> Ints:
     for name in ("unit_id", catalog.rules.unit or ""):
         if len(rows := _rows(events.has(name))):
             units = Coded.of(events.texts[name][rows].tolist())
-            hashes = np.frombuffer(b"".join(map(digest, units.values)), ">i8")[::2]
+            hashes = np.frombuffer(b"".join(digests(units.values, 8)), ">i8")
             found[rows] = (hashes ^ NONE)[units.codes]
     return found
 

@@ -1,18 +1,19 @@
 """Merging one experiment's events into the stored examples, beside other writers who do the same."""
 
 from collections.abc import Collection, Sequence
-from itertools import compress
-from operator import ne
+from itertools import compress, repeat
+from operator import is_, ne
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from storage.arrays import Flags, Floats, Ints, pieces, sorted_runs
 from storage.database import Connection
 from storage.errors import Conflict
 from storage.examples import states
 from storage.examples.deadlines import Known
-from storage.examples.states import EXAMPLES, key_of
+from storage.examples.states import EXAMPLES, key_of, keys_of
 from stream.aggregation.changes import Counting, ExperimentChanges
 from stream.aggregation.definitions import Definitions
 from stream.aggregation.encoding import slots_of
@@ -36,6 +37,7 @@ class _Piece(NamedTuple):
 
 
 class _Merged(NamedTuple):
+    before: list[bytes | None]  # None where no state is stored
     old: States
     added: tuple[Ints, Ints]  # as `slots_of` gives them
     new: States
@@ -76,9 +78,9 @@ class Merge:
 
     def _read(self, transaction: Connection, rows: Ints, sizes: Ints) -> list[_Piece]:
         ids = Coded.of(self._events.texts["id"][rows].tolist())
-        unordered = list(map(key_of, ids.values))
+        unordered = keys_of(ids.values)
         arrival = np.ndarray(len(unordered), ">u8", b"".join(unordered), strides=len(unordered[0])).argsort()
-        keys, names = [unordered[i] for i in arrival.tolist()], [ids.values[i] for i in arrival.tolist()]
+        keys, names = np.fromiter(unordered, object)[arrival].tolist(), np.fromiter(ids.values, object)[arrival]
         example = np.empty_like(arrival)
         example[arrival] = np.arange(len(arrival))
         example = example[ids.codes]
@@ -99,11 +101,11 @@ class Merge:
     def _merge(self, piece: _Piece, stored: dict[bytes, bytes]) -> _Merged:
         """An `event_id` leaves an empty state. While all its events are unusable, it has a state like an example's."""
         catalog, rows, example = self._changes.catalog, piece.rows, piece.example
-        packed = list(map(stored.get, piece.keys))
-        base = old = States.unpack([own or b"" for own in packed]) if stored else States.empty(len(packed))
+        before = list(map(stored.get, piece.keys))
+        base = old = States.unpack([own or b"" for own in before]) if stored else States.empty(len(before))
         alone = rows[:0]
         if any(kind.once for kind in self._events.kinds.values):
-            is_closed, alone = self._close(piece, np.array([own == b"" for own in packed]))
+            is_closed, alone = self._close(piece, np.array([own == b"" for own in before]))
             rows, example = rows[~is_closed[example]], example[~is_closed[example]]
             base = States(old.headers, old.slots.compress(~is_closed[old.slots[0]], axis=1))
         events = self._take(rows)
@@ -111,7 +113,7 @@ class Merge:
         new = base.merged(added[0], catalog.baseline)
         if (events.weight > 1).any():
             np.maximum.at(new.headers[COPIES], example, (events.weight - 1) * (old.models == 0)[example])
-        return _Merged(old, added, new, settle(new, catalog.definitions, self._changes.now), alone)
+        return _Merged(before, old, added, new, settle(new, catalog.definitions, self._changes.now), alone)
 
     def _close(self, piece: _Piece, was_closed: Flags) -> tuple[Flags, Ints]:
         """Which of these ids stand for an `event_id` that has counted, and the rows of those that count now."""
@@ -129,27 +131,25 @@ class Merge:
         changes, experiment, keys = self._changes, self._changes.catalog.id, piece.keys
         seen = self._stored if self._only else {key: self._stored[key] for key in keys if key in self._stored}
         merged = self._only or self._merge(piece, seen)
-        packed = merged.new.pack()
-        new = {key: state for key, state in zip(keys, packed, strict=True) if key not in seen}
-        if (locked := states.claim_examples(transaction, experiment, seen, new, changes.now)) != seen:
+        packed, is_new = merged.new.pack(), list(map(is_, merged.before, repeat(None)))
+        new = list(compress(keys, is_new)), list(compress(packed, is_new))
+        if (
+            locked := states.claim_examples(transaction, experiment, seen, *new, changes.now)
+        ) is not seen and locked != seen:
             if seen.keys() - locked.keys():
                 raise Conflict("an example expired while its events were being merged")
             merged = self._merge(piece, locked)
-            packed = merged.new.pack()
-        before = list(map(locked.get, keys))
-        is_changed = list(map(ne, packed, before))
-        updated = {
-            key: now
-            for key, now, was in compress(zip(keys, packed, before, strict=True), is_changed)
-            if was is not None
-        }
-        states.write_states(transaction, EXAMPLES, experiment, updated, changes.now)
+            packed, is_new = merged.new.pack(), list(map(is_, merged.before, repeat(None)))
+        is_changed = list(map(ne, packed, merged.before))
+        flags = np.frombuffer(bytes(is_changed), bool)
+        is_updated = (flags > np.frombuffer(bytes(is_new), bool)).tolist()
+        updated = list(compress(keys, is_updated)), list(compress(packed, is_updated))
+        states.write_states(transaction, EXAMPLES, experiment, *updated, changes.now)
         changes.notices.about_merge(merged.old, *merged.added, merged.new, changes.catalog)
-        flags = np.array(is_changed)
         if self._only:
             _hand_on(merged.old.only(flags), merged.new.only(flags), piece.names, flags, changes)
         else:
-            old = [own or b"" for own in compress(before, is_changed)]
+            old = [own or b"" for own in compress(merged.before, is_changed)]
             _hand_on(old, list(compress(packed, is_changed)), piece.names, flags, changes)
         _queue(piece.names.ids, np.where(flags, merged.due, np.nan), changes)
         return merged.alone
@@ -191,10 +191,8 @@ def settle_examples(transaction: Connection, known: Collection[Known], changes: 
     _queue(every, settle(new, catalog.definitions, changes.now), changes)
     is_changed = (new.headers != old.headers).any(axis=0) & (old.count(old.slots[0] >= 0) > 0)
     old, new = old.only(is_changed), new.only(is_changed)
-    states.write_states(
-        transaction, EXAMPLES, catalog.id, dict(zip(compress(stored, is_changed), new.pack(), strict=True)), 0
-    )
-    names = Names([own if isinstance(own, str) else "" for own in every], np.arange(len(every)))
+    states.write_states(transaction, EXAMPLES, catalog.id, list(compress(stored, is_changed)), new.pack(), 0)
+    names = Names(np.array([own if isinstance(own, str) else "" for own in every], dtype=object), np.arange(len(every)))
     _hand_on(old, new, names, is_changed, changes)
 
 
@@ -205,11 +203,11 @@ def _hand_on(
     if old.slots.size if isinstance(old, States) else any(old):
         changes.examples.append(Counting(old, -1))
     if is_changed.any():
-        own = Names(list(compress(names.ids, is_changed.tolist())), names.arrival[is_changed])
+        own = Names(names.ids[is_changed], names.arrival[is_changed])
         changes.examples.append(Counting(new, 1, names=own))
 
 
-def _queue(known: Sequence[Known], due: Floats, changes: ExperimentChanges) -> None:
+def _queue(known: Sequence[Known] | NDArray[np.object_], due: Floats, changes: ExperimentChanges) -> None:
     waiting = (~np.isnan(due)).nonzero()[0]
     for index, time in zip(waiting.tolist(), due[waiting].tolist(), strict=True):
         changes.deadlines[time].append(known[index])

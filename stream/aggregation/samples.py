@@ -1,11 +1,12 @@
 """Keeping the ids of the latest examples that each model failed on."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from storage.aggregates.buckets import MINUTE
 from storage.arrays import Ints, run_sizes, run_starts
@@ -25,7 +26,7 @@ _AGE = itemgetter(0, 1)
 class Names(NamedTuple):
     """For each of some examples."""
 
-    ids: Sequence[str]  # empty where it is not known
+    ids: NDArray[np.object_]  # empty where it is not known
     arrival: Ints  # its rank, which breaks ties of time
 
 
@@ -49,9 +50,7 @@ class Failures:
         }
         # Where a score comes only as passes and fails, the fails are its low values.
         high -= {number for number, own in definitions.statistics.items() if own.source == LABELS}
-        self.touched.update(
-            names.ids if len(indexes) == len(names.ids) else map(names.ids.__getitem__, indexes.tolist())
-        )
+        self.touched.update(names.ids[indexes].tolist())
         self.models.update(np.bincount(examples.model).nonzero()[0].tolist())
         for number, statistic in generation.statistics.items():
             if (failed := statistic.failures(examples, number in high)) is not None and (failed > 0).any():
@@ -69,7 +68,7 @@ class Failures:
             latest = own[order[start : start + size][-self.most :]]
             entries = self.found[model][failure._replace(is_regression=bool(regressed))]
             times = (examples.minute[latest] * MINUTE).tolist(), (examples.time[latest] / MICROSECONDS).tolist()
-            ids = map(names.ids.__getitem__, index[latest].tolist())
+            ids = names.ids[index[latest]].tolist()
             entries[:] = sorted([*entries, *filter(itemgetter(2), zip(*times, ids, strict=True))], key=_AGE)[
                 -self.most :
             ]

@@ -13,8 +13,8 @@ import numpy as np
 
 from storage.aggregates.buckets import ALL_TIME, MINUTE, OVERALL, Run, Span, cover, without_span
 from storage.aggregates.reading import Lines, read_lines
-from storage.aggregates.store import MODELS, PAIRS, UNITS, Series
-from storage.arrays import Floats, Ints, run_starts, table_of
+from storage.aggregates.store import DELTA_KEYS, MODELS, PAIRS, UNITS, Series
+from storage.arrays import Floats, Ints, run_starts, summed, table_of
 from storage.database import Connection
 from storage.examples.states import scan_recent_units
 from storage.experiments.definitions import Stored, read_documents
@@ -191,7 +191,7 @@ def _corrections(
     memo: dict[object, dict[Series, Ints]] = snapshot.info["memo"]
     if (key := (experiment, within, frozenset(segments))) in memo:
         return memo[key]
-    definitions, deltas = shared_definitions(stored.document), Deltas()
+    definitions, deltas, found = shared_definitions(stored.document), Deltas(), dict[Series, Ints]()
     counted = definitions.under(definitions.generation).kept
     differing = [*reduce(without_span, within, counted), *reduce(without_span, counted, list(within))]
     if stored.recounted < definitions.generation:
@@ -204,9 +204,10 @@ def _corrections(
             for spans, sign in ((None, -1), (within, 1)):
                 for answers, generation in units_of(own, definitions, spans):
                     deltas.add_units(experiment, answers, generation, sign, stateful=True)
-            deltas.is_full()  # which adds them up
-    memo[key] = deltas.take()
-    return memo[key]
+            for series, lines in (item for taken in deltas.take() for item in taken.items()):
+                found[series] = summed(np.concatenate((found.get(series, lines[:, :0]), lines), axis=1), DELTA_KEYS)
+    memo[key] = found
+    return found
 
 
 def _as_lines(experiment: int, delta: Ints, runs: Sequence[Run], by_bucket: bool, model: int | None) -> Lines:

@@ -7,8 +7,8 @@ from storage.arrays import Ints, sorted_runs
 from stream.state import slots
 from stream.state.slots import BASELINE, MICROSECONDS, States
 
-PIECE = 100_000  # counts that are worked out at once
-HELD = 2_000_000  # numbers that wait in memory before they are written
+PIECE = 200_000  # counts that are worked out at once
+HELD = 8_000_000  # numbers that wait in memory before they are written
 _ROW = 10  # counts that take as long as reading and writing one row of the aggregates
 
 

@@ -17,7 +17,7 @@ from stream.events.limits import Limits
 from stream.events.reader import Event, Reader
 from stream.events.values import BadEvent
 
-_RUN_BYTES = 2**18  # small enough for the decoded rows to stay in the processor's cache
+_RUN_BYTES = 2**19  # small enough for the decoded rows to stay in the processor's cache
 
 
 class Batch:

@@ -34,7 +34,10 @@ _SHARED: dict[str, Any] = {
     "label": _Scalar,
     "experiment": str | None,
 }
-_PLAIN = _SHARED | {"timestamp": float | str | None, "segments": dict[str, str] | None}
+_PLAIN = _SHARED | {
+    "timestamp": float | str | None,
+    "segments": msgspec.Raw,
+}  # few are distinct, so they are decoded later
 _TEXTS: dict[str, Any] = dict.fromkeys(("example_id", *UNIT_FIELDS), str | int | None)
 _NUMBERS: dict[str, Any] = dict.fromkeys(("probability", "certainty"), Annotated[float, Meta(ge=0, le=1)] | None)
 _OWN: dict[str, Any] = _TEXTS | _NUMBERS | {"scores": dict[str, bool | float] | None}
@@ -44,9 +47,11 @@ def _decoder(*own: str) -> msgspec.json.Decoder[Any]:
     """A row with a value in any other field fails to decode, which is the quickest way to know that none has one."""
     types = _PLAIN | {name: _OWN[name] for name in own}
     fields = [(field.name, types.get(field.name), field.default) for field in msgspec.structs.fields(Fields)]
+    fields = [(name, kind, b"" if kind is msgspec.Raw else default) for name, kind, default in fields]
     return msgspec.json.Decoder(msgspec.defstruct("Row", fields, namespace={"own": own}, gc=False))
 
 
+_decode_segments = msgspec.json.Decoder(dict[str, str] | None).decode
 _DECODERS = _decoder(), _decoder("example_id"), _decoder("scores"), _decoder(*_OWN)
 
 
@@ -73,7 +78,7 @@ def read_block(rows: Sequence[Any], default_times: float | Floats, reader: Reade
         kinds = _kinds(rows, [*present, list(map(bool, scores))] if scores else present, reader, origin)
         segments = _segments(_column(rows, "segments"), reader)
         time = _times(_column(rows, "timestamp"), default_times, reader.latest, is_exact="example_id" in texts)
-    except BadEvent:
+    except (BadEvent, *UNDECODABLE):
         return None
     if time is None or any(kind.left_out for kind in kinds.values):
         return None
@@ -91,7 +96,8 @@ def _column(rows: Sequence[Any], name: str) -> list[Any]:
 def _kinds(rows: Sequence[Any], present: list[Any], reader: Reader, origin: Origin) -> Coded[Kind]:
     """Rows are of one kind if their shared fields are equal, and they have the same other fields."""
     order, starts = sorted_runs(table_of(len(rows), Coded.of(map(attrgetter(*_SHARED), rows)).codes, *present))
-    kinds = Coded.of([Kind.of(reader.event(rows[first], origin)) for first in order[starts].tolist()])
+    firsts = (msgspec.structs.replace(rows[first], segments=None) for first in order[starts].tolist())
+    kinds = Coded.of([Kind.of(reader.event(first, origin)) for first in firsts])
     codes = np.empty_like(order)
     codes[order] = kinds.codes.repeat(run_sizes(starts, len(rows)))
     return Coded(kinds.values, codes)
@@ -100,8 +106,8 @@ def _kinds(rows: Sequence[Any], present: list[Any], reader: Reader, origin: Orig
 def _segments(sent: list[Any], reader: Reader) -> Coded[Segments]:
     if not any(sent):
         return Coded([()], np.zeros(len(sent), dtype=np.int64))
-    items = Coded.of([tuple(own.items()) if own else () for own in sent])
-    return Coded(list(map(reader.segments_of, items.values)), items.codes)
+    texts = Coded.of(map(bytes, sent))
+    return Coded([reader.segments((own and _decode_segments(own)) or {}) for own in texts.values], texts.codes)
 
 
 def _texts(sent: list[Any], field: str, length: int) -> NDArray[np.object_]:

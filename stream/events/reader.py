@@ -139,9 +139,7 @@ class Reader:
     def segments(self, sent: object) -> Segments:
         if not isinstance(sent, dict):
             raise BadEvent(f'segments must be an object such as {{"country": "DE"}}, not {shown(sent)}')
-        return self.segments_of(tuple(sent.items()))
-
-    def segments_of(self, items: tuple[tuple[Any, Any], ...]) -> Segments:
+        items = tuple(sent.items())
         try:
             return self._segments[items]
         except (KeyError, TypeError):

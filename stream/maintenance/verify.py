@@ -56,9 +56,10 @@ class Verification:
         self._expect(deltas)
 
     def _expect(self, deltas: Deltas) -> None:
-        for keys, width, cells in store.rows_after(deltas.take(), lambda keys: self._expected):
-            self._expected.update(zip(keys, cells, strict=True))
-            self._widths.update((key[2:4], width) for key in keys)
+        for taken in deltas.take():
+            for keys, width, cells in store.rows_after(taken, lambda keys: self._expected):
+                self._expected.update(zip(keys, cells, strict=True))
+                self._widths.update((key[2:4], width) for key in keys)
 
     def _check_rows(self) -> Iterator[str]:
         rows = reading.scan_rows(self._snapshot, self._experiment.id)

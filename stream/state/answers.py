@@ -1,6 +1,5 @@
 """What examples and units have in common: several models answer each, and are compared on it in pairs."""
 
-from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
@@ -19,7 +18,26 @@ class Cells(NamedTuple):
     lines: Ints  # (minute, model, other model, cell, *amounts)
 
 
-class Answers(ABC):
+class Memberships(NamedTuple):
+    """The segments that some examples count in, with `OVERALL` as one, in order of the examples."""
+
+    examples: int  # how many there are
+    example: Ints
+    segment: Ints
+
+    def between(self, segments: slice) -> "Memberships":
+        is_kept = (segments.start <= self.segment) & (self.segment < segments.stop)
+        return self if is_kept.all() else Memberships(self.examples, self.example[is_kept], self.segment[is_kept])
+
+    def of(self, example: Ints) -> tuple[Ints, Ints]:
+        """For every segment of each of these examples: the example's index here, and the segment."""
+        sizes = np.bincount(self.example, minlength=self.examples)
+        index = sizes[example].nonzero()[0]
+        own = example[index]
+        return index.repeat(sizes[own]), self.segment[ranges((sizes.cumsum() - sizes)[own], sizes[own])]
+
+
+class Answers:
     """One entry of each array for each answer, in order of example and model. Minutes count from 1970."""
 
     part: ClassVar[int] = MODELS
@@ -30,11 +48,7 @@ class Answers(ABC):
     # These two have an entry for each example.
     weight: Ints
     baseline: Ints
-    has_segments: bool
-
-    @abstractmethod
-    def in_segments(self, example: Ints) -> tuple[Ints, Ints]:
-        """For every segment that each of these examples counts in, `OVERALL` included: its index here, and that."""
+    memberships: Memberships
 
     @cached_property
     def pairs(self) -> Ints:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from storage.aggregates.buckets import MINUTE, OVERALL
-from storage.arrays import Flags, Floats, Ints, ranges, run_sizes, run_starts
+from storage.arrays import Flags, Floats, Ints, run_sizes, run_starts
 from stream.events.reader import Says
 from stream.state import slots
-from stream.state.answers import Answers
+from stream.state.answers import Answers, Memberships
 from stream.state.slots import BASELINE, COPIES, DEFAULT_LABEL, MICROSECONDS, NONE, States, as_numbers
 
 RIGHT, WRONG, UNLABELLED, UNUSABLE, SCORES_ONLY = range(5)  # the outcomes
@@ -57,7 +57,7 @@ class Examples(Answers):
         marks = (slot == slots.UNUSABLE).nonzero()[0]
         marks = marks[self._slot(slots.FILED)[holder[marks]] == NONE]
         self.unusable = example[marks], time[marks] // (MINUTE * MICROSECONDS), model[marks]
-        self.has_segments = self.has(-1)
+        self.memberships = self._memberships()
         self._score()
 
     def has(self, slot: int) -> bool:
@@ -73,10 +73,6 @@ class Examples(Answers):
 
     def number(self, slot: int) -> Floats:
         return as_numbers(self.own(slot))
-
-    def in_segments(self, example: Ints) -> tuple[Ints, Ints]:
-        starts, sizes, segments = self._segments
-        return np.arange(len(example)).repeat(sizes[example]), segments[ranges(starts[example], sizes[example])]
 
     @cached_property
     def unit(self) -> Ints:
@@ -116,13 +112,12 @@ class Examples(Answers):
         values: Ints = self._values[self._rows.get(slot, -1)]
         return values
 
-    @cached_property
-    def _segments(self) -> tuple[Ints, Ints, Ints]:
-        is_segment = self.states.slots[slots.SLOT] < 0
-        sizes = self.states.count(is_segment) + 1
-        starts, segments = sizes.cumsum() - sizes, np.full(sizes.sum(), OVERALL)
-        segments[ranges(starts + 1, sizes - 1)] = self.states.slots[slots.VALUE][is_segment]
-        return starts, sizes, segments
+    def _memberships(self) -> Memberships:
+        size, is_segment = len(self.states), self.states.slots[slots.SLOT] < 0
+        example = self.states.slots[slots.EXAMPLE][is_segment]
+        segments = np.full(size + len(example), OVERALL)
+        segments[np.arange(len(example)) + example + 1] = self.states.slots[slots.VALUE][is_segment]
+        return Memberships(size, np.arange(size).repeat(np.bincount(example, minlength=size) + 1), segments)
 
     def _score(self) -> None:
         packed, default = self.own(slots.OUTCOME), self.states.headers[DEFAULT_LABEL]

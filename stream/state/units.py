@@ -13,7 +13,7 @@ from storage import packing
 from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL, Span
 from storage.aggregates.store import UNITS
 from storage.arrays import Flags, Ints, run_sizes, run_starts, sorted_runs, summed, table_of
-from stream.state.answers import Answers
+from stream.state.answers import Answers, Memberships
 from stream.state.slots import MODELS_ALL_PAIRED
 
 # The fields of `UnitStates.lines`. `ORIGIN` is that of the threshold that shaped a sum, or 0.
@@ -114,11 +114,8 @@ class Units(Answers):
         self.minute = np.minimum.reduceat(states.lines[FIRST], starts)
         self.by_threshold = np.maximum.reduceat(states.lines[ORIGIN], starts) > 0
         self.weight = np.ones(len(firsts), dtype=np.int64)
-        self.baseline, self._segment = states.headers[BASELINE][answers[UNIT][firsts]], answers[SEGMENT][firsts]
-        self.has_segments = bool(self._segment.any())
-
-    def in_segments(self, example: Ints) -> tuple[Ints, Ints]:
-        return np.arange(len(example)), self._segment[example]
+        self.baseline = states.headers[BASELINE][answers[UNIT][firsts]]
+        self.memberships = Memberships(len(firsts), np.arange(len(firsts)), answers[SEGMENT][firsts])
 
     def sums(self, statistic: object) -> Ints:
         """Lines of (answer, cell, n, total): what `Statistic.unit_sums` gave, added up over time."""

@@ -7,10 +7,10 @@ def layout(request, monkeypatch):
     if request.param != "whole":
         small = {
             "stream.aggregation.work.PIECE": 12,
-            "stream.aggregation.work.HELD": 400,
+            "stream.aggregation.work.HELD": 600,
             "stream.aggregation.merging._PIECE": 20,
             "stream.events.blocks.FEWEST": 1,
-            "storage.aggregates.store._PIECE": 900,
+            "storage.aggregates.store._PIECE": 300,
             "storage.aggregates.reading._ROWS_AT_ONCE": 2,
             "storage.arrays._FEW": 1,
         }

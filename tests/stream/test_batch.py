@@ -6,6 +6,7 @@ from stream.events.batch import Batch
 from stream.events.fields import Origin
 from stream.events.limits import Limits
 from stream.events.reader import Says
+from tests.fuzz.decoding import contents
 from tests.rig import DAY, NOON
 
 GOOD = b'{"model": "m", "correct": true}'
@@ -163,3 +164,19 @@ def test_the_rest_of_a_message_full_of_junk_is_one_reject_that_loses_nothing():
 
 def test_a_message_over_the_limit_is_not_read():
     assert "limits.message_bytes" in reason(GOOD, message_bytes=10)
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        {"correct": True},
+        {"example_id": 7, "prediction": "x", "segments": {"k": "v"}, "timestamp": NOON},
+        {"correct": 0, "scores": {"safe": True, "ms": 3}, "segments": None},
+        {"probability": 0.3, "label": 1, "unit_id": "é ", "user_id": 5, "certainty": 1},
+    ],
+)
+def test_usual_events_go_straight_into_columns_and_say_the_same(own):
+    lines = [json.dumps({"model": "m", **own}), '{"example_id": "e", "label": "x"}'] * 4
+    whole, singly = read("\n".join(lines).encode()), Batch(Limits(), NOON, summing=False)
+    singly.add_json("\n".join(lines).encode(), Origin("test", NOON))
+    assert (len(whole.blocks), whole.events, contents(whole)) == (1, [], contents(singly))

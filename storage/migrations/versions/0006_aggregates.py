@@ -312,7 +312,7 @@ class _Converter:
         if kind == 0:
             cells = [(2 * i, [n]) for i, n in enumerate(outcomes)]
         elif kind == 1:
-            cells = [(2 * i, [row[name]]) for i, name in enumerate(("both_right", "only_a", "only_b", "neither"))]
+            cells = [(0, [row[name] for name in ("both_right", "only_a", "only_b", "neither")])]
         elif kind == 2:
             statistic, cells = CALIBRATION, [(3 * row["bin"] + i, [n]) for i, n in enumerate(outcomes[:3])]
         else:
@@ -345,17 +345,18 @@ class _Converter:
         )
         if kind in ("Score", "Brier"):
             return number, is_pair, [(scope, moments + [row.get("clipped"), 0, 0] * (kind == "Score" and not is_pair))]
-        counts = {RIGHT: (right := moments[1] // STEPS), WRONG: n - right}
+        counts = {RIGHT: [right := moments[1] // STEPS], WRONG: [n - right]}
         if is_pair:
             only_b = ((powers[0] + (powers[1] << 16)) // STEPS**2 + right) // 2
             a_right, only_a = moments[7] // STEPS, only_b - right
-            counts = {0: a_right - only_a, 2: only_a, 4: only_b, 6: n - a_right - only_b}
+            counts = {0: [a_right - only_a, only_a, only_b, n - a_right - only_b]}
         if kind:
-            return number, is_pair, [(cell + scope, [own]) for cell, own in counts.items()]
+            return number, is_pair, [(cell + scope, own) for cell, own in counts.items()]
         # These were a second count of the answers within units. Why one has no outcome is left to its state to say.
         if not is_pair:
-            counts = {SCORES_ONLY: n} if number == SERVED else counts | {SCORES_ONLY: -n}
-        return ACCURACY, is_pair, [(cell + i, [own if i else -own]) for cell, own in counts.items() for i in (0, 1)]
+            counts = {SCORES_ONLY: [n]} if number == SERVED else counts | {SCORES_ONLY: [-n]}
+        moved = [(cell + 1, own) for cell, own in counts.items()]
+        return ACCURACY, is_pair, moved + [(cell, [-n for n in own]) for cell, own in counts.items()]
 
     def _classes(self, name: Any) -> None:
         """Of what no state explains, each day's predictions and labels are known, and the confusions of all time.

@@ -97,13 +97,15 @@ class Share(Mean, frozen=True):
             table = np.zeros((ABOVE + 1, 5))  # the other outcomes count for nothing
             table[:CLIPPED, : len(worth)] = np.ones_like(worth), worth, worth**2, worth**3
         table[:, np.isnan(table).any(axis=0)] = 0
-        figures: Floats = table.take(lines.cell >> 1, axis=1) * lines.amounts[0]
+        figures: Floats = table @ lines.amounts if part % 2 else table.take(lines.cell >> 1, axis=1) * lines.amounts[0]
         return figures
 
 
 def two_by_two(examples: Examples, x: Ints) -> Cells:
+    """One line for a pair, whose amounts are both right, only the first, only the second, and neither."""
     a, b = examples.pairs_where(x >= 0)
-    return examples.each_pair(a, b, 4 * (x[a] == 0) + 2 * (x[b] == 0) + examples.in_unit[a])
+    is_wrong = x == 0
+    return examples.each_pair(a, b, examples.in_unit[a], *(2 * is_wrong[a] + is_wrong[b] == np.arange(4)[:, None]))
 
 
 def moments(answers: Answers, x: Ints, cell: Any, *more: Ints) -> Iterator[Cells]:
