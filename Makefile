@@ -13,7 +13,7 @@ test: .venv/.development
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 check: lint
-	$(BIN)/pytest -n 2 --quick $(ARGS)
+	$(BIN)/pytest -n 2 -m "not slow" $(ARGS)
 
 lint: .venv/.development
 	$(BIN)/ruff check

@@ -1,9 +1,11 @@
 """One consumer, from Kafka to SQL, beside other readers of the same topics."""
 
 import math
+import subprocess
+import sys
 import time
 import uuid
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from statistics import median
 from typing import NamedTuple
@@ -17,6 +19,14 @@ from benchmarks.throughput import in_turns
 from stream.sources.kafka.client_settings import DEFAULTS
 
 MAPPING = '{"fields": {"model": "variant", "correct": "result.ok"}}'
+POLLING = """
+import contextlib, sys, time, httpx
+with httpx.Client(base_url=sys.argv[1], trust_env=False) as client:
+    for _ in range(100_000):
+        with contextlib.suppress(httpx.TransportError):
+            client.get("/v1/gate?experiment=default&challenger=v2&baseline=v1")
+        time.sleep(0.001)
+"""
 SECONDS = 420  # no round starts that would end later
 WIDE_SECONDS = 15
 COSTS = "Events", "A second", "CPU µs", "Peak MB"
@@ -43,6 +53,7 @@ def kafka(lab):
     for codec, topic in topics.items():
         add("Plain" if codec == "none" else codec, topic, total, PEERS)
     add("One record a batch", lab.topic_of(plain[: total // 5], batch=1), total // 5, ["kafka-python"])
+    add("While a client polls the gate", topics["none"], total, ["kafka-python"], is_polled=True)
     raced = [work for work in runs if isinstance(work, str)]
     add("Into SQLite", topics["none"], total, kind="SQLite")
     add("ISO timestamps", lab.topic_of(workloads.outcomes(total // 2, timestamps=True)), total // 2)
@@ -95,13 +106,16 @@ def _ratio(ours, theirs):
     return f"{by_rate:.2f} ({by_cpu:.2f})"
 
 
-def _served(lab, kind, topic, total, env=None, most_seconds=None):
+def _served(lab, kind, topic, total, env=None, most_seconds=None, is_polled=False):
     """`betawatch serve` with every role. Like the others, it is timed from the end of its first tenth.
 
     With `most_seconds` it is timed from its first commit, and may not reach the end.
     """
     env = {f"BETAWATCH_KAFKA__{name}": value for name, value in (env or {}).items()}
-    with lab.runtime(kind) as runtime, lab.serve(runtime, topic, env=env) as service:
+    with lab.runtime(kind) as runtime, lab.serve(runtime, topic, env=env) as service, ExitStack() as stack:
+        if is_polled:
+            poller = stack.enter_context(subprocess.Popen([sys.executable, "-c", POLLING, service.url]))
+            stack.callback(poller.kill)
         marks = [(*reach(runtime, 1 if most_seconds else total // 10), cpu_seconds(service.pid))]
         while marks[-1][1] < total and marks[-1][0] - marks[0][0] < (most_seconds or math.inf):
             marks.append((*reach(runtime, marks[-1][1] + 1), cpu_seconds(service.pid)))

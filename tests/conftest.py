@@ -1,7 +1,6 @@
 """Fixtures for every test. TEST_POSTGRES (a URL) and TEST_KAFKA (host:port) name servers that already run."""
 
 import os
-import re
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -12,10 +11,6 @@ from tests.servers import Kafka, KafkaServer, Postgres, PostgresServer, Service,
 
 NO_SHARED_DATA = "the data folder ../shared is absent"
 SLOW_FIXTURES = {"running", "spawn", "browser", "shared"}
-SLOW_FILES = re.compile(
-    r"tests/(client|fuzz|packaging)/|test_(connections|delivery|incidents|limits|tokens|uploading|traffic|fetches)\.py"
-    r"|simulation|against_recount|alerts/test_drop"
-)
 
 settings.register_profile(
     "seeded",
@@ -26,19 +21,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="only the quick tests, which need no server")
-
-
-def pytest_collection_modifyitems(config, items):
-    def is_quick(item):
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Whatever starts a server, a process or a browser is slow without saying so."""
+    for item in items:
         on_postgres = "postgres" in getattr(getattr(item, "callspec", None), "id", "")
-        is_slow = on_postgres or SLOW_FILES.search(item.nodeid.partition("::")[0])
-        return not is_slow and SLOW_FIXTURES.isdisjoint(getattr(item, "fixturenames", ()))
-
-    if config.getoption("--quick"):
-        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
-        items[:] = filter(is_quick, items)
+        if on_postgres or not SLOW_FIXTURES.isdisjoint(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.slow)
 
 
 def _fail_skip_in_ci(report):

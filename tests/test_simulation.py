@@ -9,6 +9,8 @@ from betawatch.service.publisher import Publisher
 from tests.rig import Rig
 from tests.web.rig import scratch_database
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def rig(tmp_path):
@@ -33,7 +35,7 @@ def test_within_a_minute_the_demo_promotes_one_model_and_a_guardrail_stops_anoth
     publisher.tick()
     Watcher(rig.runtime).tick(publisher.lease)
     with rig.database.read() as snapshot:
-        _, promoted, retired = read_log(snapshot, simulation.SHADOW, rig.runtime.settings).decisions
+        _, promoted, retired = read_log(snapshot, simulation.SHADOW, rig.runtime.settings, 9).decisions
         firing = {(one.kind, one.model, one.segment) for one in read_alerts(snapshot)}
     assert (promoted.action, promoted.model, promoted.forced) == ("promote", "v2", False)
     assert (retired.action, retired.model) == ("retire", "v3") and "worse than 'v2' on 'fast'" in retired.note

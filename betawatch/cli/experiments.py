@@ -12,7 +12,7 @@ from betawatch.cli import flags, terminal
 from betawatch.cli.place import Place, all_experiments, database_only, reached
 from betawatch.cli.terminal import print_json, print_table, say
 from betawatch.errors import BadInput, Declined
-from betawatch.experiments.decided import Decision, Decisions
+from betawatch.experiments.decided import LOG_PAGE, Decision, Decisions
 from betawatch.experiments.layers import InForce
 from betawatch.experiments.subjects import find_experiment
 from betawatch.service.deciding import Proposal, change_settings, decide, read_log, read_settings
@@ -158,6 +158,8 @@ def add_note(
 @app.command()
 def log(
     experiment: Experiment,
+    limit: Annotated[int, Option(min=1, max=LOG_PAGE, help="Show this many of the latest entries.")] = LOG_PAGE,
+    offset: Annotated[int, Option(min=0, help="Skip this many of the latest entries first.")] = 0,
     as_json: flags.Json = False, url: flags.Url = None, db: flags.Db = None, config: flags.Config = None,
 ) -> None:  # fmt: skip
     """Show who decided or changed what, when and why, the oldest first."""
@@ -165,15 +167,17 @@ def log(
         found = place.read(
             Decisions,
             "/v1/decisions",
-            {"experiment": experiment},
-            lambda snapshot, settings, _: read_log(snapshot, experiment, settings),
+            {"experiment": experiment, "limit": limit, "offset": offset},
+            lambda snapshot, settings, _: read_log(snapshot, experiment, settings, limit, offset),
         )
     if as_json:
         print_json(found)
     elif found.decisions:
         rows = [(one.at, one.by, one.summary, one.note or "") for one in found.decisions]
         print_table(("at", "by", "what", "note"), rows, range(4))
-    else:
+        if (earlier := found.total - offset - len(rows)) > 0:
+            say(f"There are {earlier:,} earlier entries. Add --offset {offset + len(rows)} to see them.")
+    elif not found.total:
         say("Nothing has been decided yet.")
 
 

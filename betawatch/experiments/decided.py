@@ -12,6 +12,7 @@ from storage.aggregates.buckets import Span
 from stream.events.values import shown
 
 PROMOTIONS_KEPT = 30
+LOG_PAGE = 1000  # entries
 Action = Literal["promote", "rollback", "retire", "restore", "exclude", "include", "note"]
 
 
@@ -35,9 +36,10 @@ class Decision(Struct, kw_only=True):
 
 
 class Decisions(Struct):
-    """An experiment's log, the oldest entry first."""
+    """A page of an experiment's log, the oldest entry first."""
 
     decisions: list[Decision]
+    total: int = 0  # the entries of the whole log
 
 
 class Decided(Struct, omit_defaults=True):

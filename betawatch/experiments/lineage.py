@@ -41,6 +41,14 @@ def lineage(subject: Subject, hours: Mapping[int, Rows]) -> Iterator[int]:
         model = min(earlier, key=earlier.__getitem__, default=None)
 
 
+def with_predecessors(subject: Subject) -> Subject:
+    """With the latest models among those that are read, and those recorded as baselines."""
+    if subject.only is None:
+        return subject
+    recorded = filter(None, map(subject.number, subject.decided.baselines))
+    return replace(subject, only=subject.only.union(recorded, sorted(subject.models)[-2 * PROMOTIONS_KEPT :]))
+
+
 def debt_of(tally: Tally, hours: Mapping[int, Rows], challenger: int | None = None) -> float:
     """How much of the tally's metric, in merit, the latest promotions are shown to have lost together."""
     subject, losses = tally.subject, []

@@ -223,7 +223,7 @@ def _advance(
 
     A `final` state goes no further, so it need not be ready for a challenger that starts later.
     """
-    states = [{segment: state.get(segment, Matches()) for segment in one.segments} for one, state, _, _ in steps]
+    states = [{segment: _of(one.subject, state.get(segment)) for segment in one.segments} for one, state, _, _ in steps]
     readers: dict[tuple[int, Span, tuple[int, ...]], list[int]] = defaultdict(list)
     for i, (one, _, start, end) in enumerate(steps):
         for width, span in one.stretches(Span(start, end), overall):
@@ -237,6 +237,12 @@ def _advance(
             for segment, rows in found.items():
                 states[i][segment] = _extended(states[i][segment], rows, one.baseline, width, later, unsteady)
     return states
+
+
+def _of(subject: Subject, matches: Matches | None) -> Matches:
+    if matches and subject.only is not None:
+        return Matches({model: matches[model] for model in subject.challengers})
+    return matches or Matches()
 
 
 def _unsteady(snapshot: Connection, wanted: Wanted, width: int, span: Span) -> dict[int, list[int]]:

@@ -16,7 +16,7 @@ from betawatch.stats.arrays import Values
 from betawatch.stats.blocks import block_increments, increments_by_period
 from betawatch.stats.evidence import Evidence, Matched
 from betawatch.stats.verdict import RECENT_HOURS, log_recently_worse
-from storage.aggregates.buckets import EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling
+from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling
 from storage.database import Connection
 
 _FEW_HOURS = 6
@@ -33,6 +33,13 @@ class Turn:
 def read_hours(snapshot: Connection, subject: Subject) -> Mapping[int, Rows]:
     """Each model's overall hours. They never expire."""
     return read_series(snapshot, subject, [OVERALL], HOUR, Span())[OVERALL]
+
+
+def read_shared_hours(snapshot: Connection, subject: Subject) -> Mapping[int, Rows]:
+    """The same, from the day before a second model began. What one did alone before that compares with nothing."""
+    days = read_series(snapshot, subject.per_event(), [OVERALL], DAY, Span())[OVERALL]
+    firsts = sorted(int(rows[0, 0]) for rows in days.values() if len(rows))
+    return read_series(snapshot, subject, [OVERALL], HOUR, Span(firsts[1] - DAY if firsts[1:] else EARLIEST))[OVERALL]
 
 
 def read_turn(

@@ -121,11 +121,9 @@ def _dips(days: Mapping[int, Series], model: int) -> Iterator[tuple[Span, float]
     """
     if len(times := days[model][:, 0]) < 2:
         return
-    others = np.zeros(len(times))
-    for other, rows in days.items():
-        if other != model:
-            others[np.isin(times, rows[:, 0])] += rows[np.isin(rows[:, 0], times), 1:].sum(axis=1)
-    own = days[model][:, 1:].sum(axis=1)
+    every, own = np.concatenate(list(days.values())), days[model][:, 1:].sum(axis=1)
+    every = every[np.isin(every[:, 0], times)]
+    others = np.bincount(times.searchsorted(every[:, 0]), every[:, 1:].sum(axis=1)) - own
     shares = np.pad(own / np.maximum(others, 1), 1, constant_values=np.inf)
     is_low = shares[1:-1] < _DIP * np.maximum(shares[:-2], shares[2:])
     for i in np.flatnonzero(is_low[:-1] | is_low[1:] | (np.diff(times) > DAY))[::-1]:

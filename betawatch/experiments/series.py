@@ -32,10 +32,13 @@ def read_many_series(
 ) -> list[Series]:
     """Subjects with the same measure and exclusions share their queries."""
     found: list[Series] = [defaultdict(dict) for _ in subjects]
-    for members, runs in _grouped(subjects, segments, width, span, lambda one: (one.metric.measure, one.unit_times)):
+    for members, runs in _grouped(
+        subjects, segments, width, span, lambda one: (one.metric.measure, one.unit_times, one.only)
+    ):
         first, ids = subjects[members[0]], {subjects[i].experiment.id for i in members}
-        measure = first.metric.measure, first.unit_times
-        stored = _joined((sums.model_sum_series(snapshot, ids, segments, *run, *measure) for run in runs), width)
+        measure = first.metric.measure, first.unit_times, first.only
+        read = (sums.model_sum_series(snapshot, ids, segments, own, part, *measure) for own, part in runs)
+        stored = _joined(read, width)
         for i in members:
             for segment in segments:
                 for model, rows in stored.get((subjects[i].experiment.id, segment), {}).items():

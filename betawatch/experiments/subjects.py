@@ -43,6 +43,7 @@ class Subject:
     metric: Metric = ACCURACY  # the one that is being read
     per_unit: bool = False
     is_finished: bool = False  # its events are a test set that is looked at one time
+    only: frozenset[int] | None = None  # the models that a question is about, if not all
     within: Span = Span()  # the times that a unit's mean covers  # noqa: RUF009 (frozen)
     decided: Decided = field(default_factory=Decided)
     runs: Mapping[int, Run] = field(default_factory=dict)  # by model in service
@@ -109,7 +110,13 @@ class Subject:
 
     @property
     def challengers(self) -> list[int]:
-        return [model for model in self.models if model != self.baseline]
+        models = self.models if self.only is None else filter(self.only.__contains__, self.models)
+        return [model for model in models if model != self.baseline]
+
+    def in_service(self, challenger: int) -> "Subject":
+        """Retired models have no bearing on one that is not, so a question about it need not read them."""
+        live = frozenset(self.models.keys() - self.retired | {self.baseline or UNSEEN_MODEL})
+        return replace(self, only=live) if self.retired and challenger in live else self
 
     def number(self, model: str) -> int | None:
         return next((number for number, name in self.models.items() if name == model), None)

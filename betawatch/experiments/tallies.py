@@ -10,7 +10,7 @@ from typing import Any
 from betawatch.client.result import Design
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.totals import Shared, Totals, shared_of
-from storage.aggregates.buckets import LATEST, Span, finest, floor
+from storage.aggregates.buckets import LATEST, OVERALL, Span, finest, floor
 from storage.database import Connection
 from stream.aggregation import sums
 from stream.aggregation.statistics import Accuracy
@@ -30,9 +30,7 @@ class Tally:
     models: Mapping[int, Counts]
     totals: Mapping[int, Totals]  # by unit, if the subject is
     by_event: Mapping[int, Totals]
-    pairs: Sequence[
-        Mapping[tuple[int, int], Shared]
-    ]  # with the baseline, the lower number first; of a ratio, its two parts
+    pairs: Sequence[Mapping[tuple[int, int], Shared]]  # the lower number first; of a ratio, its two parts
 
     def answers(self, model: int | None) -> Counts:
         return self.models.get(model or UNSEEN_MODEL, _NO_ANSWERS)
@@ -73,12 +71,13 @@ def read_tallies(snapshot: Connection, wanted: Sequence[tuple[Subject, int, Span
         metric, per_unit = subject.metric, subject.per_unit
         ask = partial(reader.ask, (subject.experiment.id, segment), subject.kept(segment, span))
         parts = metric.ratio.parts if metric.ratio and not per_unit else [metric.measure]
+        paired_with = None if segment == OVERALL else subject.baseline or UNSEEN_MODEL
         planned.append(
             (
                 ask(model_counts),
                 None if metric.measure == Accuracy() else ask(sums.model_sums, metric.measure, None),
                 ask(sums.model_sums, metric.measure, subject.unit_times) if per_unit else None,
-                [ask(sums.pair_sums, part, subject.unit_times, subject.baseline or UNSEEN_MODEL) for part in parts],
+                [ask(sums.pair_sums, part, subject.unit_times, paired_with) for part in parts],
             )
         )
     tallies = []

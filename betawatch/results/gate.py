@@ -9,9 +9,9 @@ from betawatch.client.gate import GateDecision
 from betawatch.errors import BadInput, UnknownName
 from betawatch.experiments.contests import Contest
 from betawatch.experiments.latest import read_latest
-from betawatch.experiments.lineage import debt_of
+from betawatch.experiments.lineage import debt_of, with_predecessors
 from betawatch.experiments.metrics import ACCURACY
-from betawatch.experiments.recent import Turn, read_hours, read_turn
+from betawatch.experiments.recent import Turn, read_shared_hours, read_turn
 from betawatch.experiments.series import NO_ROWS, read_last_minute, read_series
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject, find_model, find_subject, read_segments
 from betawatch.experiments.tallies import Tally, read_tallies, settled_until
@@ -89,6 +89,7 @@ def ask_gate(
     given: Sequence[Doubt] = (),
 ) -> GateDecision:
     """May this challenger have so large a share of the traffic? All of it is a promotion."""
+    subject = subject.in_service(model)
     case = read_case(snapshot, subject, model, settings, now)
     firing = find_alerts(snapshot, experiment=subject.experiment.name, firing=True)
     turned = (one.started for one in firing if (one.kind, one.model) == ("recently_worse", subject.models[model]))
@@ -118,8 +119,8 @@ def _with_history(
     snapshot: Connection, record: Record, tally: Tally, segments: Mapping[int, str], now: float, any_age: bool
 ) -> Record:
     """`tally` counts from the experiment's start, whenever the challenger's evidence does."""
-    contest, hours = record.found.contest, read_hours(snapshot, tally.subject)
-    own = hours if contest.subject.excluded == tally.subject.excluded else read_hours(snapshot, contest.subject)
+    contest, hours = record.found.contest, read_shared_hours(snapshot, with_predecessors(tally.subject))
+    own = hours if contest.subject.excluded == tally.subject.excluded else read_shared_hours(snapshot, contest.subject)
     parts = record.segments or read_parts(snapshot, tally.subject, contest, segments, now)
     is_near = record.found.non_inferior and not record.metric.ratio
     return replace(

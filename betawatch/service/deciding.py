@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace as revised
 
+from betawatch.client.result import Result
 from betawatch.durations import iso, parse_duration
 from betawatch.errors import BadInput, Declined
 from betawatch.experiments import changes
@@ -66,9 +67,22 @@ def read_settings(snapshot: Connection, experiment: str, settings: Settings) -> 
     return read_layers(snapshot, [name], settings)[name].in_force()
 
 
-def read_log(snapshot: Connection, experiment: str, settings: Settings) -> Decisions:
-    stored = decisions.read_decisions(snapshot, find_experiment(snapshot, experiment, settings).id)
-    return Decisions([msgspec.json.decode(entry, type=Decision) for entry in stored])
+def read_log(snapshot: Connection, experiment: str, settings: Settings, limit: int, offset: int = 0) -> Decisions:
+    """The latest entries, after skipping the `offset` that are later still."""
+    number = find_experiment(snapshot, experiment, settings).id
+    stored = reversed(decisions.latest_decisions(snapshot, number, limit, offset))
+    entries = [msgspec.json.decode(entry, type=Decision) for _, entry in stored]
+    return Decisions(entries, decisions.count_decisions(snapshot, number))
+
+
+def logged(result: Result, *concerned: str | None) -> dict[str, Any]:
+    """A result as the log keeps it. With the models that retired long ago, the log would grow with its square."""
+    kept = {name for name, own in result.models.items() if not own.retired} | {result.baseline, *concerned}
+    document: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(result))
+    for own in (document, *document["metrics"].values()):
+        own["models"] = {name: figures for name, figures in own["models"].items() if name in kept}
+        own["comparisons"] = [one for one in own["comparisons"] if one["challenger"] in kept]
+    return document
 
 
 def change_settings(
@@ -209,7 +223,7 @@ def _going_back(subject: Subject, proposal: Proposal, entry: Decision) -> Decisi
 def _with_result(snapshot: Connection, subject: Subject, settings: Settings, now: float, entry: Decision) -> Decision:
     baseline = entry.baseline if entry.action == "promote" else None
     result = read_result(snapshot, subject.experiment.name, settings, Query(baseline=baseline), now)
-    return revised(entry, result=msgspec.json.decode(msgspec.json.encode(result)))
+    return revised(entry, result=logged(result, entry.model, entry.baseline))
 
 
 def _past_the_gate(

@@ -21,6 +21,7 @@ from betawatch.rollouts import machine
 from betawatch.rollouts.machine import Transition
 from betawatch.rollouts.state import Progress, RolloutSettings
 from betawatch.runtime import Runtime
+from betawatch.service.deciding import logged
 from betawatch.settings import Settings
 from betawatch.settings.rollout import RolloutOptions
 from betawatch.settings.table import describe
@@ -153,7 +154,8 @@ class Roller:
                     decisions.update_layer(transaction, decisions.PROGRESS, name, progress)
             return
         entry = Decision(action=outcome.action, at=iso(now), by=_BY, accepted=list(subject.options.accept))
-        entry.gate, entry.result = msgspec.json.decode(msgspec.json.encode((gate, result)))
+        entry.gate = msgspec.json.decode(msgspec.json.encode(gate))
+        entry.result = None if result is None else logged(result, rollout.model, rollout.incumbent)
         with runtime.database.write() as transaction:
             # A deposed publisher stops here, and one that a person has overtaken judges again in its next round.
             lease.hold(transaction, runtime.clock())

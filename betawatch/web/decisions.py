@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from starlette.concurrency import run_in_threadpool
 
-from betawatch.experiments.decided import Decision, Decisions
+from betawatch.experiments.decided import LOG_PAGE, Decision, Decisions
 from betawatch.experiments.layers import InForce
 from betawatch.experiments.naming import Form, read_form
 from betawatch.runtime import Runtime
@@ -13,7 +13,7 @@ from betawatch.service.deciding import Proposal, change_settings, decide, read_l
 from betawatch.web.access import Asker
 from betawatch.web.answers import Json, Problem, answer, answers, json_body
 from betawatch.web.bodies import small_bodies
-from betawatch.web.parameters import ONLY_KNOWN, Experiment, Version
+from betawatch.web.parameters import ONLY_KNOWN, Experiment, Limit, Offset, Version
 from stream.events.fields import DEFAULT_EXPERIMENT
 
 _PATCH = {"schema": {"type": "object"}, "example": {"baseline": "v1", "floor": None}}
@@ -57,10 +57,12 @@ def routes(runtime: Runtime) -> APIRouter:
         return Json(await run_in_threadpool(change_settings, *asked, version=version, check_names=check_names))
 
     @router.get("/v1/decisions", responses=answers(Decisions, 400, 404, 503))
-    def get_decisions(asker: Asker, experiment: Experiment = DEFAULT_EXPERIMENT) -> Json:
-        """Who decided or changed what, when and why."""
+    def get_decisions(
+        asker: Asker, experiment: Experiment = DEFAULT_EXPERIMENT, limit: Limit = LOG_PAGE, offset: Offset = 0
+    ) -> Json:
+        """Who decided or changed what, when and why. `offset` counts back from the latest entry."""
         with runtime.database.read() as snapshot:
-            return Json(read_log(snapshot, experiment, asker.settings))
+            return Json(read_log(snapshot, experiment, asker.settings, limit, offset))
 
     @router.post(
         "/v1/decisions",

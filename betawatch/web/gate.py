@@ -1,5 +1,6 @@
 """The gate, with the two forms of it that Flagger needs."""
 
+from contextlib import nullcontext
 from typing import Annotated
 
 import msgspec
@@ -15,6 +16,7 @@ from betawatch.settings import Settings
 from betawatch.web.access import Asker, admit_reader
 from betawatch.web.answers import Json, Refusal, answer, answers, schema_of
 from betawatch.web.bodies import Bodies
+from betawatch.web.pacing import Pacing
 from betawatch.web.parameters import Baseline, Metric
 from betawatch.web.scopes import check_covered
 from storage.errors import StorageError
@@ -43,6 +45,7 @@ class FlaggerHook(msgspec.Struct):
 
 def routes(runtime: Runtime) -> APIRouter:
     router = APIRouter()
+    pacing = Pacing()
     bodies = Bodies(_HOOK_BYTES, "a webhook's size", _HOOK_SECONDS)
 
     @router.get("/v1/gate", responses={200: answer(GateDecision, "Whatever is in doubt waits.")})
@@ -65,7 +68,8 @@ def routes(runtime: Runtime) -> APIRouter:
             )
         codes = ",".join(accept or ())
         question = GateQuestion(experiment, challenger, baseline or "", require, min_duration, metric or "", codes)
-        return Json(_decide(runtime, asker.settings, question))
+        with pacing.of(request.url.query) if "consumer" in runtime.checks else nullcontext():
+            return Json(_decide(runtime, asker.settings, question))
 
     async def answer_flagger(request: Request, yes_if: str) -> Json:
         async with bodies.held(request) as body:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlalchemy import BigInteger, Column, Integer, LargeBinary, Table, Text, delete, insert, select, update
+from sqlalchemy import BigInteger, Column, Integer, LargeBinary, Table, Text, delete, func, insert, select, update
 
 from storage.database import Connection, among
 from storage.database.tables import digest, metadata
@@ -81,7 +81,5 @@ def latest_decisions(
     return [(number, document) for number, document in snapshot.execute(own.limit(limit).offset(offset))]
 
 
-def read_decisions(snapshot: Connection, experiment: int) -> list[str]:
-    """The oldest first."""
-    query = select(decisions.c.document).filter_by(experiment_id=experiment).order_by(decisions.c.id)
-    return list(snapshot.execute(query).scalars())
+def count_decisions(snapshot: Connection, experiment: int) -> int:
+    return snapshot.execute(select(func.count(decisions.c.id)).filter_by(experiment_id=experiment)).scalar_one()

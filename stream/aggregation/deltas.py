@@ -100,7 +100,7 @@ class Deltas:
     def take(self) -> Iterator[dict[Series, Ints]]:
         """As the store takes them, in pieces. Those go by ranges of segments, so that no row is in two."""
         held, self._held, self._size = self._held, defaultdict(list), 0
-        taken, size = {}, 0
+        taken, size = dict[Series, Ints](), 0
         for series, own in held.items():
             for segments in _ranges_of_segments(own):
                 if size >= work.PIECE or series in taken:

@@ -96,6 +96,7 @@ def model_sum_series(
     span: Span,
     measure: Measure,
     within: Within | None = None,
+    models: Collection[int] | None = None,
 ) -> dict[tuple[int, int], dict[int, Floats]]:
     """By (experiment, segment), then model: rows of (bucket, n, sum x, sum x^2, sum x^3), oldest first.
 
@@ -103,6 +104,9 @@ def model_sum_series(
     """
     found: dict[tuple[int, int], dict[int, Floats]] = defaultdict(dict)
     read = _read(snapshot, ids, segments, [(resolution, *span)], measure, within, MODELS, by_bucket=True)
+    if models is not None:
+        is_wanted = np.isin(read[0][2], list(models))
+        read = read[0][:, is_wanted], read[1].compress(is_wanted, axis=1)
     for (experiment, segment, model, _), rows in _series(*read):
         found[experiment, segment][model] = rows[:, :5]
     return found

@@ -9,7 +9,6 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import chain, repeat
 from operator import attrgetter, contains
-from types import NoneType
 from typing import Annotated, Any
 
 import msgspec
@@ -27,17 +26,12 @@ from stream.events.values import MILLISECONDS_FROM, YEAR_ONE, BadEvent, as_name,
 
 FEWEST = 8  # lines. Fewer are quicker through the other path.
 _Scalar = bool | int | float | str | None | UnsetType
-_SHARED: dict[str, Any] = {
-    "model": str | None,
-    "correct": _Scalar,
-    "prediction": _Scalar,
-    "label": _Scalar,
-    "experiment": str | None,
-}
-_PLAIN = _SHARED | {
+_PLAIN: dict[str, Any] = {
+    **dict.fromkeys(("model", "experiment"), str | None),
+    **dict.fromkeys(("correct", "prediction", "label"), _Scalar),
     "timestamp": float | str | None,
-    "segments": msgspec.Raw,
-}  # few are distinct, so they are decoded later
+    "segments": msgspec.Raw,  # few are distinct, so they are decoded later
+}
 _TEXTS: dict[str, Any] = dict.fromkeys(("example_id", *UNIT_FIELDS), str | int | None)
 _NUMBERS: dict[str, Any] = dict.fromkeys(("probability", "certainty"), Annotated[float, Meta(ge=0, le=1)] | None)
 _OWN: dict[str, Any] = _TEXTS | _NUMBERS | {"scores": dict[str, bool | float] | None}
@@ -76,8 +70,8 @@ def read_block(rows: Sequence[Any], default_times: float | Floats, reader: Reade
             return None
         present = [*(own != "" for own in texts.values()), *(own == own for own in numbers.values())]
         kinds = _kinds(rows, [*present, list(map(bool, scores))] if scores else present, reader, origin)
-        segments = _segments(_column(rows, "segments"), reader)
-        time = _times(_column(rows, "timestamp"), default_times, reader.latest, is_exact="example_id" in texts)
+        segments = _segments([row.segments for row in rows], reader)
+        time = _times([row.timestamp for row in rows], default_times, reader.latest, is_exact="example_id" in texts)
     except (BadEvent, *UNDECODABLE):
         return None
     if time is None or any(kind.left_out for kind in kinds.values):
@@ -95,7 +89,8 @@ def _column(rows: Sequence[Any], name: str) -> list[Any]:
 
 def _kinds(rows: Sequence[Any], present: list[Any], reader: Reader, origin: Origin) -> Coded[Kind]:
     """Rows are of one kind if their shared fields are equal, and they have the same other fields."""
-    order, starts = sorted_runs(table_of(len(rows), Coded.of(map(attrgetter(*_SHARED), rows)).codes, *present))
+    shared = Coded.of([(row.model, row.correct, row.prediction, row.label, row.experiment) for row in rows])
+    order, starts = sorted_runs(table_of(len(rows), shared.codes, *present))
     firsts = (msgspec.structs.replace(rows[first], segments=None) for first in order[starts].tolist())
     kinds = Coded.of([Kind.of(reader.event(first, origin)) for first in firsts])
     codes = np.empty_like(order)
@@ -135,9 +130,10 @@ def _summed(columns: Columns) -> Columns:
 
 def _times(sent: list[Any], defaults: float | Floats, latest: float, *, is_exact: bool) -> Floats | None:
     """None if one is out of range. Unless they must be exact, times are right only to the minute."""
-    kinds, given = set(map(type, sent)), np.broadcast_to(defaults, len(sent))
-    if kinds == {NoneType}:
+    given = np.broadcast_to(defaults, len(sent))
+    if sent[0] is None and sent.count(None) == len(sent):
         return given
+    kinds = set(map(type, sent))
     if kinds == {float}:
         times = np.array(sent)
         if abs(times).max() >= MILLISECONDS_FROM:

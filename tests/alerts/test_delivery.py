@@ -20,6 +20,8 @@ from storage.publishing.deliveries import backlogs
 from tests.alerts.site import HOUR, MINUTE, counts
 from tests.servers import Process, free_port, wait_until
 
+pytestmark = pytest.mark.slow
+
 SECRET = "whsec_" + b64encode(b"a key that is only for tests").decode()
 
 

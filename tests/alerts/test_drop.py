@@ -11,6 +11,8 @@ from storage.publishing import alerts
 from stream.maintenance import retention
 from tests.alerts.site import DAY, HOUR, MINUTE, START, counts
 
+pytestmark = pytest.mark.slow
+
 SLOW, FAST = 10, 36_000_000  # events an hour
 
 

@@ -6,6 +6,8 @@ from betawatch.experiments.changes import record_file
 from betawatch.service.deciding import Proposal, change_settings, decide
 from tests.alerts.site import DAY, HOUR, counts
 
+pytestmark = pytest.mark.slow
+
 
 def serve(site, hours, **accuracies):
     times, site.now = range(site.now, site.now + hours * HOUR, HOUR), site.now + hours * HOUR

@@ -15,6 +15,8 @@ from storage.publishing.deliveries import add_deliveries
 from tests.alerts.site import HOUR, MINUTE, counts
 from tests.alerts.test_delivery import drain
 
+pytestmark = pytest.mark.slow
+
 PAGERDUTY, OPSGENIE, SPLUNK = "pagerduty://route@key", "opsgenie://key", "splunk://route@key"
 
 

@@ -11,6 +11,8 @@ from storage.ingestion.positions import Gap, add_gap
 from storage.publishing import alerts
 from tests.alerts.site import DAY, HOUR, MINUTE, START, counts
 
+pytestmark = pytest.mark.slow
+
 
 def animals(site, cats, total=600, *, labelled=True):
     """A day on which this share is cats."""

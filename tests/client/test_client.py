@@ -19,6 +19,8 @@ from tests.client.relay import Relay
 from tests.servers.process import free_port, wait_until
 from tests.web.rig import HOUR, scratch_database
 
+pytestmark = pytest.mark.slow
+
 AWAY = 503, b'{"reason": "the database is away"}'
 HANG_UP = None, b""
 

@@ -8,6 +8,8 @@ import pytest
 from stream.sources.files import content, load
 from tests.servers import Service, free_port
 
+pytestmark = pytest.mark.slow
+
 ROWS = "model,example_id,correct\n" + "".join(f"{model},{i},{int(i % 4 > 0)}\n" for i in range(60) for model in "ab")
 
 

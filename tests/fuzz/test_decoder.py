@@ -11,6 +11,8 @@ from stream.events.batch import Batch
 from stream.events.limits import Limits
 from tests.fuzz.decoding import NOW, ORIGIN, check_message, check_messages
 
+pytestmark = pytest.mark.slow
+
 # Values are kept as JSON text, to reach spellings that no encoder would choose.
 ODD = r"""
     null true false 0 1 -0 -0.0 1.0 1e0 0.5 2 -1 1e400 1e-400 1e22 9007199254740993 9007199254740992.0 NaN -Infinity

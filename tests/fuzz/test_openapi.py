@@ -11,6 +11,8 @@ from schemathesis.specs.openapi import checks
 from storage.ingestion import positions
 from tests.web.rig import HOUR, NOON, Api, counts, pairs, scratch_database
 
+pytestmark = pytest.mark.slow
+
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,

@@ -17,6 +17,8 @@ from stream.sources.kafka.fetches import CorruptBatch, read_fetch
 from stream.sources.kafka.internals import Fetch
 from tests.kafka.batches import BROKER_TIME, CODECS, TRANSACTIONAL, batch, marker, of_values, record, varint
 
+pytestmark = pytest.mark.slow
+
 PIECES = st.none() | st.binary(max_size=8) | st.sampled_from([b"x" * size for size in (57, 63, 64, 200, 8200)])
 HEADERS = st.lists(st.tuples(st.sampled_from([b"", b"a", b"b", "clé".encode()]), PIECES), max_size=3)
 BRACED = st.sampled_from([b"{}", b"{}", b"{}\0", b"}\0\2}", b"x", b"", b"{%s}" % (b" " * 8000)])

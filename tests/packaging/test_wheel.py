@@ -17,6 +17,8 @@ import pytest
 from tests.client.relay import Relay
 from tests.web.rig import scratch_database
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 
 

@@ -10,6 +10,8 @@ from betawatch.stats.evidence import Paired
 from betawatch.stats.plan import labels_needed, plan_independent, plan_paired
 from betawatch.stats.verdict import decide
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def random():

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from itertools import combinations, count
 
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
@@ -15,6 +16,8 @@ from stream.aggregation.statistics.outcomes import model_counts
 from stream.aggregation.statistics.unmatched import unmatched_label_counts
 from stream.aggregation.sums import pair_sums
 from tests.rig import DAY, HOUR, NOON, Rig
+
+pytestmark = pytest.mark.slow
 
 MODEL, CLASS, EXAMPLE = st.sampled_from("ABC"), st.sampled_from(["x", "y", None]), st.integers(0, 2)
 COMMON = {

@@ -12,6 +12,8 @@ from stream.maintenance import recount
 from tests.rig import DAY, HOUR, NOON
 from tests.stream.rig import Ruled, recall
 
+pytestmark = pytest.mark.slow
+
 COST, F1 = Cells(1, 0.75, 0, 1, "x"), Cells(1, 0, 0, None, "x")
 DECLARED = [Score("s", 1, 5), Score("s", at_most=2), recall("x"), COST, F1, Brier("x")]
 SEGMENT = ("k", "u")

@@ -16,6 +16,8 @@ from stream.events.batch import Batch
 from tests.servers import wait_until
 from tests.web.rig import Api
 
+pytestmark = pytest.mark.slow
+
 EVENT = b'{"model":"a","correct":true}\n'
 UNFINISHED = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\nX-Slow: "
 STALLED = b"POST /v1/events HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100\r\n\r\n" + EVENT

@@ -16,7 +16,7 @@ import pytest
 
 from tests.servers import Service
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")]
 
 MB = 2**20
 HEADROOM = 640 * MB

@@ -9,6 +9,8 @@ from storage.errors import Unavailable
 from tests.web.rig import Api, counts, strict
 from tests.web.test_access import TOKENS, bearer, operations
 
+pytestmark = pytest.mark.slow
+
 OWN, OTHER = "search/ranking", "secret-project"
 NAMED = {"experiment": OWN}
 EVALUATION = {
