@@ -6,7 +6,7 @@ import os
 import platform
 from pathlib import Path
 
-from benchmarks import client, consumer, counting, features, load, publishers, throughput
+from benchmarks import client, consumer, counting, dashboard, features, load, publishers, throughput
 from benchmarks.lab import Lab
 
 BENCHMARKS = {
@@ -27,6 +27,7 @@ BENCHMARKS = {
         load.latency,
         load.consumers,
         client.client,
+        dashboard.dashboard,
     )
 }
 

@@ -27,6 +27,8 @@ def explain(
     ] = None,
     baseline: flags.Baseline = None,
     metric: flags.Metric = None,
+    window: flags.Window = None,
+    until: flags.Until = None,
     as_json: flags.Json = False,
     url: flags.Url = None,
     db: flags.Db = None,
@@ -34,6 +36,7 @@ def explain(
 ) -> None:
     """Show where a model fails, and since when."""
     asked: dict[str, Any] = {"model": model, "baseline": baseline, "metric": metric, "given": given or ()}
+    asked |= {"window": window, "until": until}
     with reached(url, config, db) as place:
         name = only_experiment(place) if experiment is None else experiment
         found = place.read(
@@ -45,7 +48,8 @@ def explain(
     if as_json:
         print_json(found)
         return
-    say(f"Experiment {found.experiment}" + ("" if found.models else " has labels, but no predictions yet."))
+    period = f", from {found.start}" * bool(found.start) + f", until {found.until}" * bool(found.until)
+    say(f"Experiment {found.experiment}{period}" + ("" if found.models else " has labels, but no predictions yet."))
     for note in found.notes:
         say(note)
     for own_name, own in found.models.items():
@@ -60,7 +64,7 @@ def explain(
 def _print_model(name: str, model: ModelExplanation, found: Explanation) -> None:
     say()
     if not model.count:
-        say(f"{name} has no scored events yet.")
+        say(f"{name} has no scored events {'in this period' if found.start or found.until else 'yet'}.")
         return
     show, interval = _shows(found), _interval(found)
     # Accuracy is told as its errors.

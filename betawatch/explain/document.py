@@ -6,7 +6,7 @@ for accuracy, the chance of an error. `successes` and `failures` are right and w
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from betawatch.client.result import Better, Design, Difference, Interval, Verdict
 
@@ -123,3 +123,6 @@ class Explanation(Struct):
     percent: bool  # whether its values are shares
     per: Literal["event", "unit"]  # what is counted; falls are always of events
     notes: list[str]
+    window: str = "all"
+    start: str | None = field(default=None, name="from")  # with segments, it may be earlier than the window's start
+    until: str | None = None

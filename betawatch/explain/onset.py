@@ -18,10 +18,16 @@ from storage.database import Connection
 
 _DAYS_BY_MINUTE, _DAYS_BY_HOUR = 2, 42
 _MOST_FALLS = 5
+_ALL_TIME = Span()
 
 
-def read_falls(snapshot: Connection, subject: Subject, models: Collection[int], level: float) -> dict[int, list[Onset]]:
-    """A short history is read by the minute. Of a longer one the latest weeks are read by the hour, the rest by day."""
+def read_falls(
+    snapshot: Connection, subject: Subject, models: Collection[int], level: float, span: Span
+) -> dict[int, list[Onset]]:
+    """A short history is read by the minute. Of a longer one the latest weeks are read by the hour, the rest by day.
+
+    A fall shows only against what came before it, so the whole history is read, whatever the span.
+    """
     daily = read_series(snapshot, subject.per_event(), [OVERALL], DAY, Span())[OVERALL]
     daily = {model: daily[model] for model in models if model in daily}
     days = sorted({int(day) for rows in daily.values() for day in rows[:, 0]})
@@ -33,12 +39,14 @@ def read_falls(snapshot: Connection, subject: Subject, models: Collection[int], 
     fine, found = read_series(snapshot, subject.per_event(), [OVERALL], width, Span(fine_from, LATEST))[OVERALL], {}
     for model, coarse in daily.items():
         rows = np.concatenate([coarse[coarse[:, 0] < fine_from], fine.get(model, coarse[:0])])
-        found[model] = find_falls(rows, level, width, fine_from, subject.metric)
+        found[model] = find_falls(rows, level, width, fine_from, subject.metric, span)
     return found
 
 
-def find_falls(rows: Rows, level: float, width: int, fine_from: int, metric: Metric = ACCURACY) -> list[Onset]:
-    """Falls that last, the deepest first, and then dips that have ended, the latest first.
+def find_falls(
+    rows: Rows, level: float, width: int, fine_from: int, metric: Metric = ACCURACY, span: Span = _ALL_TIME
+) -> list[Onset]:
+    """Falls that last, the deepest first, and then dips that have ended, the latest first. Each overlaps `span`.
 
     `rows` are days before `fine_from`, and buckets of `width` from then on.
     """
@@ -58,6 +66,8 @@ def find_falls(rows: Rows, level: float, width: int, fine_from: int, metric: Met
             continue
         back = next((j for j in range(i + 1, len(rates)) if rates[j] >= (before + during) / 2), None)
         rise = history.change(edges, back, level) if back else None
+        if fall.start >= span.end or (rise and rise.start <= span.start):
+            continue
         onset = Onset(
             probability=probabilities[edges[i]],
             start=iso(fall.start),

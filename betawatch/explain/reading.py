@@ -1,23 +1,28 @@
 """Where a model fails, where a challenger wins and loses, and since when: all from the counts."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
 from math import sqrt
 
+from betawatch.durations import iso
 from betawatch.errors import BadInput
-from betawatch.experiments.subjects import UNSEEN_MODEL, find_model, find_subject, read_segments
+from betawatch.experiments.subjects import UNSEEN_MODEL, find_model, read_segments
 from betawatch.experiments.tallies import Tally, read_segment_tallies, read_tallies
-from betawatch.explain.classes import class_figures, commonest_confusions
+from betawatch.explain.classes import Matrix, class_figures, commonest_confusions
 from betawatch.explain.document import Contrast, Edge, Explanation, ModelExplanation
 from betawatch.explain.onset import read_falls
 from betawatch.explain.risks import Risks
 from betawatch.results import posteriors
 from betawatch.results.bases import Basis, read_bases
+from betawatch.results.reading import Query, resolve
 from betawatch.results.segments import Compared, read_compared, verdicts_of
 from betawatch.settings import Settings
 from betawatch.stats.hypotheses import prob_same, prob_same_paired
 from betawatch.stats.scores import relative_variance
 from betawatch.verdicts.doubts.scores import of_metric
-from storage.aggregates.buckets import OVERALL, Span
+from storage.aggregates.buckets import EARLIEST, LATEST, OVERALL, Span, without_span
 from storage.database import Connection
 from storage.experiments import names
 from stream.aggregation.statistics.confusions import confusion_counts
@@ -26,7 +31,6 @@ from stream.events.values import shown
 _MODELS = 10
 _ROWS = 10  # of each ranking
 _EXCLUDED = "Excluded periods are left out."
-_BUT_CLASSES = " The tables of classes and confusions are kept for all time, so they still hold those events."
 
 
 def read_explanation(
@@ -39,22 +43,28 @@ def read_explanation(
     baseline: str | None = None,
     metric: str | None = None,
     given: Sequence[str] = (),
+    window: str | None = None,
+    until: str | None = None,
 ) -> Explanation:
     """`given` holds KEY=VALUE pairs. Raises `BadInput`."""
     features = _features(given)
-    subject = find_subject(snapshot, experiment, settings, baseline, metric)
+    query = Query(baseline, window, until, metric=metric)
+    view = resolve(snapshot, experiment, settings, query, now)
+    subject, span = view.subject, view.span
     level, number = subject.options.level, subject.experiment.id
     first = sorted(subject.models, key=lambda one: one != subject.baseline)[:_MODELS]
     models = first if model is None else [find_model(subject, model)]
     segments = read_segments(snapshot, number)
-    [overall] = read_tallies(snapshot, [(subject, OVERALL, Span())])
-    tallies = read_segment_tallies(snapshot, subject, segments, Span())
-    falls = read_falls(snapshot, subject, models, level)
+    if segments and span != Span():  # they are held against the whole, so that takes their coarser buckets too
+        span = resolve(snapshot, experiment, settings, replace(query, segment=min(segments.values())), now).span
+    [overall] = read_tallies(snapshot, [(subject, OVERALL, span)])
+    tallies = read_segment_tallies(snapshot, subject, segments, span)
+    falls = read_falls(snapshot, subject, models, level, span)
     class_names = names.class_names(snapshot, number)
 
     explained = {}
     for one in models:
-        own, answers, matrix = overall.of(one), overall.answers(one), confusion_counts(snapshot, number, one)
+        own, answers, matrix = overall.of(one), overall.answers(one), _read_matrix(snapshot, overall, one)
         risks = Risks(own, {segments[tally.segment]: tally.of(one) for tally in tallies}, subject.metric)
         classes = class_figures(matrix, class_names, level)
         explained[subject.models[one]] = ModelExplanation(
@@ -90,8 +100,20 @@ def read_explanation(
         percent=subject.metric.is_share,
         per="unit" if subject.per_unit else "event",
         notes=[doubt.message for doubt in of_metric(overall, subject.metric.name)]
-        + [_EXCLUDED + _BUT_CLASSES * any(own.classes for own in explained.values())] * bool(subject.excluded),
+        + [_EXCLUDED] * bool(subject.excluded),
+        window=view.window,
+        start=None if span.start == EARLIEST else iso(span.start),
+        until=None if span.end == LATEST else iso(span.end),
     )
+
+
+def _read_matrix(snapshot: Connection, tally: Tally, model: int) -> Matrix:
+    """Excluded periods are subtracted, since some counts from release 0.2.0 are known for all time only."""
+    subject = tally.subject
+    matrix = Counter(confusion_counts(snapshot, subject.experiment.id, model, tally.span))
+    for span in reduce(without_span, subject.kept(OVERALL, tally.span), [tally.span]):
+        matrix -= Counter(confusion_counts(snapshot, subject.experiment.id, model, span))
+    return matrix
 
 
 def _features(given: Sequence[str]) -> dict[str, str]:

@@ -2,34 +2,26 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
 from betawatch.client.result import Comparison, Design, Difference, Result, Sides, Verdict
 from betawatch.durations import iso
-from betawatch.experiments.layers import read_options
-from betawatch.experiments.subjects import UNSEEN_MODEL, Subject, read_subjects
+from betawatch.experiments.subjects import Subject, read_subjects
 from betawatch.experiments.tallies import Tally, read_tallies
-from betawatch.formats import listed
-from betawatch.results.reading import ALL
+from betawatch.results.attention import Firing, Kind, Setback, read_kinds, read_published, setback_of, summary_of
+from betawatch.results.rollouts import RolloutDocument, read_current
+from betawatch.rollouts.state import State
 from betawatch.settings import Settings
-from betawatch.settings.alerts import KINDS
 from storage.aggregates.buckets import OVERALL, Span
 from storage.database import Connection
 from storage.experiments import names
-from storage.experiments.names import MODEL, Experiment
-from storage.publishing import documents
-from storage.publishing.alerts import SEVERITIES, firing_counts
-from stream.events.values import composed, shown
+from storage.publishing.alerts import Alert, find_alerts, firing_counts
+from stream.events.values import composed
 
-Kind = Literal["attention", "worse", "silent"]
 Order = Literal["updated", "name"]
-Firing = Counter[tuple[str, str]]  # an experiment's alerts, by kind and severity
-_RESULT = msgspec.json.Decoder(Result)
 
 
 class ModelCounts(Struct):
@@ -50,11 +42,19 @@ class BriefComparison(Struct):
     retired: bool
     values: Sides
     doubts: list[str]
+    setback: Setback | None = None  # bad news that this verdict does not tell
 
 
 class BriefMetric(Struct):
     name: str
     percent: bool  # whether people read it as a percentage
+
+
+class BriefRollout(Struct):
+    model: str | None
+    state: State | None
+    share: float  # the model's
+    held: bool
 
 
 class ExperimentEntry(Struct):
@@ -65,11 +65,12 @@ class ExperimentEntry(Struct):
     published: str | None  # when `comparisons` were; null until the publisher has come by
     comparisons: list[BriefComparison]
     firing_alerts: int
-    needs_attention: bool  # an alert but `better` fires, a challenger is materially worse, or the baseline is unseen
+    needs_attention: bool  # docs/dashboard.md says when
     summary: str
     firing: dict[str, str]  # by kind of alert, the gravest severity that fires
     silent: bool  # a `silent` alert fires, or nothing has arrived for `stale_after`
     metric: BriefMetric  # that of `comparisons`
+    rollout: BriefRollout | None = None  # one that runs, or ended within a day
 
 
 class Overview(Struct):
@@ -98,7 +99,8 @@ def read_overview(
     firing: defaultdict[str | None, Firing] = defaultdict(Counter)
     for (name, kind, severity), n in firing_counts(snapshot).items():
         firing[name][kind, severity] = n
-    kinds = _by_kind(snapshot, found, firing, settings, now)
+    rollouts = read_current(snapshot, [one.name for one in found], settings, now)
+    kinds = read_kinds(snapshot, found, firing, rollouts, settings, now)
     counts = {"all": len(found)} | {kind: len(own) for kind, own in kinds.items()}
     found = [one for one in found if only is None or one.name in kinds[only]]
     found.sort(
@@ -112,8 +114,10 @@ def read_overview(
     own = [subject.experiment.name for subject in page]
     published = read_published(snapshot, own)
     tallies = read_tallies(snapshot, [(subject, OVERALL, Span()) for subject in page])
+    alerts = {name: find_alerts(snapshot, experiment=name, firing=True) if firing[name] else [] for name in own}
     entries = [
-        _entry(tally, published.get(name), firing[name], kinds) for name, tally in zip(own, tallies, strict=True)
+        _entry(tally, published.get(name), alerts[name], rollouts.get(name), kinds, now)
+        for name, tally in zip(own, tallies, strict=True)
     ]
     return Overview(entries, len(found), counts)
 
@@ -126,69 +130,41 @@ def _natural(name: str) -> list[str]:
     return [part.zfill(20) if index % 2 else part for index, part in enumerate(re.split("([0-9]+)", name.casefold()))]
 
 
-def _by_kind(
-    snapshot: Connection,
-    found: Sequence[Experiment],
-    firing: Mapping[str | None, Firing],
-    settings: Settings,
+def _entry(
+    tally: Tally,
+    result: Result | None,
+    alerts: Sequence[Alert],
+    rollout: RolloutDocument | None,
+    kinds: Mapping[Kind, set[str]],
     now: float,
-) -> dict[Kind, set[str]]:
-    """The names of the experiments that each filter lets through."""
-    options = read_options(snapshot, [one.name for one in found], settings)
-
-    def alerted(*kinds: str) -> set[str]:
-        return {name for name in options if any(kind in kinds for kind, _ in firing.get(name, ()))}
-
-    behind = read_published(snapshot, list(documents.experiments_with_verdict(snapshot, "worse") & options.keys()))
-    losses = {name: list(_losses(result)) for name, result in behind.items()}
-    models = names.read_names(snapshot, [one.id for one in found if options[one.name].baseline], MODEL)
-    unseen = {
-        one.name
-        for one in found
-        if (own := models.get(one.id)) and all(options[one.name].baseline != model.value for model in own)
-    }
-    failing = {name for name, own in losses.items() if any(one.materially_worse for one in own)}
-    return {
-        "attention": alerted(*KINDS.keys() - {"better"}) | failing | unseen,
-        "worse": alerted("worse", "recently_worse") | {name for name, own in losses.items() if own},
-        "silent": alerted("silent") | {one.name for one in found if now - one.updated > options[one.name].stale_after},
-    }
-
-
-def _losses(result: Result) -> Iterator[Comparison]:
-    """Of the challengers that are still in the running, on the metrics that gate them."""
-    guarded = (one for own in result.metrics.values() if own.role == "guardrail" for one in own.comparisons)
-    every = chain(result.comparisons, guarded)
-    return (one for one in every if one.verdict == "worse" and not result.models[one.challenger].retired)
-
-
-def read_published(snapshot: Connection, experiments: list[str]) -> dict[str, Result]:
-    """The latest published all-time results."""
-    return {name: _RESULT.decode(one) for name, one in documents.documents_of(snapshot, experiments, ALL).items()}
-
-
-def _entry(tally: Tally, result: Result | None, firing: Firing, kinds: Mapping[Kind, set[str]]) -> ExperimentEntry:
-    subject, comparisons = tally.subject, result.comparisons if result else []
+) -> ExperimentEntry:
+    subject, experiment = tally.subject, tally.subject.experiment
     metric = subject.metrics.get(result.metric if result else subject.main, subject.metric)
     counts = {name: tally.answers(model) for model, name in subject.models.items()}
     models = {name: ModelCounts(own.successes, own.failures, own.pending) for name, own in counts.items()}
+    silence = now - experiment.updated
     return ExperimentEntry(
-        name=subject.experiment.name,
+        name=experiment.name,
         baseline=None if subject.baseline is None else subject.models[subject.baseline],
         models=models,
-        updated=iso(subject.experiment.updated),
+        updated=iso(experiment.updated),
         published=result.as_of if result else None,
-        comparisons=[_brief(one, retired=subject.number(one.challenger) in subject.retired) for one in comparisons],
-        firing_alerts=firing.total(),
-        needs_attention=subject.experiment.name in kinds["attention"],
-        summary=_summary(subject, result),
-        firing={kind: severity for severity in reversed(SEVERITIES) for kind, own in firing if own == severity},
-        silent=subject.experiment.name in kinds["silent"],
+        comparisons=[_brief(one, subject, result, alerts) for one in result.comparisons] if result else [],
+        firing_alerts=len(alerts),
+        needs_attention=experiment.name in kinds["attention"],
+        summary=summary_of(subject, result, alerts, rollout, silence * (silence > subject.options.stale_after)),
+        firing={one.kind: one.severity for one in reversed(alerts)},
+        silent=experiment.name in kinds["silent"],
         metric=BriefMetric(metric.name, metric.is_share),
+        rollout=_brief_rollout(rollout) if rollout else None,
     )
 
 
-def _brief(comparison: Comparison, *, retired: bool) -> BriefComparison:
+def _brief_rollout(rollout: RolloutDocument) -> BriefRollout:
+    return BriefRollout(rollout.model, rollout.state, rollout.weights.get(rollout.model or "", 0.0), rollout.held)
+
+
+def _brief(comparison: Comparison, subject: Subject, result: Result, alerts: Sequence[Alert]) -> BriefComparison:
     return BriefComparison(
         baseline=comparison.baseline,
         challenger=comparison.challenger,
@@ -198,15 +174,8 @@ def _brief(comparison: Comparison, *, retired: bool) -> BriefComparison:
         confidence=comparison.confidence,
         paired_confidence=comparison.paired.confidence if comparison.paired else None,
         difference=comparison.leading.difference,
-        retired=retired,
+        retired=subject.number(comparison.challenger) in subject.retired,
         values=comparison.values,
         doubts=comparison.doubts,
+        setback=setback_of(comparison.challenger, result, alerts),
     )
-
-
-def _summary(subject: Subject, result: Result | None) -> str:
-    others = [name for model, name in subject.models.items() if model != UNSEEN_MODEL]
-    if subject.baseline == UNSEEN_MODEL and others:
-        baseline = shown(subject.options.baseline)
-        return f"The baseline {baseline} has sent no events, so nothing is judged. The models are {listed(others)}."
-    return result.headline if result and result.headline else "No result is published yet."

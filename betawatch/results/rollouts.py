@@ -1,12 +1,14 @@
 """Reading a rollout: the evidence that moves it, and the document that people and clients are given."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import msgspec
 
 from betawatch.client.assignment import Shares
-from betawatch.client.gate import Answer, GateDecision
+from betawatch.client.gate import Answer, GateDecision, Remedy
 from betawatch.durations import iso
+from betawatch.experiments.advice import remedies_in
 from betawatch.experiments.layers import Layers, read_layers
 from betawatch.experiments.subjects import Subject, against, find_name
 from betawatch.experiments.tallies import read_tallies, settled_until
@@ -14,10 +16,10 @@ from betawatch.results.gate import ask_gate
 from betawatch.rollouts.machine import Evidence
 from betawatch.rollouts.state import Move, Progress, Rollout, RolloutSettings, State
 from betawatch.settings import Settings
-from storage.aggregates.buckets import OVERALL, Span
+from storage.aggregates.buckets import DAY, OVERALL, Span
 from storage.database import Connection
 from storage.experiments import decisions
-from stream.events.values import shown
+from stream.events.values import as_time, shown
 
 _WATCH_SHARE = 0.25  # of alpha. The ramp has had its own chance of a false fail.
 
@@ -29,6 +31,8 @@ class RolloutDocument(Shares, kw_only=True):
     decision: Answer = "wait"  # pass once it is promoted, and fail once it is rolled back before its timeout
     reason: str  # what it waits for, or why it ended
     seconds_left: int | None = None  # a rough guess at when it will next move
+    held: bool = False  # it is paused, or its step's time is over and no move is in sight
+    remedies: tuple[Remedy, ...] = ()  # the commands that `reason` names
     step: int | None = None  # an index into the steps
     settings: RolloutSettings  # its own or, if there has been none, those that one would have
     started_at: str | None = None
@@ -48,7 +52,23 @@ def shares_of(experiment: str, layers: Layers) -> Shares:
 def read_rollout(snapshot: Connection, settings: Settings, now: float, *, experiment: str) -> RolloutDocument:
     """It reads no counts, since every client asks every few seconds. Raises `UnknownName`."""
     name = find_name(snapshot, experiment, settings)
-    layers = read_layers(snapshot, [name], settings)[name]
+    stored = decisions.read_layers(snapshot, [name]).get((decisions.PROGRESS, name), "{}")
+    return _document(name, read_layers(snapshot, [name], settings)[name], stored, now)
+
+
+def read_current(
+    snapshot: Connection, experiments: Collection[str], settings: Settings, now: float
+) -> dict[str, RolloutDocument]:
+    """By experiment, the rollouts that run or have ended within a day."""
+    running = decisions.read_layer(snapshot, decisions.PROGRESS)
+    return {
+        name: _document(name, layers, running.get(name, "{}"), now)
+        for name, layers in read_layers(snapshot, experiments, settings).items()
+        if name in running or any(move.rollout and now - as_time(move.at) < DAY for move in layers.decided.moves[-1:])
+    }
+
+
+def _document(name: str, layers: Layers, stored: str, now: float) -> RolloutDocument:
     rollout, baseline = layers.decided.rollout, layers.options.baseline
     document = RolloutDocument(
         **msgspec.structs.asdict(shares_of(name, layers)),
@@ -59,9 +79,11 @@ def read_rollout(snapshot: Connection, settings: Settings, now: float, *, experi
     if rollout is None:
         return document
     history = [move for move in layers.decided.moves if move.rollout == rollout.number]
-    stored = decisions.read_layers(snapshot, [name]).get((decisions.PROGRESS, name), "{}")
     progress = msgspec.json.decode(stored, type=Progress)
+    is_overdue = now > rollout.entered + rollout.settings.step_time + layers.options.label_delay
+    is_stuck = rollout.state == "ramping" and is_overdue and progress.due is None
     if progress.after != layers.decided.last_move:
+        is_stuck = False  # the publisher has yet to look
         progress = Progress(history[-1].message if history else "It has ended.")
     is_undecided = rollout.is_on_the_ramp or rollout.is_timed_out
     return msgspec.structs.replace(
@@ -71,6 +93,8 @@ def read_rollout(snapshot: Connection, settings: Settings, now: float, *, experi
         reason=progress.reason,
         # In whole minutes, so that the ETag holds from one poll to the next.
         seconds_left=None if progress.due is None else max(0, -int((now - progress.due) // 60) * 60),
+        held=is_stuck or rollout.state == "paused",
+        remedies=remedies_in(progress.reason, name) if rollout.is_running else (),
         step=rollout.step,
         started_at=iso(rollout.started),
         history=tuple(history),

@@ -1,10 +1,8 @@
 """Rejected events as people look at them: by cause, each with its faulty part. Also dismissing them."""
 
-import json
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha256
 
@@ -15,9 +13,8 @@ from betawatch.runtime import Runtime
 from storage.database import Connection
 from storage.ingestion import rejects
 from storage.ingestion.rejects import Reject
-from stream.aggregation.unusable import experiment_of
+from stream.aggregation.unusable import came_from_kafka, experiment_of
 from stream.events.fields import FIELD_NAMES
-from stream.sources.kafka.records import came_from_kafka
 
 log = logging.getLogger(__name__)
 _READ_BYTES, _PREVIEW_BYTES, _AROUND, _PIECE = 2**17, 500, 80, 2000
@@ -25,6 +22,7 @@ _PARTICULARS = re.compile(
     r"""(?<!\w)(['"])(?:\\.|(?!\1).)*(?:\1|$)|(?<=not )(?:null|True|False|an array|an object)|-?\d[\w,.+-]*"""
 )
 _POSITION = re.compile(r"(?:\(char|at position) (\d+)")
+_SETTING = re.compile(r"\b(?:limits|kafka|otlp)\.[a-z]")
 _STRING = r'"(?:\\.|[^"\\])*"'
 
 
@@ -56,13 +54,15 @@ class Rejects(Struct):
 
 
 class Cause(Struct):
-    """Rejects whose reasons differ only in values and positions."""
+    """Rejects of one experiment whose reasons differ only in values and positions."""
 
     cause: str
     count: int
     first: str
     last: str
     latest: StoredReject
+    experiment: str | None  # null for those whose experiment is not known
+    advice: str
 
 
 class Causes(Struct):
@@ -80,18 +80,19 @@ class Dismissed(Struct):
 
 
 @lru_cache(maxsize=2**16)
-def cause_of(reason: str) -> str:
+def cause_of(reason: str, experiment: str | None = None) -> str:
     """
     >>> cause_of("model has 300 characters, not 'a'") == cause_of("model has 1,024 characters, not null")
     True
     """
-    return sha256(_PARTICULARS.sub("", reason).encode(errors="replace")).hexdigest()[:16]
+    return sha256(f"{experiment!r} {_PARTICULARS.sub('', reason)}".encode(errors="replace")).hexdigest()[:16]
 
 
-def read_causes(snapshot: Connection, *, limit: int, offset: int = 0) -> Causes:
+def read_causes(snapshot: Connection, *, limit: int, offset: int = 0, experiment: str | None = None) -> Causes:
     groups: dict[str, list[rejects.Reason]] = {}
     for reason in rejects.count_reasons(snapshot):
-        groups.setdefault(cause_of(reason.text), []).append(reason)
+        if experiment in (None, reason.experiment):
+            groups.setdefault(cause_of(reason.text, reason.experiment), []).append(reason)
     counts = {cause: sum(one.n for one in own) for cause, own in groups.items()}
     page = sorted(groups, key=lambda cause: (-counts[cause], cause))[offset : offset + limit]
     latest = {max(one.latest for one in groups[cause]): cause for cause in page}
@@ -103,6 +104,8 @@ def read_causes(snapshot: Connection, *, limit: int, offset: int = 0) -> Causes:
             iso(min(one.first for one in groups[cause])),
             iso(max(one.last for one in groups[cause])),
             _stored(found[cause]),
+            found[cause].experiment,
+            _advice(found[cause]),
         )
         for cause in page
     ]
@@ -132,7 +135,19 @@ def dismiss(runtime: Runtime, cause: str, through: int, by: str) -> Dismissed:
 
 
 def _ids_of(snapshot: Connection, cause: str) -> Iterator[int]:
-    return (number for number, reason in rejects.all_reasons(snapshot) if cause_of(reason) == cause)
+    return (
+        number for number, reason, experiment in rejects.all_reasons(snapshot) if cause_of(reason, experiment) == cause
+    )
+
+
+def _advice(reject: Reject) -> str:
+    """A replay reads the same bytes again, so it helps only where a setting decides how they are read."""
+    replay = "run `betawatch rejects replay` with this service's `--db` and `--config`"
+    if _SETTING.search(_PARTICULARS.sub("", reject.reason)):
+        return f"If such events are right, change the setting that the reason names, and {replay}."
+    if came_from_kafka(reject):
+        return f"Mend the sender. If the topic's mapping is at fault instead, mend that and {replay}."
+    return "Only the sender can mend this. It should then send these events again."
 
 
 def _stored(reject: Reject) -> StoredReject:
@@ -145,19 +160,9 @@ def _stored(reject: Reject) -> StoredReject:
         reason=reject.reason,
         preview=payload[:_PREVIEW_BYTES].decode(errors="backslashreplace"),
         truncated=len(payload) > _PREVIEW_BYTES,
-        experiment=experiment_of(reject) or _named_experiment(reject, text),
+        experiment=reject.experiment or experiment_of(reject._replace(payload=payload)),
         excerpt=_excerpt(reject.reason, text),
     )
-
-
-def _named_experiment(reject: Reject, text: str) -> str | None:
-    """The event may not be JSON at all, so it is searched and not parsed."""
-    if named := re.search(rf'"experiment"\s*:\s*({_STRING})', text):
-        with suppress(ValueError):
-            return str(json.loads(named[1]))[:200].encode(errors="backslashreplace").decode()
-    # A Kafka mapping may take the name from anywhere in the record.
-    is_plain = text.startswith("{") and len(reject.payload) < _READ_BYTES and not came_from_kafka(reject)
-    return reject.default_experiment if is_plain and '"experiment"' not in text else None
 
 
 def _excerpt(reason: str, text: str) -> Excerpt | None:

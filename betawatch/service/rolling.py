@@ -53,7 +53,9 @@ class RolloutRequest(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=T
     note: str | None = None
 
 
-def direct(runtime: Runtime, settings: Settings, experiment: str, request: RolloutRequest, by: str) -> RolloutDocument:
+def direct(
+    runtime: Runtime, settings: Settings, experiment: str, request: RolloutRequest, by: str, version: int | None = None
+) -> RolloutDocument:
     """Raises `Declined` if the experiment's state is against it, and `BadInput` for a faulty request."""
     given = msgspec.to_builtins(request)
     del given["action"]
@@ -64,7 +66,7 @@ def direct(runtime: Runtime, settings: Settings, experiment: str, request: Rollo
         found = changes.find_or_add(
             transaction, find_name(transaction, experiment, settings), settings, runtime.clock()
         )
-        layers, now = changes.lock(transaction, found, settings), runtime.clock()
+        layers, now = changes.lock(transaction, found, settings, version), runtime.clock()
         if request.action == "start":
             transitions = _starting(transaction, found, settings, layers, given, now)
         else:

@@ -66,4 +66,8 @@ def _blanks() -> dict[str, str]:
     # Plotly adds inline styles for maps, which the policy refuses, unless an element already has their id.
     style_ids = re.findall(rb'getElementById\("([0-9a-f]{64})"\)', _script("plotly"))
     placeholders = "".join(f'<template id="{name.decode()}"></template>' for name in style_ids)
-    return {"placeholders": placeholders, **{name: sha256(_script(name)).hexdigest()[:16] for name in _LIBRARIES}}
+    # Without these, the browser would learn of the modules one level of imports at a time.
+    paths = (path.relative_to(_FOLDER).as_posix() for path in sorted(_FOLDER.rglob("*.js")))
+    modules = "".join(f'<link rel="modulepreload" href="static/{path}">' for path in paths)
+    digests = {name: sha256(_script(name)).hexdigest()[:16] for name in _LIBRARIES}
+    return {"placeholders": placeholders, "modules": modules, **digests}

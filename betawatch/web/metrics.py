@@ -14,7 +14,7 @@ from betawatch.alerts.kinds.stalled import watched_lag
 from betawatch.client.result import Comparison, Result
 from betawatch.experiments.subjects import Subject, read_subjects
 from betawatch.experiments.tallies import read_tallies
-from betawatch.results.overview import read_published
+from betawatch.results.attention import read_published
 from betawatch.runtime import Runtime
 from betawatch.settings import Settings
 from betawatch.web.health import problems_of_parts

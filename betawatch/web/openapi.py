@@ -16,6 +16,7 @@ from betawatch.experiments.layers import InForce
 from betawatch.experiments.naming import Form
 from betawatch.explain.document import Explanation
 from betawatch.explain.examples import Examples
+from betawatch.results.outcomes import Outcomes
 from betawatch.results.overview import Overview
 from betawatch.results.planning import Plan
 from betawatch.results.rollouts import RolloutDocument
@@ -36,7 +37,7 @@ from betawatch.web.status import Status
 
 BODIES = (
     Acknowledge, Alerts, Examples, Exported,
-    Counted, Explanation, FlaggerHook, GateDecision, History, Liveness, Overview, Plan, Problem, Readiness,
+    Counted, Explanation, FlaggerHook, GateDecision, History, Liveness, Outcomes, Overview, Plan, Problem, Readiness,
     Causes, Dismissed, Rejects, Result, Segments, Status,
     CountedPart, Decision, Decisions, Form, InForce, Ledger, Proposal,
     Flag, FlagError, FlagRequest, Flags, RolloutDocument, RolloutRequest,

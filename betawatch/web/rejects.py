@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from betawatch.runtime import Runtime
 from betawatch.service.rejects import Causes, Dismissed, Rejects, dismiss, read_causes, read_rejects
 from betawatch.web.access import Asker
-from betawatch.web.answers import Json, answers
+from betawatch.web.answers import Json, Refusal, answers
 from betawatch.web.parameters import ONLY_KNOWN, Limit, Offset
 
 
@@ -25,10 +25,17 @@ def routes(runtime: Runtime) -> APIRouter:
             return Json(read_rejects(snapshot, limit=limit, before=before, cause=cause or None))
 
     @router.get("/v1/rejects/causes", responses=answers(Causes, 400, 503))
-    def get_causes(limit: Limit = 100, offset: Offset = 0) -> Json:
-        """The rejects, grouped by reason."""
+    def get_causes(
+        asker: Asker,
+        limit: Limit = 100,
+        offset: Offset = 0,
+        experiment: Annotated[str | None, Query(description="Only this experiment's.")] = None,
+    ) -> Json:
+        """The rejects, grouped by experiment and reason."""
+        if not asker.settings.covers(None):
+            raise Refusal(403, "this token is limited to some experiments, and a reject may hold events of others")
         with runtime.database.read() as snapshot:
-            return Json(read_causes(snapshot, limit=limit, offset=offset))
+            return Json(read_causes(snapshot, limit=limit, offset=offset, experiment=experiment or None))
 
     @router.delete("/v1/rejects", responses=answers(Dismissed, 400, 503))
     def delete_rejects(

@@ -9,8 +9,9 @@ from betawatch.client.result import Result
 from betawatch.explain.document import Explanation
 from betawatch.explain.examples import Examples, read_examples
 from betawatch.explain.reading import read_explanation
-from betawatch.results import overview, reading, segments
+from betawatch.results import attention, overview, reading, segments
 from betawatch.results.history import read_history
+from betawatch.results.outcomes import Outcomes, read_outcomes
 from betawatch.results.overview import Overview
 from betawatch.results.planning import Plan, Question, make_plan
 from betawatch.results.views import History, Segments
@@ -45,7 +46,7 @@ def routes(runtime: Runtime) -> APIRouter:
         limit: Limit = 100,
         offset: Offset = 0,
         search: Annotated[str, Query(description="Only experiments whose name holds this, in any case.")] = "",
-        only: overview.Kind | None = None,
+        only: attention.Kind | None = None,
         order: Annotated[
             overview.Order, Query(description="By name, pages hold still while events arrive.")
         ] = "updated",
@@ -57,6 +58,12 @@ def routes(runtime: Runtime) -> APIRouter:
                 limit=limit, offset=offset, search=search, only=only, order=order,
             )  # fmt: skip
         return Json(page)
+
+    @router.get("/v1/outcomes", responses=answers(Outcomes, 400, 503))
+    def get_outcomes(asker: Asker) -> Json:
+        """What was promoted, stopped and rolled back in the last seven days, with its figures."""
+        with database.read() as snapshot:
+            return Json(read_outcomes(snapshot, asker.settings, runtime.clock()))
 
     @router.get("/v1/comparisons", responses=answers(Result, 400, 404, 503))
     def get_comparisons(
@@ -137,6 +144,8 @@ def routes(runtime: Runtime) -> APIRouter:
         model: Annotated[str | None, Query(description="Explain only this model.")] = None,
         baseline: Baseline = None,
         metric: Metric = None,
+        window: Window = None,
+        until: Until = None,
         given: Annotated[
             list[str] | None, Query(description="Also give the risk for these KEY=VALUE together. Repeatable.")
         ] = None,
@@ -146,6 +155,7 @@ def routes(runtime: Runtime) -> APIRouter:
             explanation = read_explanation(
                 snapshot, experiment, asker.settings, runtime.clock(),
                 model=model or None, baseline=baseline or None, metric=metric or None, given=given or (),
+                window=window or None, until=until or None,
             )  # fmt: skip
         return Json(explanation)
 

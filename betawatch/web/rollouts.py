@@ -9,7 +9,7 @@ from betawatch.service.rolling import RolloutRequest, direct
 from betawatch.web.access import Asker
 from betawatch.web.answers import NOT_MODIFIED, Json, Problem, answer, answers, json_body, tagged
 from betawatch.web.bodies import small_bodies
-from betawatch.web.parameters import ONLY_KNOWN, Experiment
+from betawatch.web.parameters import ONLY_KNOWN, Experiment, Version
 from stream.events.fields import DEFAULT_EXPERIMENT
 
 
@@ -30,9 +30,11 @@ def routes(runtime: Runtime) -> APIRouter:
         },
         openapi_extra=json_body(RolloutRequest),
     )
-    async def post_rollout(request: Request, asker: Asker, experiment: Experiment = DEFAULT_EXPERIMENT) -> Json:
+    async def post_rollout(
+        request: Request, asker: Asker, experiment: Experiment = DEFAULT_EXPERIMENT, version: Version = None
+    ) -> Json:
         """Start, pause, resume or abort a rollout."""
         asked = await bodies.decoded(request, RolloutRequest, '{"action": "start", "model": "v2"}')
-        return Json(await run_in_threadpool(direct, runtime, asker.settings, experiment, asked, asker.name))
+        return Json(await run_in_threadpool(direct, runtime, asker.settings, experiment, asked, asker.name, version))
 
     return router

@@ -15,7 +15,7 @@ from stream.events.values import BadEvent, as_name, composed, shown
 
 # These tell of no experiment, or leave out the others themselves. Any other route must be asked about one experiment.
 _WITHOUT_A_NAME = {
-    "/openapi.json", "/v1/plan", "/v1/status",
+    "/openapi.json", "/v1/outcomes", "/v1/plan", "/v1/status",
     "/v1/alerts", "/v1/alerts/ack", "/v1/events", "/v1/experiments", "/v1/gate", "/v1/logs",
 }  # fmt: skip
 

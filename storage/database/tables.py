@@ -254,6 +254,7 @@ rejects = Table(
     Column("created", Double, nullable=False, index=True),
     Column("unusable", LargeBinary),  # what it adds to a model's `unusable`
     Column("awaits", LargeBinary, index=True),  # the hash of that model, until it has a usable event
+    Column("experiment", Text),  # null where the event does not tell, or release 0.2.0 or earlier stored it
     sqlite_autoincrement=True,
 )
 

@@ -23,11 +23,13 @@ class Reject(NamedTuple):
     created: float
     unusable: bytes | None = None  # opaque here: what it adds to a model's `unusable`
     awaits: bytes | None = None  # the hash of that model, if the model has no usable event yet
+    experiment: str | None = None
     id: int = 0
 
 
 class Reason(NamedTuple):
     text: str
+    experiment: str | None
     n: int
     first: float
     last: float
@@ -124,13 +126,14 @@ def next_rejects(snapshot: Connection, after: int, last: int, budget: int = 2**2
 def count_reasons(snapshot: Connection) -> list[Reason]:
     column = rejects.c
     figures = func.count(), func.min(column.created), func.max(column.created), func.max(column.id)
-    return [Reason(*row) for row in snapshot.execute(select(column.reason, *figures).group_by(column.reason))]
+    keys = column.reason, column.experiment
+    return [Reason(*row) for row in snapshot.execute(select(*keys, *figures).group_by(*keys))]
 
 
-def all_reasons(snapshot: Connection) -> Iterator[tuple[int, str]]:
-    """The id and the reason of each reject, the newest first."""
-    query = select(rejects.c.id, rejects.c.reason).order_by(rejects.c.id.desc())
-    return ((number, reason) for number, reason in snapshot.execute(query))
+def all_reasons(snapshot: Connection) -> Iterator[tuple[int, str, str | None]]:
+    """The id, the reason and the experiment of each reject, the newest first."""
+    query = select(rejects.c.id, rejects.c.reason, rejects.c.experiment).order_by(rejects.c.id.desc())
+    return ((number, reason, experiment) for number, reason, experiment in snapshot.execute(query))
 
 
 def count_rejects(snapshot: Connection) -> int:

@@ -5,7 +5,10 @@ back when its reject is replayed. A name that only rejects have used gets no num
 never taken for the baseline. Its rejects wait, and count as soon as it has a usable event.
 """
 
+import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 import msgspec
 from msgspec.structs import replace
@@ -18,10 +21,13 @@ from stream.aggregation.catalog import Catalog
 from stream.events.columns import Naming, naming_of
 from stream.events.fields import Origin
 from stream.events.reader import Event, Says, Unusable
+from stream.events.values import as_name
 
 _pack = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder(Unusable).decode
 _NOWHERE = Origin("", 0)
+_NAMED = re.compile(rb'"experiment"\s*:\s*("(?:\\.|[^"\\])*")')
+_SEARCHED_BYTES, _NAME_LENGTH = 2**17, 1000
 
 
 class UnusableEvents:
@@ -46,6 +52,7 @@ class UnusableEvents:
 
     @staticmethod
     def as_stored(reject: Reject, catalogs: Mapping[str, Catalog]) -> Reject:
+        reject = reject._replace(experiment=experiment_of(reject))
         if not reject.unusable:
             return reject
         unusable = _unpack(reject.unusable)
@@ -55,8 +62,19 @@ class UnusableEvents:
 
 
 def experiment_of(reject: Reject) -> str | None:
-    """Known only for a reject that named a model."""
-    return _unpack(reject.unusable).experiment if reject.unusable else None
+    """None where the event does not tell. It may not be JSON at all, so it is searched and not parsed."""
+    if reject.unusable:
+        return _unpack(reject.unusable).experiment
+    if named := _NAMED.search(start := reject.payload[:_SEARCHED_BYTES]):
+        with suppress(ValueError):
+            return as_name(json.loads(named[1]), "experiment", _NAME_LENGTH) or reject.default_experiment
+    # A Kafka mapping may take the name from anywhere in the record.
+    is_plain = start.startswith(b"{") and len(start) < _SEARCHED_BYTES and not came_from_kafka(reject)
+    return reject.default_experiment if is_plain and b'"experiment"' not in start else None
+
+
+def came_from_kafka(reject: Reject) -> bool:
+    return isinstance(reject.context, dict) and "topic" in reject.context
 
 
 def _placed(unusable: Unusable, catalogs: Mapping[str, Catalog]) -> Unusable | None:

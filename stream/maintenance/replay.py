@@ -7,11 +7,12 @@ from functools import partial
 from storage.database.history import era_of
 from storage.ingestion import rejects
 from storage.ingestion.rejects import Reject
+from stream.aggregation.unusable import came_from_kafka
 from stream.commit import Committer, Receipt
 from stream.events.batch import Batch
 from stream.events.fields import Origin
 from stream.sources.kafka.options import KafkaOptions
-from stream.sources.kafka.records import Records, came_from_kafka
+from stream.sources.kafka.records import Records
 from stream.sources.otlp import evaluations
 from stream.sources.otlp.options import OtlpOptions
 

@@ -6,16 +6,8 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.dashboard.rig import QUICK, Visit
+from tests.dashboard.rig import OFFLINE, QUICK, Visit
 from tests.servers import Service
-
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
 
 
 # Playwright keeps an event loop running in this thread, which tests elsewhere must not find there.

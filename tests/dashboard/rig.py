@@ -1,5 +1,6 @@
 """A watched browser page, and events to put before it."""
 
+import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -8,6 +9,14 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import httpx
 
 QUICK = ("serve", "--interval", "0.5")
+_BEGAN = {}
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
 
 
 class Visit:
@@ -63,6 +72,10 @@ def place_of(page):
 
 
 def post(service, events, token=None):
+    """Models are compared at the same times, so an experiment's undated events all get the time of its first ones."""
+    events = [
+        {"timestamp": _BEGAN.setdefault((service.url, one.get("experiment")), time.time()), **one} for one in events
+    ]
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     response = httpx.post(f"{service.url}/v1/events", json=events, headers=headers, trust_env=False, timeout=30)
     assert response.status_code == 200, response.text
@@ -76,9 +89,9 @@ def pairs(experiment, table, *, models=("v1", "v2"), prefix="", **more):
     """Examples for the 2x2 table `(both, baseline only, challenger only, neither)`."""
     cells = zip(table, [(True, True), (True, False), (False, True), (False, False)], strict=True)
     outcomes = [outcome for size, outcome in cells for _ in range(size)]
-    common = {"experiment": experiment, "label": "cat", **more}
+    common = {"experiment": experiment, **more}
     return [
-        {**common, "example_id": f"{prefix}{number}", "model": model, "prediction": "cat" if right else "dog"}
+        {**common, "example_id": f"{prefix}{number}", "model": model, "correct": right}
         for number, outcome in enumerate(outcomes)
         for model, right in zip(models, outcome, strict=True)
     ]
@@ -102,6 +115,19 @@ def call(page, module, function, cases):
 def change(service, experiment, **settings):
     url = f"{service.url}/v1/settings"
     httpx.patch(url, params={"experiment": experiment}, json=settings, trust_env=False, timeout=30).raise_for_status()
+
+
+def decide(service, experiment, route="decisions", **fields):
+    url, params = f"{service.url}/v1/{route}", {"experiment": experiment} if experiment else {}
+    httpx.post(url, params=params, json=fields, trust_env=False, timeout=30).raise_for_status()
+
+
+def log_of(service, experiment):
+    return service.get("/v1/decisions", experiment=experiment).json()["decisions"]
+
+
+def settings_of(service, experiment):
+    return service.get("/v1/settings", experiment=experiment).json()["settings"]
 
 
 def confirm(within, button, confirmation=None, **fields):

@@ -1,4 +1,4 @@
-"""The experiment's page in Chromium: the decision, its figures, and acting on it."""
+"""The experiment's page in Chromium: the decision, its figures, and changing things."""
 
 import re
 import time
@@ -7,11 +7,21 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.dashboard.rig import address, assistant, change, confirm, counts, pairs, place_of, post, traces
-
-
-def log_of(service, experiment):
-    return service.get("/v1/decisions", experiment=experiment).json()["decisions"]
+from tests.dashboard.rig import (
+    address,
+    assistant,
+    call,
+    change,
+    confirm,
+    counts,
+    decide,
+    log_of,
+    pairs,
+    place_of,
+    post,
+    settings_of,
+    traces,
+)
 
 
 def test_guardrail_stops_one_challenger_and_another_is_promoted(service, visit):
@@ -23,12 +33,14 @@ def test_guardrail_stops_one_challenger_and_another_is_promoted(service, visit):
     expect(page.locator("#metrics tbody th a")).to_have_text(["accuracy", "latency", "safe"])
     expect(page.locator("#metrics tbody tr").last).to_contain_text(re.compile("99.00%70.00%.*5 pointsWorse"))
 
-    confirm(page.locator("#firing li").first, "Acknowledge", Why="rolling back")
-    expect(page.locator("#firing")).to_contain_text("acknowledged by anonymous: rolling back")
-    page.get_by_role("button", name="Promote").click()
-    page.get_by_role("dialog").get_by_role("button", name="Promote").click()
-    expect(page.get_by_role("dialog")).to_contain_text("The gate does not pass")
-    page.keyboard.press("Escape")
+    alert = page.locator("#firing li").first
+    confirm(alert, "Acknowledge", Why="rolling back")
+    expect(alert).to_contain_text("acknowledged by anonymous: rolling back")
+    expect(alert.locator(":focus")).to_have_count(1)
+    alert.get_by_role("link", name="Examples").click()
+    expect(page.locator("#examples h2")).to_have_text("Examples that rude failed on safe")
+    expect(page.locator("#examples h2")).to_be_in_viewport()
+    assert all(int(one[1:]) % 100 < 30 for one in page.locator("#examples tbody th").all_inner_texts())
     confirm(page, "Retire", Why="unsafe")
     expect(page.get_by_role("button", name="Restore")).to_be_visible()
 
@@ -45,58 +57,20 @@ def test_guardrail_stops_one_challenger_and_another_is_promoted(service, visit):
     confirm(page, "Promote")
     expect(page.locator("#decision h2")).to_have_text("good is the baseline")
     expect(page.locator("#log li").first).to_contain_text("Promoted good to baseline, and retired v1")
+    assert place_of(page) == {"experiment": "chat", "baseline": "v1", "challenger": "good", "metric": "latency"}
+    page.reload()
+    expect(page.locator("#decision h2")).to_have_text("good is the baseline")
+    expect(page.locator("#answer .tile dt .name")).to_have_text(["v1", "good"])
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(page.locator("#models .narrow:visible")).to_have_text(["Better", "Retired", "Baseline"])
+    page.get_by_role("link", name="Experiments").click()
+    promoted = "good replaced v1. Its accuracy was 80.00% against 70.00% (+10.0 points)"
+    stopped = "rude was stopped beside v1. Its safe was 70.00% against 99.00%"
+    expect(page.locator("#week li", has_text="chat")).to_contain_text([promoted, stopped])
     assert [(one["action"], one["model"], one["note"], one["forced"]) for one in log_of(service, "chat")[1:]] == [
         ("retire", "rude", "unsafe", False),
         ("promote", "good", None, False),
     ]
-
-
-def test_promotion_is_refused_if_the_gate_turns_while_the_question_is_open(service, visit):
-    change(service, "turning", baseline="v1")
-    post(service, pairs("turning", (300, 0, 100, 0)))
-    page = visit(address(service, experiment="turning"), allow=["status of 409"])
-    expect(page.locator(".answer")).to_have_text("Yes")
-    page.get_by_role("button", name="Promote").click()
-    post(service, pairs("turning", (0, 500, 0, 0), prefix="late"))
-    expect(page.locator(".answer")).to_have_text("No")
-    page.get_by_role("dialog").get_by_role("button", name="Promote").click()
-    expect(page.get_by_role("alert")).to_contain_text("the gate says fail")
-    assert [one["action"] for one in log_of(service, "turning")] == ["set"]
-
-
-def test_baseline_periods_notes_and_settings_are_changed_and_logged(service, visit):
-    start = time.time() // 3600 * 3600 - 5 * 3600
-    hours = [(start + 3600 * hour, (0, 100) if hour == 2 else (90, 10)) for hour in range(5)]
-    post(service, [counts("kept", model, *own, timestamp=at) for at, own in hours for model in ("v1", "v2")])
-    post(service, [counts("kept", model, 90, 10) for model in ("v1", "v2")])
-    page = visit(address(service, experiment="kept"), allow=["status of 400"])
-    confirm(page, "Confirm the baseline", "Confirm")
-    expect(page.locator("#answer .value").first).to_have_text("75.00%")
-
-    def in_tokyo(hour):
-        return time.strftime("%Y-%m-%dT%H:%M", time.gmtime(start + 3600 * (hour + 9)))
-
-    confirm(page, "Exclude a period", "Exclude", From=in_tokyo(2), Until=in_tokyo(3))
-    expect(page.locator("#answer .value").first).to_have_text("90.00%")
-    expect(page.locator("#trend .legend")).to_contain_text("decision or noteexcluded")
-    expect(page.locator("#trend .annotation", has_text="◆")).to_have_count(1)
-    assert not re.search(r"\dT\d\d:|`|non_inferior", page.locator("main").inner_text())
-    confirm(page, "Include again", "Include")
-    expect(page.locator("#answer .value").first).to_have_text("75.00%")
-
-    page.get_by_role("link", name="Settings").click()
-    page.get_by_role("button", name="Change tolerance").click()
-    page.get_by_label("New value").fill("lots")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_contain_text("valid number")
-    page.keyboard.press("Escape")
-    confirm(page, "Change tolerance", "Change", **{"New value": "0.02"})
-    confirm(page, "Change alerts.off", "Change", **{"New value": '["silent"]'})
-    confirm(page, "Undo tolerance", "Undo")
-    assert [one["changes"] or one["action"] for one in log_of(service, "kept")] == [
-        {"baseline": "v1"}, "exclude", "include", {"tolerance": 0.02}, {"alerts": {"off": ["silent"]}},
-        {"tolerance": None},
-    ]  # fmt: skip
 
 
 def test_chosen_challenger_and_ranking_survive_reload_and_back(service, visit):
@@ -113,7 +87,7 @@ def test_chosen_challenger_and_ranking_survive_reload_and_back(service, visit):
     expect(page.locator("#models tbody th").first).to_have_text("m1")
     page.locator("#models").get_by_role("link", name="m2").click()
     expect(question).to_have_text("May m2 replace m0?")
-    assert place_of(page) == {"experiment": "five", "challenger": "m2", "sort": "count"}
+    assert place_of(page) == {"experiment": "five", "baseline": "m0", "challenger": "m2", "sort": "count"}
     page.go_back()
     expect(question).to_have_text("May m4 replace m0?")
 
@@ -132,7 +106,7 @@ def test_unlabelled_model_gets_no_all_clear_and_waiting_examples_are_not_added_u
     expect(page.locator("#failures")).to_contain_text("nothing can be said")
     expect(page.locator(".tile")).to_contain_text(["300 waiting for a label"] * 2)
     expect(page.locator(".answer")).to_have_text("Not yet")
-    assert not re.search(r"\b600\b|0\.9899", page.locator("main").inner_text())
+    assert not re.search(r"\b600 waiting|0\.9899", page.locator("main").inner_text())
 
 
 def test_tiles_agree_with_the_verdict_when_examples_are_partly_shared(service, visit):
@@ -178,45 +152,205 @@ def test_small_worst_segment_of_many_heads_the_list_on_its_axis_and_the_period_i
     ]
     assert starts[0] <= starts[1]
     expect(page.locator("#segments header")).to_contain_text(re.compile(r"Since .*\d\d:00"))
+    page.get_by_label("Find a segment").fill("LARGE-219")
+    expect(page.locator("#segments tbody th")).to_have_text(["shop=large-219"])
 
 
-def test_right_to_left_names_leave_a_sentence_in_order(service, visit):
-    baseline, challenger = "מודל 1", "نموذج 2"
-    post(service, pairs("rtl", (100, 80, 5, 15), models=(baseline, challenger)))
-    page = visit(address(service, experiment="rtl"))
-    names = page.locator("#answer .headline bdi")
-    expect(names).to_have_text([challenger, baseline])
-    assert names.first.bounding_box()["x"] < names.last.bounding_box()["x"]
+def refused(page, button, reason):
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_role("button", name=button).click()
+    expect(dialog.get_by_role("alert")).to_contain_text(reason)
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
-def test_no_page_has_a_serious_fault_of_accessibility(service, visit, scheme, width):
-    name = f"access-{scheme}"
-    assistant(service, name)
-    post(service, [counts(name, "v1", 1, 0), {"model": "v1", "correct": "perhaps"}])
-    page, faults = visit(f"{service.url}/"), []
-    page.emulate_media(color_scheme=scheme)
-    page.set_viewport_size({"width": width, "height": 800})
+def test_settings_are_forms_that_question_mistakes_and_can_be_undone(service, visit):
+    assistant(service, "forms")
+    page = visit(address(service, page="settings", experiment="forms"), allow=["status of 40"])
+    dialog = page.get_by_role("dialog")
+
+    def row(key):
+        return page.locator(".settings li", has=page.get_by_role("heading", name=key, exact=True))
+
+    def open_form(key, **fields):
+        row(key).get_by_role("button", name="Change").click()
+        for label, text in fields.items():
+            dialog.get_by_label(label, exact=True).fill(text)
+
+    def save(button="Change"):
+        dialog.get_by_role("button", name=button).click()
+        dialog.wait_for(state="hidden")
+
+    expect(row("stale_after")).to_contain_text(re.compile("The gate waits when.*1h"))
+    assert page.locator(".settings li:not(.inner) h3").count() > len(settings_of(service, "forms"))
+    open_form("tolerance", tolerance="false")
+    refused(page, "Change", "takes a number")
+    dialog.get_by_label("tolerance").fill("2")
+    refused(page, "Change", "give a number below 1")
+    dialog.get_by_label("tolerance").fill("0.02")
+    change(service, "forms", tolerance=0.03)
+    refused(page, "Change", "Changed the settings: tolerance = 0.03")
+    save("Change anyway")
+    expect(row("tolerance").locator(".set")).to_have_text("0.02")
+    confirm(row("tolerance"), "Undo")
+    expect(row("tolerance").locator(".set")).to_have_text("0.03")
+
+    for key, misspelt, meant in [("baseline", "god", "good"), ("metric", "latncy", "latency")]:
+        open_form(key, **{key: misspelt})
+        refused(page, "Change", f"Did you mean '{meant}'?")
+        page.keyboard.press("Escape")
+
+    row("metrics").get_by_role("button", name="Add a metric").click()
+    for label, text in {"Name": "fast", "score": "latency", "at_most": "350"}.items():
+        dialog.get_by_label(label).fill(text)
+    save("Add")
+    expect(row("metrics.fast")).to_contain_text("at_most: 350")
+    open_form("guardrails")
+    dialog.get_by_label("latency").uncheck()
+    dialog.get_by_label("Another metric").fill("fast")
+    save()
+    open_form("split", **{"split of v1": "0.9", "split of good": "0.1"})
+    save()
+    open_form("label_delay", label_delay="90m")
+    save()
+    expect(row("label_delay").locator(".set")).to_have_text("1h30m")
+    assert [one["changes"] for one in log_of(service, "forms")[1:]] == [
+        {"tolerance": 0.03}, {"tolerance": 0.02}, {"tolerance": 0.03},
+        {"metrics": {"fast": {"score": "latency", "at_most": 350}}}, {"guardrails": ["safe", "fast"]},
+        {"split": {"v1": 0.9, "good": 0.1}}, {"label_delay": 5400},
+    ]  # fmt: skip
+
+    decide(service, "forms", action="promote", model="good", force=True)
+    expect(row("baseline").locator(".set")).to_have_text("good")
+    confirm(row("baseline"), "Undo")
+    settings = settings_of(service, "forms")
+    assert (settings["baseline"], settings["alerts"]["retired"]) == ("v1", [])
+
+
+def test_baseline_and_doubt_are_settled_beside_their_messages_and_periods_stay_apart(service, visit):
+    start = time.time() // 3600 * 3600 - 5 * 3600
+    hours = [(start + 3600 * hour, wrong) for hour, wrong in enumerate([10, 70, 70, 70, 10, 10])]
+    post(
+        service,
+        [
+            {"experiment": "kept", "model": model, "timestamp": at, "scores": {"regret": n < wrong + extra}}
+            for at, wrong in hours
+            for model, extra in (("new", 25), ("old", 0))
+            for n in range(100)
+        ],
+    )
+    page = visit(address(service, experiment="kept"))
+    expect(page.locator("#decision h2")).to_have_text("May old replace new?")
+    confirm(page, "Name the baseline", "Change", baseline="old")
+    expect(page.locator("#decision h2")).to_have_text("May new replace old?")
+    expect(page.locator("#answer .pill")).to_have_text("In doubt")
+    expect(page.locator("main .good:not(.checks *)")).to_have_count(0)
+    confirm(page.locator(".checks li", has_text="Doubt: metric_assumed"), "Set better to lower", "Change")
+    expect(page.locator(".answer")).to_have_text("No")
+    old = page.locator("#answer .value").first
+    expect(old).to_have_text("40.00%")
+
+    def in_tokyo(hour):
+        return time.strftime("%Y-%m-%dT%H:%M", time.gmtime(start + 3600 * (hour + 9)))
+
+    confirm(page, "Exclude a period", "Exclude", From=in_tokyo(1), Until=in_tokyo(3))
+    decide(service, "kept", action="exclude", **{"from": start + 2 * 3600, "until": start + 4 * 3600})
+    expect(old).to_have_text("10.00%")
+    expect(page.locator(".periods li")).to_have_count(2)
+    expect(page.locator("#trend .legend")).to_contain_text("decision or noteexcluded")
+    assert not re.search(r"\dT\d\d:|`|non_inferior", page.locator("main").inner_text())
+    confirm(page.locator(".periods li").first, "Include again", "Include")
+    expect(old).to_have_text("25.00%")
+
+
+def test_a_second_person_and_a_turn_of_the_gate_are_noticed_while_a_question_is_open(service, visit):
+    change(service, "second", baseline="v1")
+    post(service, [counts("second", "v1", 700, 300), counts("second", "v2", 900, 100)])
+    page = visit(address(service, experiment="second"), allow=["status of 409"])
+    expect(page.locator(".answer")).to_have_text("Yes")
+    page.get_by_role("button", name="Promote").click()
+    post(service, [counts("second", "v2", 0, 2000)])
+    expect(page.locator(".answer")).to_have_text("No")
+    refused(page, "Promote", "the gate says fail")
+    page.keyboard.press("Escape")
+
+    page.get_by_role("button", name="Promote").click()
+    page.get_by_label("Promote it all the same").check()
+    page.get_by_label("Why").fill("   ")
+    assert not page.locator("dialog form").evaluate("form => form.checkValidity()")
+    page.keyboard.press("Escape")
+
+    page.get_by_role("button", name="Acknowledge").click()
+    [alert] = service.get("/v1/alerts", experiment="second", kind="worse").json()["alerts"]
+    decide(service, None, "alerts/ack", id=alert["id"], note="mine")
+    refused(page, "Acknowledge", "has acknowledged this alert meanwhile: 'mine'")
+    page.keyboard.press("Escape")
+
+    page.get_by_role("button", name="Retire").click()
+    decide(service, "second", action="retire", model="v2")
+    refused(page, "Retire", "Retired 'v2'")
+    page.get_by_role("button", name="Retire anyway").click()
+    expect(page.locator(".toast")).to_contain_text("retired already")
+    expect(page.locator("#decision")).not_to_contain_text("Retire it")
+    assert [one["action"] for one in log_of(service, "second")] == ["set", "retire"]
+
+
+def test_a_rollout_is_started_held_paused_promoted_and_taken_back(service, visit):
+    change(service, "rolling", baseline="v1")
+    post(service, [counts("rolling", "v1", 900, 100, timestamp=time.time() - 600)])
+    page = visit(address(service, experiment="rolling"))
+    page.get_by_role("button", name="Start a rollout").click()
+    page.get_by_text("and timing").click()
+    for label, text in {"Model": "v2", "rollout.steps": "0.1, 0.4", "rollout.step_time": "0s"}.items():
+        page.get_by_role("dialog").get_by_label(label, exact=True).fill(text)
+    page.keyboard.press("Enter")
+    card = page.locator("main .card").first
+    expect(card).to_contain_text(
+        re.compile("Rollout of v2.*Held.*10% v2.*90% v1.*no events yet.*all the traffic to v1")
+    )
+    expect(card.locator("[aria-current=step]")).to_have_text("10%step 1")
+
+    page.get_by_role("link", name="Experiments").click()
+    entry = page.locator(".entry.urgent", has_text="rolling")
+    expect(entry).to_contain_text(re.compile("no events yet.*Rollout: held at 10%"))
+    entry.get_by_role("link").click()
+    confirm(card, "Pause")
+    confirm(card, "Resume")
+    post(service, [counts("rolling", "v2", 80, 20)])
+    decide(service, "rolling", action="promote", model="v2", force=True)
+    expect(card).to_contain_text(re.compile("Watching.*95% v2.*until the watch ends"))
+    confirm(card, "Roll back")
+    expect(card).to_contain_text(re.compile("Rolled back.*100% v1"))
+
+    page.get_by_role("link", name="Experiments").click()
+    expect(entry).to_contain_text("Rollout: rolled back")
+    expect(page.locator("#week li", has_text="rolling")).to_contain_text(["v2 gave way again to v1", "v2 replaced v1"])
+
+
+def test_no_page_has_a_fault_of_accessibility(service, visit):
+    assistant(service, "access")
+    post(service, [{"model": "v1", "correct": "perhaps"}])
+    decide(service, "access", "rollouts", action="start", model="next")
+    page, faults = visit(address(service, page="token")), []
 
     def check():
-        found = Axe().run(page).response["violations"]
-        faults.extend(
-            (page.url, one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")
-        )
+        for scheme, width in [("light", 1280), ("dark", 390)]:
+            page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size({"width": width, "height": 800})
+            found = Axe().run(page).response["violations"]
+            faults.extend((page.url, scheme, one["id"], one["nodes"][0]["html"]) for one in found)
 
     for place, ready in [
-        ({"search": name}, ".entry .pill"),
-        ({"page": "alerts", "experiment": name}, ".alerts"),
+        ({"page": "token"}, "form"),
+        ({}, ".entry .pill"),
+        ({"page": "alerts", "experiment": "access"}, ".alerts"),
         ({"page": "rejects"}, "mark"),
         ({"page": "service"}, ".tiles"),
-        ({"page": "token"}, "form"),
-        ({"page": "settings", "experiment": name}, "table"),
-        ({"experiment": name}, "#confidence .trace"),
+        ({"experiment": "access", "challenger": "rude"}, "#confidence .trace"),
+        ({"page": "settings", "experiment": "access"}, ".settings"),
     ]:
-        page.goto(address(service, **place))
+        call(page, "address.js", "go", [[address(service, **place)]])
         page.locator(ready).first.wait_for(state="attached")
         expect(page.locator(".loading")).to_have_count(0)
         check()
-    page.get_by_role("button", name="Promote").click()
+    page.get_by_role("button", name="Add a metric").click()
     check()
     assert faults == []

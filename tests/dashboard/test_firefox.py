@@ -48,7 +48,7 @@ def test_challenger_is_found_read_and_promoted(spawn, tmp_path):
         driver.go_forward()
         driver.refresh()
         shows(".answer", "Yes")
-        driver.find_element("css selector", "#decision .primary").click()
+        driver.find_element("css selector", "#decision .side .primary").click()
         driver.find_element("css selector", "dialog .primary").click()
         shows("#decision h2", "good is the baseline")
     assert service.get("/v1/settings", experiment="chat").json()["settings"]["baseline"] == "good"

@@ -5,13 +5,14 @@ import random
 import re
 import socket
 import threading
+import time
 from contextlib import closing, contextmanager
 
 import httpx
 from playwright.sync_api import expect
 
 from storage.database import Database
-from tests.dashboard.rig import QUICK, address, change, confirm, counts, post
+from tests.dashboard.rig import QUICK, address, change, confirm, counts, decide, pairs, post
 from tests.kafka.rig import consume, outcome, write_config
 
 
@@ -67,7 +68,7 @@ def test_sixty_busy_experiments_hold_still_and_paging_keeps_position_and_focus(s
     assert page.evaluate("scrollY") == scrolled > 1000
 
 
-def test_misspelt_baseline_needs_attention_and_a_retired_challenger_does_not(service, visit):
+def test_misspelt_baseline_and_early_silence_need_attention_and_a_retired_challenger_does_not(service, visit):
     change(service, "find-misspelt", baseline="prod")
     change(service, "find-silent", stale_after="1s")
     for name in ("find-misspelt", "find-retired", "find-worse"):
@@ -75,19 +76,17 @@ def test_misspelt_baseline_needs_attention_and_a_retired_challenger_does_not(ser
     post(service, [counts("find-silent", "Prod", 9, 1)])
     page = visit(address(service, search="find-"))
     rows = page.locator(".group, .entry h3")
-    expect(rows).to_have_text(
-        ["Needs attention", "find-misspelt", "find-retired", "find-worse", "Others", "find-silent"]
-    )
+    expect(rows).to_have_text(["Needs attention", "find-misspelt", "find-retired", "find-silent", "find-worse"])
     expect(page.locator(".summary").first).to_contain_text("prod has sent no events")
 
-    retire = {"action": "retire", "model": "new"}
-    httpx.post(f"{service.url}/v1/decisions?experiment=find-retired", json=retire, trust_env=False).raise_for_status()
+    decide(service, "find-retired", action="retire", model="new")
     expect(rows).to_have_text(
-        ["Needs attention", "find-misspelt", "find-worse", "Others", "find-retired", "find-silent"]
+        ["Needs attention", "find-misspelt", "find-silent", "find-worse", "Others", "find-retired"]
     )
     for only in ("Worse", "Silent"):
         page.get_by_role("link", name=f"{only} 1").click()
         expect(page.locator(".entry h3")).to_have_text([f"find-{only.lower()}"])
+    expect(page.locator("main .notice")).to_contain_text("hides 3 that the search found")
 
 
 def test_critical_alerts_stay_on_top_of_many_notices_and_carry_their_time(service, visit):
@@ -121,18 +120,24 @@ def test_critical_alerts_stay_on_top_of_many_notices_and_carry_their_time(servic
     expect(page.locator(".entry")).not_to_contain_text("20.0")
 
 
-def test_flood_of_rejects_is_one_row_that_can_be_dismissed(service, visit):
+def test_rejects_show_on_the_front_page_and_are_dismissed_by_experiment_and_cause(service, visit):
     long = {"prompt": "x" * 5000, "experiment": "chat", "model": "v1", "correct": True, "timestamp": "noon"}
-    post(service, [counts("chat", "v1", 1, 0), long, *({"model": "v1", "correct": f"grade {n}"} for n in range(5000))])
-    page = visit(address(service, page="rejects"))
-    expect(page.locator(".cause .many")).to_have_text(["5,000 events", "1 event"])
-    expect(page.locator(".cause").last).to_contain_text("experiment chat")
-    expect(page.locator("mark").last).to_have_text('"timestamp":"noon"')
-    page.get_by_role("link", name="Show each").click()
-    expect(page.locator(".pager")).to_contain_text("25 of 5,000")
+    flood = [{"experiment": ("new", "chat")[n < 10], "model": "v1", "correct": f"grade {n}"} for n in range(2010)]
+    post(
+        service, [counts("chat", "v1", 1, 0), long, *flood, {**long, "model": "v" * 5000, "timestamp": None}, flood[0]]
+    )
+    page = visit(f"{service.url}/")
+    expect(page.locator(".notice", has_text="of new")).to_contain_text("2,000 events of new could not be used")
+    page.get_by_role("navigation").get_by_role("link", name="Rejects").click()
+    expect(page.locator(".cause .many")).to_have_text(["2,000 events", "11 events", "1 event", "1 event"])
+    expect(page.locator(".cause").first).to_contain_text(re.compile("experiment new.*Only the sender"))
+    expect(page.locator(".cause", has_text="name_length")).to_contain_text("rejects replay")
+    expect(page.locator(".cause", has_text="timestamp 'noon'").locator("mark")).to_have_text('"timestamp":"noon"')
+    page.get_by_role("link", name="Show each").first.click()
+    expect(page.locator(".pager")).to_contain_text("25 of 2,000")
     page.go_back()
     confirm(page.locator(".cause").first, "Dismiss")
-    expect(page.locator(".cause .many")).to_have_text(["1 event"])
+    expect(page.locator(".cause .many")).to_have_text(["11 events", "1 event", "1 event"])
 
 
 def test_lag_a_gap_and_a_failing_receiver_show_with_postgres_and_kafka(kafka, postgres_url, spawn, visit, tmp_path):
@@ -159,3 +164,42 @@ def test_lag_a_gap_and_a_failing_receiver_show_with_postgres_and_kafka(kafka, po
         expect(page.locator("#receivers tbody tr")).to_contain_text([re.compile("on-call.*Failing .+")])
         page.get_by_role("link", name="Experiments").click()
         expect(page.locator(".alerts").first).to_contain_text("Data gap")
+        expect(page.locator("main > .notice").last).to_contain_text("Alerts are not reaching on-call")
+
+
+def test_names_that_are_long_or_right_to_left_leave_a_sentence_readable(service, visit):
+    baseline, challenger = "מודל 1", "نموذج 2"
+    post(service, pairs("rtl-both", (100, 80, 5, 15), models=(baseline, challenger)))
+    post(service, pairs("rtl-long", (100, 80, 5, 15), models=["long-" * 30 + end for end in ("old", "new")]))
+    page = visit(address(service, search="rtl-"))
+    expect(page.locator(".summary").last).to_have_text(re.compile(r"^.{0,40}new is worse than .{0,30}old\.$"))
+    names = page.locator(".summary").first.locator("bdi")
+    expect(names).to_have_text([challenger, baseline])
+    assert names.first.bounding_box()["x"] < names.last.bounding_box()["x"]
+    page.goto(address(service, page="alerts", experiment="rtl-long"))
+    told = r"new' is worse than '.*old'.*only a warning, since the baseline is a guess"
+    expect(page.locator(".alerts li")).to_contain_text([re.compile(told)])
+
+
+def test_a_challenger_that_has_turned_worse_is_not_green_and_its_alert_opens_its_own_hours(service, visit):
+    change(service, "turned", baseline="v1")
+    now = time.time() // 3600 * 3600
+    post(
+        service,
+        [
+            counts("turned", model, right, 1000 - right, timestamp=now - 3600 * ago, segments={"os": os})
+            for ago in range(48)
+            for os in ("old", "new")
+            for model, right in [("v1", 800), ("v2", 200 if ago < 2 and os == "old" else 900)]
+        ],
+    )
+    page = visit(address(service, search="turned"))
+    expect(page.locator(".entry.urgent")).to_contain_text(re.compile("v2 has turned worse.*Worse lately"))
+    expect(page.locator("main .good")).to_have_count(0)
+    page.get_by_role("link", name="turned").click()
+    expect(page.locator("#answer .pill")).to_have_text("Worse lately")
+    expect(page.locator("#segments tbody tr")).to_have_count(2)
+    expect(page.locator("main .good:not(.checks *)")).to_have_count(0)
+    page.locator("#firing li", has_text="Recently worse").get_by_role("link", name="v2").click()
+    expect(page.locator("#answer .value")).to_contain_text(["80.00%", "55.00%"])
+    expect(page.get_by_role("group", name="Risky segments")).to_contain_text(re.compile(r"os=old20\.0"))

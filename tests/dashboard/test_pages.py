@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from scipy import stats
 
 from betawatch.runtime import Runtime
-from betawatch.service.tokens import Need, create_token
+from betawatch.service.tokens import Need, create_token, revoke_token
 from betawatch.settings import Settings
 from storage.database import Database
 from tests.dashboard.rig import QUICK, address, call, confirm, counts, pairs, place_of, post, prefixing_proxy, traces
@@ -67,6 +67,7 @@ def test_tokens_are_asked_for_kept_forgotten_in_every_tab_and_never_in_an_addres
     page.on("request", lambda request: urls.append(request.url))
     enter_token(other, "reader-secret")
     expect(other.locator("#curl")).to_be_visible()
+    expect(other.locator("main")).to_be_focused()
 
     page.get_by_label("Remember on this device").check()
     for token, reason in [("mistyped", "The token is wrong"), ("writer-secret", "may not read")]:
@@ -91,6 +92,9 @@ def test_tokens_are_asked_for_kept_forgotten_in_every_tab_and_never_in_an_addres
     expect(page.locator("#log li")).to_contain_text(["release-team"])
     assert not re.search(f"-secret|{manager}", page.content() + page.url + "".join(urls))
 
+    with closing(Database(str(service.log_path.parent / "betawatch.db"))) as database:
+        revoke_token(Runtime(Settings(), database), "release-team")
+    expect(page.get_by_role("alert")).to_contain_text("token")
     page.get_by_role("button", name="Forget token").click()
     for tab in (page, other):
         expect(tab.get_by_label("Token")).to_be_focused()
@@ -122,23 +126,6 @@ def test_under_a_ramp_every_figure_and_chart_compares_like_with_like(service, vi
     assert [own["y"][-2] for own in traces(page, "values")[2:5:2]] == pytest.approx([310 / 11, 278 / 11])
     baseline, challenger = (own["x"][np.argmax(own["y"])] for own in traces(page, "posteriors"))
     assert (baseline, challenger) == pytest.approx((28.18, 25.27), abs=0.1)
-
-
-def test_a_doubted_verdict_is_not_green(service, visit):
-    def doubted(route):
-        found = route.fetch().json()
-        for own in found.get("experiments") or [found, *found["metrics"].values()]:
-            for comparison in own["comparisons"]:
-                comparison["doubts"] = ["judge_biased"]
-        route.fulfill(json=found)
-
-    post(service, pairs("doubted", (100, 10, 80, 10), segments={"k": "v"}))
-    for place, pills in (({"experiment": "doubted"}, 3), ({"search": "doubted"}, 1)):
-        page = visit(address(service, **place))
-        page.route(re.compile("/v1/(comparisons|experiments)"), doubted)
-        page.reload()
-        expect(page.locator(".pill", has_text="Looks better, in doubt")).to_have_count(pills)
-        expect(page.locator("main .good:not(#decision, #decision *)")).to_have_count(0)
 
 
 def test_events_change_the_page_without_disturbing_the_reader(service, visit):
@@ -248,7 +235,8 @@ def test_explanation_names_the_segment_the_class_and_the_start_of_a_drop(service
         counts("why", "v1", 50, 50, segments={"os": "old"}, **end),
         counts("why", "v1", 850, 150, segments={"os": "new"}, **end),
     ]
-    post(service, hours + segments + pairs("why", (6, 0, 0, 2), **end)[::2])
+    pets = [{"experiment": "why", "model": "v1", "label": "cat", "prediction": pet, **end} for pet in ("cat", "dog")]
+    post(service, hours + segments + [pets[0]] * 6 + [pets[1]] * 2)
     page = visit(address(service, experiment="why"))
     expect(page.locator("#failures .notice")).to_contain_text("most likely at 16 Nov 2023, 03:00")
     expect(page.get_by_role("group", name="Risky segments").locator("tbody th").first).to_have_text("os=old")
@@ -330,7 +318,7 @@ def test_page_works_behind_a_path_prefix(service, visit):
         page = visit(f"{url}/?search=prefixed", allow=["net::ERR_"])
         page.get_by_role("link", name="prefixed").click()
         assert len(traces(page, "posteriors")) == 2
-        assert page.url == f"{url}/?experiment=prefixed&challenger=v2"
+        assert page.url == f"{url}/?experiment=prefixed&baseline=v1&challenger=v2"
 
 
 def test_hidden_page_asks_nothing_and_an_idle_one_little(service, visit):
@@ -341,7 +329,7 @@ def test_hidden_page_asks_nothing_and_an_idle_one_little(service, visit):
     expect(page.locator("[aria-busy], .loading")).to_have_count(0)
     page.on("request", lambda request: asked.append(httpx.URL(request.url).path))
     # Each request has its own pace, which is slower after a slow answer.
-    cheap = {"/v1/status", "/v1/comparisons", "/v1/alerts", "/v1/gate"}
+    cheap = {"/v1/status", "/v1/comparisons", "/v1/alerts", "/v1/gate", "/v1/settings", "/v1/rollouts"}
     while asked.count("/v1/comparisons") < 2 or not cheap <= set(asked):
         page.wait_for_event("request")
     assert set(asked) == cheap

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
-from tests.web.rig import Api, counts, pairs
+from tests.web.rig import HOUR, NOON, Api, counts, pairs
 
 
 def test_class_figures_on_cifar10_match_scikit_learn(database, shared):
@@ -92,3 +92,27 @@ def test_of_many_models_the_first_are_explained_and_any_other_by_name(database):
     assert list(api.get("/v1/explain", model="m11")["models"]) == ["m11"]
     assert "KEY=VALUE" in api.get("/v1/explain", 400, given="DE")["reason"]
     assert "once" in api.get("/v1/explain", 400, given=["country=DE", "country=FR"])["reason"]
+
+
+def test_a_window_holds_only_its_own_events_and_falls(database):
+    api = Api(database)
+    for ago in range(1, 73):
+        wrong = {"DE": 60 if ago <= 3 else 10, "FR": 60 if 40 <= ago < 50 else 10}
+        api.send(
+            [
+                {"model": "m", "label": "a", "prediction": "b" if n < wrong[land] else "a"}
+                | {"timestamp": NOON - ago * HOUR, "segments": {"land": land}}
+                for land in wrong
+                for n in range(100)
+            ]
+        )
+    whole, today, then = (
+        api.get("/v1/explain", **asked)["models"]["m"]
+        for asked in ({}, {"window": "3h"}, {"window": "10h", "until": NOON - 39 * HOUR})
+    )
+    assert [(own["risks"][0]["segment"], len(own["falls"])) for own in (whole, today, then)] == [
+        ("land=FR", 2), ("land=DE", 1), ("land=FR", 1),
+    ]  # fmt: skip
+    assert (today["failures"], today["confusions"][0]["count"], today["drop"]["start"]) == (
+        210, 210, "2026-01-01T09:00:00Z",
+    )  # fmt: skip

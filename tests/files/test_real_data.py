@@ -10,6 +10,7 @@ import pytest
 
 from betawatch.results.reading import Query, read_result
 from betawatch.settings import Settings
+from storage.aggregates.buckets import Span
 from storage.database import Database
 from storage.experiments import names
 from stream.aggregation.statistics.confusions import confusion_counts
@@ -107,7 +108,7 @@ def confusion(snapshot, model):
         own.number for own in names.read_names(snapshot, [experiment], names.MODEL)[experiment] if own.value == model
     ]
     classes, table = names.class_names(snapshot, experiment) | {names.NO_ANSWER: ""}, {}
-    for (label, prediction), n in confusion_counts(snapshot, experiment, number).items():
+    for (label, prediction), n in confusion_counts(snapshot, experiment, number, Span()).items():
         table.setdefault(classes[label], {})[classes[prediction]] = n
     return table
 

@@ -29,6 +29,7 @@ ROUTES = {
     "GET /v1/rejects/causes": ("read", False, {}, None),
     "GET /v1/plan": ("read", True, {"accuracy": 0.9, "difference": 0.05}, None),
     "GET /v1/experiments": ("read", True, {}, None),
+    "GET /v1/outcomes": ("read", True, {}, None),
     "GET /v1/alerts": ("read", True, {}, None),
     "GET /v1/comparisons": ("read", True, NAMED, None),
     "GET /v1/history": ("read", True, NAMED, None),

@@ -4,6 +4,7 @@
 const listeners = [];
 let returning = history.state; // the position to go back to, once the page is long enough
 let arrived = false;
+let anchor = location.hash.slice(1); // the id of a card to go to, once it is there
 let noting;
 
 export const currentPlace = () =>
@@ -23,12 +24,12 @@ export const hrefWith = (changes) => hrefOf({ ...currentPlace(), ...changes });
 export function go(href, { replace = false, stay = false } = {}) {
   if (!replace) notePosition();
   history[replace ? "replaceState" : "pushState"](null, "", href);
-  [returning, arrived] = [null, !stay];
+  [returning, arrived, anchor] = [null, !stay, location.hash.slice(1)];
   for (const listener of listeners) listener();
 }
 
 /** Write a choice that the page made into the address, so that a reload or a link does not make it again. */
-export const pin = (changes) => history.replaceState(history.state, "", hrefWith(changes));
+export const pin = (changes) => history.replaceState(history.state, "", hrefWith(changes) + location.hash);
 
 export function onMove(listener) {
   listeners.push(listener);
@@ -46,6 +47,9 @@ export function settlePosition(isWhole) {
     link?.focus({ preventScroll: true });
     if (isWhole) returning = null;
   }
+  // The cards above it grow as their figures come.
+  if (anchor && !returning) document.getElementById(anchor)?.scrollIntoView();
+  if (isWhole && document.getElementById(anchor)) anchor = "";
   arrived = false;
 }
 
@@ -68,7 +72,7 @@ addEventListener("scroll", () => {
 });
 
 for (const input of ["wheel", "touchstart", "keydown", "pointerdown"]) {
-  addEventListener(input, () => (returning = null), { passive: true });
+  addEventListener(input, () => ([returning, anchor] = [null, ""]), { passive: true });
 }
 
 addEventListener("click", (event) => {

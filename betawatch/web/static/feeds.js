@@ -44,6 +44,11 @@ export class Feeds {
     return !this.get(name).loading && this.get(name).url === urlOf(request);
   }
 
+  /** Take the feed's data for the answer to this request, which asks the same in other words. */
+  adopt(name, request) {
+    this.get(name).url = urlOf(request);
+  }
+
   get isLoading() {
     return [...this.#feeds.values()].some((feed) => feed.loading);
   }
@@ -101,7 +106,7 @@ function pause(feed, request, interval) {
   return Math.max(costly ? 2 * interval : interval, Math.min(REST * feed.took, costly ? LONGEST_PAUSE : 15_000));
 }
 
-/** `{data}` or `{error: {status, reason}}`, where the status is 0 if nothing answered. */
+/** `{data}` or `{error: {status, reason, confirm}}`, where the status is 0 if nothing answered. */
 export async function ask(url, { method, send, signal, token = readToken() } = {}) {
   try {
     const response = await fetch(url, {
@@ -116,7 +121,7 @@ export async function ask(url, { method, send, signal, token = readToken() } = {
     const body = await response.json().catch(() => null);
     if (response.ok && body) return { data: body };
     return {
-      error: { status: response.status, reason: body?.reason ?? `unexpected answer (HTTP ${response.status})` },
+      error: { reason: `unexpected answer (HTTP ${response.status})`, ...body, status: response.status },
     };
   } catch (error) {
     if (error.name === "TimeoutError") return { error: { status: 504, reason: "the service took too long to answer" } };

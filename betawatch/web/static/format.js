@@ -38,13 +38,21 @@ export function points(difference) {
 
 export const range = ([low, high], format) => `${format(low)} to ${format(high)}`;
 
-export const tolerancePoints = (tolerance) =>
-  `${significant(tolerance * 100, 6)} point${tolerance === 0.01 ? "" : "s"}`;
-
 export function duration(seconds) {
   if (seconds < 60) return `${Math.max(0, Math.round(seconds))} s`;
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
   return seconds < 86400 ? `${Math.floor(seconds / 3600)} h` : counted(Math.floor(seconds / 86400), "day");
+}
+
+/** As settings take it, such as 1h30m. */
+export function exactDuration(seconds) {
+  const parts = [
+    Math.floor(seconds / 86400),
+    Math.floor(seconds / 3600) % 24,
+    Math.floor(seconds / 60) % 60,
+    +(seconds % 60).toFixed(6),
+  ];
+  return parts.map((many, index) => (many ? many + "dhms"[index] : "")).join("") || "0s";
 }
 
 export function ago(time, now) {
@@ -56,6 +64,12 @@ const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeSty
 
 /** In the viewer's time zone. A time that no calendar here can show stays as it was written. */
 export const moment = (time) => (Number.isNaN(+new Date(time)) ? String(time) : MOMENT.format(new Date(time)));
+
+/** The viewer's wall clock in ISO 8601, for what knows no time zones. */
+export function wallClock(time) {
+  const date = new Date(time);
+  return new Date(date - 60_000 * date.getTimezoneOffset()).toISOString().slice(0, -1);
+}
 
 /** A name from the code, such as `recently_worse`, as words. */
 export const words = (code) => code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");

@@ -1,8 +1,7 @@
 // Chooses the page for the address, keeps its feeds up to date, and draws it.
 
-import { currentPlace, onMove, settlePosition } from "./address.js";
-import { holdCharts } from "./charts/plot.js";
-import { dialog, onChanged } from "./dialog.js";
+import { currentPlace, go, hrefWith, onMove, settlePosition } from "./address.js";
+import { dialog, onChanged, seeSettings } from "./dialog.js";
 import { createApp, h, nextTick, shallowRef } from "./elements.js";
 import { Feeds } from "./feeds.js";
 import * as alerts from "./pages/alerts.js";
@@ -39,15 +38,26 @@ function refresh() {
     const wanted = status.loading ? {} : page.requests(place, feeds);
     feeds.update({ status: { path: "v1/status" }, ...wanted }, 1000 * Math.max(1, status.data?.interval ?? 5));
   }
-  holdCharts(feeds.isLoading);
+  seeSettings(feeds.get("settings").data);
   current.value = { page, subject, refusal };
   document.title = `${page.title(place)} · betawatch`;
-  const focused = document.activeElement;
+  const restoreFocus = keepFocus();
   nextTick(() => {
-    // Moving an element within its list drops its focus.
-    if (focused?.isConnected && document.activeElement === document.body) focused.focus({ preventScroll: true });
+    restoreFocus();
     settlePosition(!feeds.isLoading);
   });
+}
+
+/** An element that moves or goes drops its focus. That then returns to it, or to the nearest that was around it. */
+function keepFocus() {
+  const around = [];
+  for (let one = document.activeElement; one && one !== document.body; one = one.parentElement) around.push(one);
+  return () => {
+    const nearest = around.find((one) => one.isConnected);
+    if (!nearest || document.activeElement !== document.body) return;
+    if (nearest.tabIndex < 0) nearest.tabIndex = -1;
+    nearest.focus({ preventScroll: true });
+  };
 }
 
 function render() {
@@ -61,7 +71,7 @@ function render() {
     status,
     feed: feeds.get(page.MAIN),
     locked: Boolean(refusal),
-    forget: !refusal && token && forget,
+    forget: token && forget,
     told: Date.now() - told?.at < TOLD_FOR && told.text,
     held,
   };
@@ -78,14 +88,15 @@ function restart() {
 
 function forget() {
   forgetToken();
-  refresh();
+  restart();
 }
 
 onMove(refresh);
-onChanged((text) => {
+onChanged((text, moves) => {
   told = text && { text, at: Date.now() };
   feeds.expire();
-  refresh();
+  if (moves) go(hrefWith(moves), { replace: true, stay: true });
+  else refresh();
 });
 addEventListener("storage", refresh);
 document.addEventListener("visibilitychange", refresh);

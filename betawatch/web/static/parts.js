@@ -6,6 +6,8 @@ import { ago, count, moment, sentence, toldApart } from "./format.js";
 import { prose } from "./prose.js";
 
 const VERDICTS = {
+  turned_worse: ["Worse lately", "bad"],
+  guardrail: ["Fails a guardrail", "bad"],
   worse: ["Worse", "bad"],
   better: ["Better", "good"],
   equivalent: ["Equivalent", "info"],
@@ -17,9 +19,13 @@ const VERDICTS = {
   insufficient_data: ["Too little data", "plain"],
 };
 
-/** A comparison's verdict as it is shown. With `metric_assumed`, nobody has said which way is better. */
+/**
+ * A comparison's verdict as it is shown. A `setback` is bad news that the verdict of all time does not tell. With
+ * `metric_assumed`, nobody has said which way is better.
+ */
 export function standingOf(comparison) {
-  const { verdict, doubts } = comparison ?? {};
+  const { verdict, doubts, setback } = comparison ?? {};
+  if (setback && verdict && verdict !== "worse") return setback;
   if (!doubts?.length || !Object.hasOwn(VERDICTS, `${verdict}_in_doubt`)) return verdict;
   return doubts.includes("metric_assumed") ? "in_doubt" : `${verdict}_in_doubt`;
 }
@@ -33,6 +39,9 @@ export const verdictLabel = (verdict) => VERDICTS[verdict]?.[0] ?? verdict;
 export const pill = (text, tone = "plain") => h("span.pill", { class: tone }, text);
 
 export const verdictPill = (verdict) => verdict && pill(verdictLabel(verdict), toneOf(verdict));
+
+/** The same where a phone has no room for a column of pills. */
+export const narrow = (text, tone = "plain") => text && h("div.narrow", { class: tone }, text);
 
 export const when = (time, now) => h("time", { datetime: time, title: moment(time) }, ago(time, now));
 
@@ -98,6 +107,26 @@ export function chooser(label, name, value, options, changes = () => ({})) {
     h("label", { for: `choose-${name}` }, label),
     h("select", { id: `choose-${name}`, onChange }, items),
   );
+}
+
+let typing;
+
+/** A box whose text becomes one part of the address. */
+export function searchBox(label, name, value = "") {
+  function onInput({ target }) {
+    const href = () => hrefWith({ [name]: target.value, offset: null });
+    clearTimeout(typing);
+    typing = setTimeout(() => ((typing = null), target.isConnected && go(href(), { replace: true, stay: true })), 250);
+  }
+  const follow = ({ el }) => typing || el.value === value || (el.value = value);
+  return h("input.search", {
+    type: "search",
+    placeholder: label,
+    "aria-label": label,
+    onInput,
+    onVnodeMounted: follow,
+    onVnodeUpdated: follow,
+  });
 }
 
 const BY_NAME = new Intl.Collator(undefined, { numeric: true });

@@ -81,9 +81,17 @@ function troubles(status) {
   if (!status) return null;
   const details = h("a", { href: hrefOf({ page: "service" }) }, "Details");
   const parts = Object.keys(status.problems);
+  const failing = status.receivers.filter(({ error }) => error).map(({ name }) => name);
   return [
     parts.length > 0 &&
       notice("warn", h("strong", `Not working: ${parts.join(", ")}.`), " Figures may be stale. ", details),
+    failing.length > 0 &&
+      notice(
+        "bad",
+        h("strong", `Alerts are not reaching ${failing.join(", ")}.`),
+        " They wait, and are tried again. ",
+        details,
+      ),
     status.publisher?.alive === false &&
       notice(
         "warn",

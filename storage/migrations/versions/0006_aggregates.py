@@ -123,6 +123,7 @@ def _create_tables(connection: sa.Connection) -> None:
         sqlite_autoincrement=True,
     )
     op.add_column("notices", sa.Column("latest", sa.Double()))
+    op.add_column("rejects", sa.Column("experiment", sa.Text()))
     for statement in (
         *(f"DROP VIEW {name}" for name in VIEWS),
         "ALTER TABLE schemes RENAME TO definitions",  # which also stops a process of the old release from counting

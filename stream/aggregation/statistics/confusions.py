@@ -43,9 +43,9 @@ class Confusions(Statistic, frozen=True):
         return lines.amounts
 
 
-def confusion_counts(snapshot: Connection, experiment: int, model: int) -> dict[tuple[int, int], int]:
-    """All-time counts by (label, prediction), as class numbers."""
-    if not (lines := read_lines(snapshot, [experiment], NUMBER, MODELS, [OVERALL], cover(Span()), model=model)):
+def confusion_counts(snapshot: Connection, experiment: int, model: int, span: Span) -> dict[tuple[int, int], int]:
+    """Counts by (label, prediction), as class numbers."""
+    if not (lines := read_lines(snapshot, [experiment], NUMBER, MODELS, [OVERALL], cover(span), model=model)):
         return {}
     cells = summed(np.stack((*_classes(lines), lines.amounts[0])), 2).T.tolist()
     return {(label, prediction): n for label, prediction, n in cells if label != _UNLABELLED}

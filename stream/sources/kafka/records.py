@@ -77,7 +77,7 @@ class Records:
         return fill
 
     def read_again(self, reject: Reject, limits: Limits) -> Fill:
-        """Read a reject for which `came_from_kafka` holds, under today's settings."""
+        """Read a reject that came from Kafka, under today's settings."""
         context, topic = reject.context, reject.context["topic"]
         if "packed" in context:
             partition, first, end = context["packed"]
@@ -160,10 +160,6 @@ class Records:
 def fill_all(fills: Sequence[Fill], batch: Batch) -> None:
     for fill in fills:
         fill(batch)
-
-
-def came_from_kafka(reject: Reject) -> bool:
-    return isinstance(reject.context, dict) and "topic" in reject.context
 
 
 def _add_mapped(

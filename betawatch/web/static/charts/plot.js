@@ -7,18 +7,13 @@ const COLOURS = ["text", "muted", "line", "card", "baseline", "challenger", "oth
 const dark = matchMedia("(prefers-color-scheme: dark)");
 const charts = new Map(); // by element: what it was last drawn from
 const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => charts.get(target)?.redraw()));
-const LONGEST_HOLD = 2000;
 let loading = null;
-let isHeld = false;
 let turn = Promise.resolve();
-
-/** Plotly's start blocks the page for a second or so, so it lets the figures that are on their way go first. */
-export const holdCharts = (isLoading) => (isHeld = isLoading);
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-async function loadPlotly() {
-  for (let held = 0; isHeld && !loading && held < LONGEST_HOLD; held += 50) await pause(50);
+/** A page with charts calls this early, so that Plotly starts while the figures are on their way. */
+export function loadPlotly() {
   loading ??= new Promise((resolve) => {
     const script = document.createElement("script");
     script.src = document.querySelector("meta[name=plotly]").content;
@@ -36,8 +31,11 @@ async function loadPlotly() {
 export const plotText = (...lines) =>
   lines.map((line) => line.replace(/[&<>%$]/g, (mark) => `&#${mark.charCodeAt(0)};`)).join("<br>");
 
-export const shortened = (text, most = 40) =>
-  [...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text;
+/** Its middle is cut, since names often differ only at their ends. */
+export function shortened(text, most) {
+  const letters = [...text];
+  return letters.length > most ? [...letters.slice(0, most / 2), "…", ...letters.slice(-most / 2)].join("") : text;
+}
 
 /** A colour written #rrggbb, made translucent. */
 export const faded = (colour, opacity) =>

@@ -1,13 +1,7 @@
 // A metric, confidence and the difference over time. Each takes the history and what happened in it.
 
-import { count, moment, probability, range, words } from "../format.js";
+import { count, moment, probability, range, wallClock, words } from "../format.js";
 import { faded, plotText, shortened } from "./plot.js";
-
-/** Plotly knows no time zones, so it is given the viewer's wall clock. */
-function wallClock(time) {
-  const date = new Date(time);
-  return new Date(date - 60_000 * date.getTimezoneOffset()).toISOString().slice(0, -1);
-}
 
 const middle = (point) => (Date.parse(point.from) + Date.parse(point.until)) / 2;
 

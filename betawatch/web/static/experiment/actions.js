@@ -1,13 +1,20 @@
 // The buttons that change an experiment. Each asks first, and the service logs what is done.
 
-import { queryOf } from "../address.js";
-import { action, field, noteField } from "../dialog.js";
+import { action, changeOf, field, noteField } from "../dialog.js";
 import { h } from "../elements.js";
 import { moment } from "../format.js";
 import { notice } from "../parts.js";
 import { named, prose } from "../prose.js";
+import { changing, overruling } from "../settings/questions.js";
+import { dotted, schemaAt } from "../settings/schema.js";
 
-const decision = (experiment, send) => ({ method: "POST", url: `v1/decisions${queryOf({ experiment })}`, send });
+const EFFECTS = {
+  retire: ["Retire", "Its alerts resolve and its counts stay. It can be restored."],
+  restore: ["Restore", "It is judged and watched afresh, on the events that come from now on."],
+};
+
+const deciding = (experiment, more) => (values) =>
+  changeOf(experiment, "v1/decisions", { note: values.get("note"), ...more(values) });
 
 /** The service asks the gate again, and refuses if its answer or the baseline has changed meanwhile. */
 export function promotion({ result: { experiment, baseline }, asked: model, names }, gate, require) {
@@ -15,13 +22,7 @@ export function promotion({ result: { experiment, baseline }, asked: model, name
   const question = {
     title: ["Promote ", named(model), "?"],
     content: () => [
-      h(
-        "p",
-        named(model),
-        " becomes the baseline, and ",
-        named(baseline),
-        " is retired. Moving the traffic is up to you.",
-      ),
+      h("p", named(model), " becomes the baseline at once, in place of ", named(baseline), "."),
       notice(
         passes ? "good" : "bad",
         h("strong", passes ? "The gate passes. " : "The gate does not pass. "),
@@ -33,49 +34,67 @@ export function promotion({ result: { experiment, baseline }, asked: model, name
     ],
     confirm: "Promote",
     danger: !passes,
-    request: ({ note, force }) =>
-      decision(experiment, { action: "promote", model, baseline, require, force: Boolean(force), note }),
+    request: deciding(experiment, (values) => ({
+      action: "promote",
+      model,
+      baseline,
+      require,
+      force: values.has("force"),
+    })),
   };
   return action("Promote", question, { kind: passes ? "primary" : "" });
 }
 
-export function retirement({ result: { experiment }, challenger: { name: model, retired } }, gate) {
-  const verb = retired ? "Restore" : "Retire";
-  const effect = retired
-    ? "It is judged and watched again."
-    : "Its alerts resolve and its counts stay. It can be restored.";
+/** `what` is retire or restore. */
+export function retirement(experiment, what, model, { label, kind } = {}) {
+  const [verb, effect] = EFFECTS[what];
   const question = {
     title: [`${verb} `, named(model), "?"],
     content: () => [h("p", effect), noteField()],
     confirm: verb,
-    request: ({ note }) => decision(experiment, { action: verb.toLowerCase(), model, note }),
+    request: deciding(experiment, () => ({ action: what, model })),
   };
-  return action(verb, question, { kind: !retired && gate.decision === "fail" ? "primary" : "" });
+  return action(label ?? verb, question, { kind });
 }
 
-export const naming = ({ experiment, baseline }) =>
+export const rollback = ({ experiment, baseline: model, previous }) =>
+  action("Roll back", {
+    title: ["Roll back to ", named(previous), "?"],
+    content: () => [h("p", named(previous), " is the baseline again, and ", named(model), " is retired."), noteField()],
+    confirm: "Roll back",
+    danger: true,
+    request: deciding(experiment, () => ({ action: "rollback", model })),
+  });
+
+export const naming = (at, guess) =>
   action(
-    "Confirm the baseline",
-    {
-      title: ["Is ", named(baseline), " the baseline?"],
-      content: () => [h("p", "It is the model that serves today, against which the others are judged."), noteField()],
-      confirm: "Confirm",
-      request: ({ note }) => ({
-        method: "PATCH",
-        url: `v1/settings${queryOf({ experiment, note })}`,
-        send: { baseline },
-      }),
-      done: "The baseline is set.",
-    },
+    "Name the baseline",
+    changing(at, [{ key: ["baseline"], value: guess }], h("p", "So far, ", named(guess), " is only a guess.")),
     { kind: "primary" },
   );
+
+/** A button for each command that a message names. `model` stands in where one leaves the model open. */
+export function remedyButtons(at, message, remedies = [], model) {
+  const why = h("p", message);
+  function button({ action: what, model: own = model, settings }) {
+    if (what !== "set")
+      return own && retirement(at.experiment, what, own, { label: [EFFECTS[what][0], "\u00a0", named(own)] });
+    const [{ key, value }] = settings;
+    if (dotted(key) === "accept") return action("Overrule", overruling(at, value, why));
+    const label = settings.map(({ key }) => key.at(-1)).join(" and ");
+    const isChoice =
+      settings.length === 1 && value != null && (schemaAt(at.form, key).enum || schemaAt(at.form, key).names);
+    return action(`Set ${label}${isChoice ? ` to ${value}` : ""}`, changing(at, settings, why));
+  }
+  return at && remedies.length > 0 && h("div.actions", remedies.map(button));
+}
 
 export const note = (experiment) =>
   action("Add a note", {
     title: "Add a note",
     content: () => field("It marks the timeline, and stays in the log", "note", { required: true }),
     confirm: "Add",
-    request: (values) => decision(experiment, { action: "note", ...values }),
+    request: deciding(experiment, () => ({ action: "note" })),
   });
 
 export function exclusion(experiment) {
@@ -89,15 +108,21 @@ export function exclusion(experiment) {
       noteField(),
     ],
     confirm: "Exclude",
-    request: ({ from, until, note }) =>
-      decision(experiment, { action: "exclude", from: new Date(from), until: new Date(until), note }),
+    request: deciding(experiment, (values) => ({
+      action: "exclude",
+      from: new Date(values.get("from")),
+      until: new Date(values.get("until")),
+    })),
   });
 }
 
-export const inclusion = (experiment, { from, until }) =>
+export const inclusion = (experiment, [from, until]) =>
   action("Include again", {
     title: "Include this period again?",
-    content: () => [h("p", `Events from ${moment(from)} to ${moment(until)} count again.`), noteField()],
+    content: () => [
+      h("p", `Events from ${moment(from)} to ${moment(until)} count again, unless another period excludes them.`),
+      noteField(),
+    ],
     confirm: "Include",
-    request: ({ note }) => decision(experiment, { action: "include", from, until, note }),
+    request: deciding(experiment, () => ({ action: "include", from, until })),
   });

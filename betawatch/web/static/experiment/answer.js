@@ -43,7 +43,7 @@ export function answerCard(focus, busy) {
 const absence = ({ result, asked }) => result.comparisons.find((one) => one.challenger === asked)?.headline ?? "";
 
 function conclusion({ verdict, evidence, conclusion, headline }, names) {
-  const all = h("a", { href: hrefWith({ window: null }), "data-stay": "" }, "See all time");
+  const all = h("a", { href: hrefWith({ window: null, until: null }), "data-stay": "" }, "See all time");
   const done = Math.floor(100 * evidence?.progress);
   return [
     h("p.headline", prose(conclusion ?? headline, names)),

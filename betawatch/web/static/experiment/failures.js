@@ -8,32 +8,44 @@ import { named } from "../prose.js";
 import { steady } from "../steady.js";
 
 const FEW = 8;
+const VERBS = { higher: ["fell", "dipped"], lower: ["rose", "spiked"] };
 
-export function failuresCard({ models, baseline }, name, feeds) {
+export function failuresCard({ models, baseline, metric, units, result }, name, feeds) {
   const feed = feeds.get("explanation");
   const frame = {
     id: "failures",
     title: ["Where ", named(name), " fails"],
-    note: "Its accuracy over the whole experiment, whatever is chosen above.",
+    note: [
+      "Its ",
+      named(metric.name),
+      feed.data?.from ? ` since ${moment(feed.data.from)}` : " from the start",
+      result.segment ? ", in all segments." : ".",
+    ],
     aside: models.length > 1 && chooser("Model", "model", name, optionsOf(models.map((one) => one.name))),
   };
   // A fall that the baseline shares points at the traffic or the labels, and not at the challenger.
   const ofBaseline = figuresIn(feeds.get("baselineExplanation").data, baseline.name)?.falls ?? [];
   const explained = (explanation) => {
     const own = figuresIn(explanation, name);
-    if (!(own?.successes + own?.failures > 0))
-      return nothing("No prediction of this model is scored as right or wrong, so nothing can be said.");
+    if (!own?.count) return nothing("This model has no outcomes here, so nothing can be said.");
     const { falls, risks, classes, class_count: classCount, confusions } = own;
     const parts = [
       risks.length > 0 &&
-        part("Risky segments", riskTable(steady("failures", feed, risks.slice(0, FEW), ({ segment }) => segment))),
+        part(
+          "Risky segments",
+          riskTable(
+            steady("failures", feed, risks.slice(0, FEW), ({ segment }) => segment),
+            metric,
+            units,
+          ),
+        ),
       classes.length > 0 && part(classTitle(classCount), classTable(classes)),
       confusions.length > 0 && part("Commonest confusions", confusionTable(confusions)),
     ];
-    const none = `No segment stands out and no fall shows in its ${counted(own.successes + own.failures, "scored event")}.`;
+    const none = `No segment stands out and no fall shows in its ${counted(own.count, `scored ${explanation.per}`)}.`;
     return [
-      falls.map((one) => fall(name, one)),
-      ofBaseline.map((one) => fall(baseline.name, one, "the baseline ")),
+      falls.map((one) => fall(name, one, metric, units)),
+      ofBaseline.map((one) => fall(baseline.name, one, metric, units, "the baseline ")),
       parts.some(Boolean) ? h("div.parts", parts) : falls.length === 0 && h("p.note", none),
     ];
   };
@@ -47,33 +59,35 @@ const part = (title, content) => h("div", h("h3", title), content);
 
 const classTitle = (total) => (total > FEW ? `The ${FEW} most missed of ${count(total)} classes` : "Classes");
 
-const fall = (name, drop, role) =>
+const fall = (name, drop, metric, units, role) =>
   notice(
     drop.end ? "plain" : "warn",
     h(
       "strong",
-      "The accuracy of ",
+      ["The ", named(metric.name), " of "],
       role,
       named(name),
-      ` ${drop.end ? "dipped" : "fell"} from ${percent(drop.accuracy_before)} to ${percent(drop.accuracy_during)}`,
+      ` ${VERBS[metric.better][drop.end ? 1 : 0]} from ${units.value(drop.accuracy_before)} to ${units.value(drop.accuracy_during)}`,
     ),
     `, most likely at ${moment(drop.start)}`,
     drop.earliest !== drop.latest && ` (between ${moment(drop.earliest)} and ${moment(drop.latest)})`,
     drop.end && `, and recovered at ${moment(drop.end)}`,
-    `. The probability that it fell is ${probability(drop.probability)}.`,
+    `. The probability that it turned worse is ${probability(drop.probability)}.`,
   );
 
 const rough = (rate) => percent(rate, 1);
 
-const withInterval = (value, interval) => [rough(value), h("div.note", range(interval, rough))];
+const rate = (figures) => (figures ? [rough(figures.mle), h("div.note", range(figures.interval, rough))] : NONE);
 
-const rate = (figures) => (figures ? withInterval(figures.mle ?? figures.mean, figures.interval) : NONE);
-
-function riskTable(risks) {
+function riskTable(risks, metric, units) {
   const columns = [
     ["Segment", (row) => h("a", { href: hrefWith({ segment: row.segment }) }, named(row.segment))],
-    ["Risk of error", (row) => withInterval(row.risk, row.interval), "number"],
-    ["Elsewhere", (row) => rough(row.elsewhere), "number"],
+    [
+      named(metric.name),
+      (row) => [units.value(row.value), h("div.note", range(row.value_interval, units.value))],
+      "number",
+    ],
+    ["Elsewhere", (row) => units.value(row.value_elsewhere), "number"],
   ];
   return table("Risky segments", columns, risks, (row) => ({ key: row.segment }));
 }

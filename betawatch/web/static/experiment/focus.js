@@ -2,6 +2,7 @@
 
 import { unitsOf } from "../units.js";
 
+const TURNS = ["recently_worse", "drop"];
 const NEWS = { worse: 4, better: 3, equivalent: 2, undecided: 1 };
 
 /** The figures that suit the design. */
@@ -21,7 +22,8 @@ export function misleads(comparison, models) {
 }
 
 /** Whether the paired and the independent figures point opposite ways. */
-export const isDisputed = ({ paired, confidence }) => paired != null && (paired.confidence - 0.5) * (confidence - 0.5) < 0;
+export const isDisputed = ({ paired, confidence }) =>
+  paired != null && (paired.confidence - 0.5) * (confidence - 0.5) < 0;
 
 /** A metric's comparisons in which both models have outcomes: priors alone say nothing. */
 export function comparableIn({ models, comparisons }) {
@@ -32,9 +34,11 @@ export function comparableIn({ models, comparisons }) {
 /**
  * The result, with its `metric` and `models` as `{name, ...figures}`. Among those are the `baseline` and, unless the
  * page is about the baseline itself, the `challenger`; `comparison` is theirs. `asked` is the challenger's name, even
- * where there is no such model.
+ * where there is no such model. `serving` is the baseline that the settings name: null for none, and undefined until
+ * they have come.
  */
-export function focusOn(result, place) {
+export function focusOn(feeds, place) {
+  const result = withSetbacks(feeds.get("result").data, feeds.get("alerts").data?.alerts ?? []);
   const metric = { ...result.metrics[result.metric], name: result.metric };
   const comparable = comparableIn(metric);
   const live = Object.keys(result.models).filter((name) => name !== result.baseline && !result.models[name].retired);
@@ -56,10 +60,22 @@ export function focusOn(result, place) {
     names: [...models.map(({ name }) => name), ...Object.keys(result.metrics), result.segment, asked],
     comparable,
     asked,
+    serving: feeds.get("settings").data?.settings.baseline,
     baseline: models.find(({ role }) => role === "baseline"),
     challenger: models.find(({ role }) => role === "challenger"),
     comparison: comparable.find((one) => one.challenger === asked) ?? null,
   };
+}
+
+/** A verdict counts all time, so it is slow to show a turn for the worse. The alerts know of one. */
+function withSetbacks(result, alerts) {
+  const turns = alerts.filter(({ state, kind, segment }) => state === "firing" && TURNS.includes(kind) && !segment);
+  const mark = (name) => (one) =>
+    turns.some(({ model, details }) => model === one.challenger && details.metric === name)
+      ? { ...one, setback: "turned_worse" }
+      : one;
+  const marked = ([name, metric]) => [name, { ...metric, comparisons: metric.comparisons.map(mark(name)) }];
+  return { ...result, metrics: Object.fromEntries(Object.entries(result.metrics).map(marked)) };
 }
 
 function mostTelling(comparisons) {

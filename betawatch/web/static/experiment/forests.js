@@ -10,13 +10,14 @@ import {
   fed,
   folded,
   inPlace,
+  narrow,
   nothing,
   pill,
+  searchBox,
   standingOf,
   table,
   toneOf,
   verdictLabel,
-  verdictPill,
 } from "../parts.js";
 import { named } from "../prose.js";
 import { steady } from "../steady.js";
@@ -29,19 +30,19 @@ function differenceColumns(rows, { metric, units }) {
     rows.flatMap((row) => row.difference ?? []),
     metric,
   );
-  const figure = ({ difference, verdict }) =>
+  const standingIn = ({ role, retired, verdict }) =>
+    role === "baseline"
+      ? ["Baseline", "outline"]
+      : retired
+        ? ["Retired", "outline"]
+        : [verdictLabel(verdict), toneOf(verdict)];
+  const figure = ({ difference, ...row }) => [
     difference
-      ? [
-          h("span", { title: range(difference.interval, units.difference) }, units.difference(difference.mean)),
-          toneOf(verdict) !== "plain" && h("div.narrow", { class: toneOf(verdict) }, verdictLabel(verdict)),
-        ]
-      : NONE;
-  const standing = (row) =>
-    row.role === "baseline"
-      ? pill("Baseline", "outline")
-      : row.retired
-        ? pill("Retired", "outline")
-        : verdictPill(row.verdict);
+      ? h("span", { title: range(difference.interval, units.difference) }, units.difference(difference.mean))
+      : NONE,
+    narrow(...standingIn(row)),
+  ];
+  const standing = (row) => standingIn(row)[0] && pill(...standingIn(row));
   return {
     plot: [
       [h("span.unseen", "Interval"), intervalAxis(scale)],
@@ -100,8 +101,7 @@ export function modelsCard(focus, place, feed) {
     ({ role }) => role !== "other",
   );
   const link = (row) => h("a", { href: hrefWith({ challenger: row.name, model: null }) }, swatched(row));
-  const value = (row) =>
-    h("span", { title: row.interval && range(row.interval, units.value) }, units.value(row.value));
+  const value = (row) => h("span", { title: row.interval && range(row.interval, units.value) }, units.value(row.value));
   // Each challenger has its own times or examples, and so its own value of the baseline.
   const matched = ({ values }) =>
     values?.challenger == null
@@ -139,9 +139,10 @@ export function modelsCard(focus, place, feed) {
   );
 }
 
-export function segmentsCard(focus, place, feed) {
+export function segmentsCard(focus, place, feeds) {
   const { result, units, baseline, challenger, comparison } = focus;
-  if (!feed.error && !feed.data?.total) return null;
+  const [every, feed] = [feeds.get("segments"), feeds.get(place.find ? "found" : "segments")];
+  if (!every.error && !every.data?.total) return null;
   const from = feed.data?.from;
   const note = [
     `Challenger less baseline, the worst first, with ${share(result.level)} intervals.`,
@@ -156,13 +157,15 @@ export function segmentsCard(focus, place, feed) {
   ];
   const forest = ({ segments, total }) => {
     // What puts the whole in doubt does so for its parts, but a loss there is shown all the same.
-    const doubts = comparison?.doubts ?? [];
+    const { doubts = [], setback } = comparison ?? {};
     const shown = ({ verdict }) =>
-      verdict === "worse" && !doubts.includes("metric_assumed") ? verdict : standingOf({ verdict, doubts });
+      verdict === "worse" && !doubts.includes("metric_assumed")
+        ? verdict
+        : standingOf({ verdict, doubts: setback ? [setback] : doubts });
     const all = segments.flatMap((entry) =>
       entry.comparisons.map((one) => ({ ...entry, ...one, verdict: shown(one) })),
     );
-    if (!all.length) return nothing("No segment has scored events of both models.");
+    if (!all.length) return nothing(`No ${place.find ? "such " : ""}segment has scored events of both models.`);
     const [rows, more] = folded(
       steady("segments", feed, all, ({ segment }) => segment),
       place,
@@ -181,8 +184,12 @@ export function segmentsCard(focus, place, feed) {
       table("Segments", columns, rows, (row) => ({ key: row.segment, "aria-current": row.segment === result.segment })),
       more,
       total > segments.length &&
-        h("p.note", `These are the ${count(segments.length)} worst of ${count(total)} segments.`),
+        h(
+          "p.note",
+          `These are the ${count(segments.length)} worst of ${count(total)} segments. Search to find any other.`,
+        ),
     ];
   };
-  return card({ id: "segments", title: "Segments", note }, fed(feed, forest));
+  const aside = (place.find || every.data?.total > 10) && searchBox("Find a segment", "find", place.find);
+  return card({ id: "segments", title: "Segments", note, aside }, fed(feed, forest));
 }

@@ -3,35 +3,28 @@
 import { hrefOf } from "../address.js";
 import { h } from "../elements.js";
 import { moment } from "../format.js";
-import { card, fed, folded } from "../parts.js";
+import { card, fed, folded, pill } from "../parts.js";
 import { named, prose } from "../prose.js";
 import { steady } from "../steady.js";
-import { exclusion, inclusion, note } from "./actions.js";
+import { exclusion, inclusion, note, rollback } from "./actions.js";
 
-/** The periods that are excluded now, as `[from, until]` in milliseconds. They may overlap. */
-export function excludedBy(decisions) {
-  let periods = [];
-  for (const { action, from, until } of decisions) {
-    const [start, end] = [from, until].map(Date.parse);
-    if (action === "exclude") periods.push([start, end]);
-    if (action === "include")
-      periods = periods
-        .flatMap(([a, b]) => [
-          [a, Math.min(b, start)],
-          [Math.max(a, end), b],
-        ])
-        .filter(([a, b]) => a < b);
-  }
-  return periods;
-}
-
-export function logCard({ result: { experiment }, names }, place, feed, manages) {
+/** `at` is there for those who may manage. */
+export function logCard({ result: { experiment }, names, asked, serving }, place, feeds, at) {
+  const [feed, rollout] = [feeds.get("log"), feeds.get("rollout").data];
   const settings = h("a.button", { href: hrefOf({ page: "settings", experiment }) }, "Settings");
-  const aside = h("div.actions", manages && [note(experiment), exclusion(experiment)], settings);
+  // Without a challenger, the first card has the way back.
+  const back = rollout?.previous && asked && asked !== serving && rollout.state !== "watching" && rollback(rollout);
+  const aside = h("div.actions", at && [back, note(experiment), exclusion(experiment)], settings);
+  const periods = (feeds.get("settings").data?.exclusions ?? []).map((period) =>
+    h(
+      "li",
+      { key: String(period) },
+      h("div", pill("Excluded", "warn")),
+      h("p", period.map(moment).join(" to ")),
+      h("div.actions", at && inclusion(experiment, period)),
+    ),
+  );
   function entries({ decisions }) {
-    const excluded = excludedBy(decisions);
-    const holds = ({ action, from, until }) =>
-      action === "exclude" && excluded.some(([a, b]) => a < Date.parse(until) && b > Date.parse(from));
     const all = decisions.map((entry, key) => ({ ...entry, key })).reverse();
     const [rows, more] = folded(
       steady("log", feed, all, ({ key }) => key),
@@ -47,14 +40,16 @@ export function logCard({ result: { experiment }, names }, place, feed, manages)
           "div",
           entry.action !== "note" && h("p", prose(entry.summary, names)),
           entry.note && h("p.quote", h("bdi", entry.note)),
-          entry.gate && h("p.note", `The gate said ${entry.gate.decision}: `, prose(entry.gate.reason, names)),
+          entry.gate &&
+            !entry.summary.includes(entry.gate.reason) &&
+            h("p.note", `The gate said ${entry.gate.decision}: `, prose(entry.gate.reason, names)),
         ),
-        h("div.actions", manages && holds(entry) && inclusion(experiment, entry)),
       );
     return [rows.length ? h("ul.log", rows.map(item)) : h("p.note", "Nothing has been decided or changed yet."), more];
   }
   return card(
     { id: "log", title: "Log", note: "Decisions, notes and changes of settings, the newest first.", aside },
+    periods.length > 0 && h("ul.log.periods", periods),
     fed(feed, entries),
   );
 }

@@ -3,7 +3,7 @@
 import { intervalBar, scaleAround } from "../charts/intervals.js";
 import { h } from "../elements.js";
 import { NONE, range } from "../format.js";
-import { byName, card, folded, inPlace, pill, standingOf, table, toneOf, verdictPill } from "../parts.js";
+import { byName, card, folded, inPlace, narrow, pill, standingOf, table, toneOf, verdictLabel } from "../parts.js";
 import { named } from "../prose.js";
 import { steady } from "../steady.js";
 import { toleranceOf, unitsOf } from "../units.js";
@@ -31,14 +31,15 @@ export function metricsCard({ result, baseline, challenger }, place, feed) {
   );
   const value = (model) => (row) => row.units.value(valueIn(row.comparison, model.role, row.models[model.name]));
   const link = (row) => [
-    inPlace({ metric: row.role === "main" ? null : row.name }, {}, named(row.name)),
+    inPlace({ metric: row.name }, {}, named(row.name)),
     h("div.note", [ROLE_NAMES[row.role], row.better === "lower" && "lower is better"].filter(Boolean).join(", ")),
   ];
-  const figure = ({ difference, units }) =>
+  const figure = ({ difference, units, comparison }) =>
     difference
       ? [
           `${units.difference(difference.mean)} ${units.name}`,
           h("div.note", range(difference.interval, units.difference)),
+          narrow(labelFor(comparison), toneFor(comparison)),
         ]
       : NONE;
   const axis = h("div.directions", h("span", "← worse"), h("span", "better →"));
@@ -68,9 +69,13 @@ export function metricsCard({ result, baseline, challenger }, place, feed) {
 }
 
 const isWithin = (comparison) =>
-  comparison?.non_inferior && !comparison.doubts.length && ["undecided", "worse"].includes(comparison.verdict);
+  comparison?.non_inferior &&
+  !comparison.doubts.length &&
+  !comparison.setback &&
+  ["undecided", "worse"].includes(comparison.verdict);
 
 const toneFor = (comparison) => (isWithin(comparison) ? "info" : toneOf(standingOf(comparison)));
 
-const standing = (comparison) =>
-  isWithin(comparison) ? pill("Within tolerance", "info") : verdictPill(standingOf(comparison));
+const labelFor = (comparison) => (isWithin(comparison) ? "Within tolerance" : verdictLabel(standingOf(comparison)));
+
+const standing = (comparison) => labelFor(comparison) && pill(labelFor(comparison), toneFor(comparison));

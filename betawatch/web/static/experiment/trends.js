@@ -10,7 +10,6 @@ import { card, fed, nothing, switcher } from "../parts.js";
 import { named } from "../prose.js";
 import { swatched } from "./answer.js";
 import { leadOf, misleads } from "./focus.js";
-import { excludedBy } from "./log.js";
 
 const MOST_MARKS = 30;
 const KINDS = [
@@ -20,7 +19,8 @@ const KINDS = [
 
 export function posteriorCard({ result, metric, models, baseline, challenger, comparison, comparable }, busy) {
   const { matched } = comparison ?? {};
-  const isMisleading = (model) => comparable.some((one) => one.challenger === model.name && misleads(one, metric.models));
+  const isMisleading = (model) =>
+    comparable.some((one) => one.challenger === model.name && misleads(one, metric.models));
   const scored = matched
     ? [baseline, challenger].map((model) => ({ ...model, ...matched[model.role] }))
     : models
@@ -47,10 +47,12 @@ export function posteriorCard({ result, metric, models, baseline, challenger, co
 const legend = (...keys) => h("div.legend", keys);
 
 /** What happened when: `{marks, excluded}`, from the alerts and the log. */
-export function happenings({ result: { segment }, baseline, challenger }, alerts, decisions) {
+export function happenings({ result: { segment }, baseline, challenger }, feeds) {
+  const [alerts, decisions] = [feeds.get("alerts").data?.alerts ?? [], feeds.get("log").data?.decisions ?? []];
+  const excluded = (feeds.get("settings").data?.exclusions ?? []).map((period) => period.map(Date.parse));
   const concerns = ({ model }) => model == null || model === baseline?.name || model === challenger?.name;
   const fired = alerts
-    .filter((alert) => concerns(alert) && (!segment || alert.segment === segment))
+    .filter((alert) => alert.kind !== "rollout" && concerns(alert) && (!segment || alert.segment === segment))
     .slice(0, MOST_MARKS)
     .map((alert) => ({
       time: Date.parse(alert.started_at),
@@ -65,7 +67,7 @@ export function happenings({ result: { segment }, baseline, challenger }, alerts
       tone: "text",
       text: entry.action === "note" ? entry.note : entry.summary,
     }));
-  return { marks: [...fired, ...decided], excluded: excludedBy(decisions) };
+  return { marks: [...fired, ...decided], excluded };
 }
 
 /** `figure(history, happened, colours)` is drawn once `isReady(history)`, and again when that or `variant` changes. */

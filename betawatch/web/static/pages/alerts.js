@@ -102,7 +102,8 @@ function item(alert, { now, manages, brief }) {
       !firing && alert.resolution && h("p.note", prose(alert.resolution, namesIn(alert))),
       h(
         "p.facts",
-        h("a", { href: hrefOf(placeOf(alert)) }, about.length ? about.map(crumb) : "Details"),
+        h("a", { href: hrefTo(alert) }, about.length ? about.map(crumb) : "Details"),
+        alert.examples_link && h("a", { href: here(alert.examples_link) }, "Examples"),
         h("span", alert.severity),
         firing
           ? h("span", "fired ", when(alert.started_at, now))
@@ -139,18 +140,18 @@ const acknowledgement = (alert) =>
       noteField(),
     ],
     confirm: "Acknowledge",
-    request: ({ length, note }) => ({
+    request: (values) => ({
       method: "POST",
-      url: "v1/alerts/ack",
-      send: { id: alert.id, for: length || null, note },
+      path: "v1/alerts/ack",
+      send: { id: alert.id, for: values.get("length") || null, note: values.get("note"), replace: false },
     }),
     done: "Acknowledged.",
   });
 
 const crumb = (text, index) => [index > 0 && "\u00a0›\u00a0", named(text)];
 
-// The alert's own link names the service's public address, which need not be the one that this viewer uses.
-function placeOf({ kind, experiment, model, baseline, segment, details }) {
-  if (experiment == null) return { page: kind === "rejects" ? "rejects" : "service" };
-  return { experiment, baseline, challenger: model, segment, metric: details.metric };
-}
+// An alert's links name the service's public address, which need not be the one that this viewer uses.
+const here = (link) => `./${link.slice(link.indexOf("?"))}`;
+
+const hrefTo = ({ kind, experiment, link }) =>
+  experiment == null ? hrefOf({ page: kind === "rejects" ? "rejects" : "service" }) : here(link);

@@ -1,11 +1,11 @@
 // Events that were set aside: their causes, and the events of one cause.
 
-import { hrefOf, queryOf } from "../address.js";
+import { hrefOf, hrefWith } from "../address.js";
 import { action } from "../dialog.js";
 import { h } from "../elements.js";
 import { count, counted, moment } from "../format.js";
 import { fed, heading, mayManage, notice, nothing, offsetOf, pager, pages, when } from "../parts.js";
-import { named } from "../prose.js";
+import { named, prose } from "../prose.js";
 import { steady } from "../steady.js";
 
 const PAGE = 25;
@@ -17,23 +17,18 @@ export const title = () => "Rejected events";
 export const requests = (place) => ({
   rejects: place.cause
     ? { path: "v1/rejects", parameters: { limit: PAGE, cause: place.cause, before: place.before } }
-    : { path: "v1/rejects/causes", parameters: { limit: PAGE, offset: offsetOf(place) } },
+    : { path: "v1/rejects/causes", parameters: { limit: PAGE, offset: offsetOf(place), experiment: place.experiment } },
 });
 
 export function view(place, feeds, now) {
   const feed = feeds.get("rejects");
   const unstored = feeds.get("status").data?.counters?.rejects_unstored;
-  const lede = [
-    "These count towards no figure. Once the cause is mended, run ",
-    h("code", "betawatch rejects replay"),
-    " with this service’s ",
-    h("code", "--db"),
-    " and ",
-    h("code", "--config"),
-    ".",
-  ];
   return [
-    heading("Rejected events", lede, place.cause && h("a.button", { href: hrefOf({ page: "rejects" }) }, "All causes")),
+    heading(
+      ["Rejected events", place.experiment && [" of ", named(place.experiment)]],
+      "Their outcomes are missing from the figures. That can hold the gate of the model that they name.",
+      (place.cause || place.experiment) && h("a.button", { href: hrefOf({ page: "rejects" }) }, "All causes"),
+    ),
     unstored > 0 &&
       notice(
         "warn",
@@ -57,11 +52,16 @@ function causes(feed, place, manages, now) {
       h("div.many", h("strong", count(cause.count)), h("span.note", cause.count === 1 ? " event" : " events")),
       h(
         "div.reject",
-        rejectedEvent(cause.latest, now, cause.count > 1 && h("span", `first at ${moment(cause.first)}`)),
+        rejectedEvent(
+          { ...cause.latest, experiment: cause.experiment },
+          now,
+          cause.count > 1 && h("span", `first at ${moment(cause.first)}`),
+        ),
+        h("p.note", prose(cause.advice)),
       ),
       h(
         "div.actions",
-        cause.count > 1 && h("a.button", { href: hrefOf({ page: "rejects", cause: cause.cause }) }, "Show each"),
+        cause.count > 1 && h("a.button", { href: hrefWith({ cause: cause.cause, offset: null }) }, "Show each"),
         manages && dismissal(cause),
       ),
     );
@@ -71,9 +71,9 @@ function causes(feed, place, manages, now) {
   ];
 }
 
-const dismissal = ({ cause, count: many, latest }) =>
+const dismissal = ({ cause, count: many, experiment, latest }) =>
   action("Dismiss", {
-    title: `Dismiss ${counted(many, "rejected event")}?`,
+    title: [`Dismiss ${counted(many, "rejected event")}`, experiment != null && [" of ", named(experiment)], "?"],
     content: () => [
       h("p.reason", h("bdi", latest.reason)),
       h(
@@ -83,8 +83,9 @@ const dismissal = ({ cause, count: many, latest }) =>
     ],
     confirm: "Dismiss",
     danger: true,
-    request: () => ({ method: "DELETE", url: `v1/rejects${queryOf({ cause, through: latest.id })}` }),
-    done: "Dismissed.",
+    request: () => ({ method: "DELETE", path: "v1/rejects", parameters: { cause, through: latest.id } }),
+    done: ({ dismissed }) =>
+      dismissed ? `Dismissed ${counted(dismissed, "event")}.` : "Someone else has dismissed or replayed them.",
   });
 
 function events(feed, place, now) {
