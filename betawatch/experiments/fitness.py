@@ -26,6 +26,7 @@ class Metrics(NamedTuple):
     by_name: Mapping[str, Metric]
     main: str = ACCURACY.name
     has_units: bool = False
+    units_from: int | None = None
 
 
 class _Seen(NamedTuple):
@@ -107,7 +108,7 @@ def _fitted(
             metrics[name] = (
                 replace(metric, unfit=unfit, complete_from=complete_from) if unfit or complete_from else metric
             )
-    return Metrics(metrics, main, counting.has_units)
+    return Metrics(metrics, main, counting.has_units, counting.units_from)
 
 
 def _choosing(experiment: str, scores: Sequence[str]) -> str:

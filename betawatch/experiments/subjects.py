@@ -43,6 +43,7 @@ class Subject:
     metric: Metric = ACCURACY  # the one that is being read
     per_unit: bool = False
     is_finished: bool = False  # its events are a test set that is looked at one time
+    units_from: int | None = None  # when the events of some units came before this is not known
     only: frozenset[int] | None = None  # the models that a question is about, if not all
     within: Span = Span()  # the times that a unit's mean covers  # noqa: RUF009 (frozen)
     decided: Decided = field(default_factory=Decided)
@@ -149,6 +150,7 @@ def read_subjects(snapshot: Connection, experiments: Sequence[Experiment], setti
             main=own.main,
             metric=own.by_name[own.main],
             per_unit=own.has_units,
+            units_from=own.units_from,
             is_finished=settings.is_finished,
             decided=layers.decided,
             serving=options.baseline,

@@ -22,7 +22,7 @@ ACCEPTABLE = frozenset(
         "metric_unguarded", "metric_unusable", "models_alike", "name_reused", "no_overlap", "no_pairs",
         "pairs_selective", "positive_unknown", "settings_unusable", "split_mismatch", "split_unseen", "unit_missing",
         "segments_uneven", "tail_unseen",
-        "units_confounded", "values_clipped",
+        "units_confounded", "units_untimed", "values_clipped",
         "errors_wrong", "label_unpredicted", "labels_respelt", "lists_pooled", "partial_credit", "rows_merged",
         "rows_skipped", "run_unfinished", "score_assumed", "task_assumed", "tries_pooled", "users_in_both_arms",
         "verdict_assumed",

@@ -60,7 +60,7 @@ class Merge:
         self._alone: list[States | list[bytes]] = []
         alone = [(~has_id).nonzero()[0]]
         for piece in self._pieces:
-            allowance.spend((merged := self._merge(piece, self._stored)).new)
+            allowance.spend(changes.catalog.id, (merged := self._merge(piece, self._stored)).new)
             self._only = merged if len(self._pieces) == 1 else None
             alone.append(merged.alone)
         self._alone_rows, self._sizes = np.concatenate(alone), sizes
@@ -160,7 +160,7 @@ class Merge:
             events = self._take(np.sort(rows[piece]))
             own = States.empty(len(events)).merged(slots_of(events, np.arange(len(events)), catalog)[0], 0)
             own.headers[GENERATION], own.headers[COPIES] = catalog.definitions.generation, events.weight - 1
-            allowance.spend(own)
+            allowance.spend(catalog.id, own)
             self._alone.append(own.pack() if self._alone else own)
 
     def _take(self, rows: Ints) -> Columns:

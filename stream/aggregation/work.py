@@ -9,7 +9,7 @@ from stream.state.slots import BASELINE, MICROSECONDS, States
 
 PIECE = 200_000  # counts that are worked out at once
 HELD = 8_000_000  # numbers that wait in memory before they are written
-_ROW = 10  # counts that take as long as reading and writing one row of the aggregates
+_PLACE = 20  # counts that take as long as reading and writing the rows of one more time or segment
 
 
 class TooMuch(Exception):
@@ -21,10 +21,20 @@ class Allowance:
 
     def __init__(self, most: float) -> None:
         self._most = self._left = most
+        self._places: dict[int, Ints] = {}  # by experiment, the times and segments that are paid for
 
-    def spend(self, states: States) -> None:
-        if self._most < np.inf:
-            self._left -= counts_of(states).sum() + _ROW * _rows_of(states)
+    def spend(self, experiment: int, states: States) -> None:
+        if self._most == np.inf:
+            return
+        known = self._places.get(experiment, np.empty((2, 0), dtype=np.int64))
+        places = np.concatenate((known, _places_of(states)), axis=1)
+        order, starts = sorted_runs(places)
+        self._places[experiment] = places.take(order[starts], axis=1)
+        # Examples that share no time and no segment share no row.
+        rows = (
+            (len(starts) - known.shape[1]) * _statistics(states).max(initial=0) * min(2, states.models.max(initial=0))
+        )
+        self._left -= counts_of(states).sum() + _PLACE * rows
         if self._left < 0:
             raise TooMuch(
                 f"the events would change over {self._most:,} counts (limits.request_counts): send fewer at a time"
@@ -48,11 +58,10 @@ def _statistics(states: States) -> Ints:
     return found
 
 
-def _rows_of(states: States) -> int:
-    """About how many rows they count in. Examples that share no time and no segment share no row."""
+def _places_of(states: States) -> Ints:
+    """Lines of (segment, time) in which they count: overall by the minute, and in a segment by the hour."""
     example, _, slot, time, value = states.slots
     is_filed, is_segment, minute = slot == slots.FILED, slot < 0, np.zeros(len(states), dtype=np.int64)
     minute[example[is_filed]] = minutes = time[is_filed] // (MINUTE * MICROSECONDS)
-    in_segments = np.stack((value[is_segment], minute[example[is_segment]] // (HOUR // MINUTE)))
-    places = 2 * len(sorted_runs(minutes[None])[1]) + 3 * len(sorted_runs(in_segments)[1])
-    return int(places * _statistics(states).max(initial=0) * min(2, states.models.max(initial=0)))
+    hours = (minute // (HOUR // MINUTE))[example[is_segment]]
+    return np.concatenate((np.stack((0 * minutes, minutes)), np.stack((value[is_segment], hours))), axis=1)

@@ -3,13 +3,16 @@
 import json
 import sqlite3
 from contextlib import closing
+from itertools import count
 
+import alembic.util
 import psycopg
 import pytest
 
 from betawatch.alerts.listing import read_alerts
+from storage.database import schema
 from storage.ingestion import positions, rejects
-from tests.rig import Rig, pairs, summed
+from tests.rig import HOUR, Rig, pairs, summed
 from tests.storage.record_release import RELEASES
 
 
@@ -29,14 +32,18 @@ def assert_holds(found, recorded):
         assert found == (pytest.approx(recorded, abs=1e-6) if isinstance(recorded, float) else recorded)
 
 
-@pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
-def test_a_released_database_opens_whole(release, database, db_url):
+def restore(release, database, url):
     if database.path:
         with closing(sqlite3.connect(database.path)) as connection:
             connection.executescript((release / "sqlite.sql").read_text())
     else:
-        with psycopg.connect(db_url.replace("+psycopg", "")) as connection:
+        with psycopg.connect(url.replace("+psycopg", "")) as connection:
             connection.execute((release / "postgresql.sql").read_text())
+
+
+@pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
+def test_a_released_database_opens_whole(release, database, db_url):
+    restore(release, database, db_url)
     rig = Rig(database)
     for recorded in json.loads((release / "results.json").read_text()):
         assert_holds(rig.result(**recorded["query"]), recorded["result"])
@@ -52,3 +59,36 @@ def test_a_released_database_opens_whole(release, database, db_url):
     assert rig.differences() == []
     rig.catch_up()
     assert rig.differences() == []
+
+
+def test_an_upgrade_that_is_killed_goes_on_and_then_knows_its_units(database, db_url, monkeypatch):
+    restore(RELEASES / "0.2.0", database, db_url)
+    load, migrate, transactions = alembic.util.load_python_file, schema.migrate, count()
+
+    def in_small_pieces(*place):
+        module = load(*place)
+        module.PIECE = 40
+        return module
+
+    def killed_at_times(connection):
+        is_done = migrate(connection)
+        if next(transactions) in (1, 3, 6):
+            raise KeyboardInterrupt
+        return is_done
+
+    monkeypatch.setattr(alembic.util, "load_python_file", in_small_pieces)
+    monkeypatch.setattr(schema, "migrate", killed_at_times)
+    for _ in range(3):
+        with pytest.raises(KeyboardInterrupt):
+            database.upgrade()
+    rig = Rig(database)
+    assert (rig.counts(), rig.differences()) == ({"A": (7, 7, 1), "B": (14, 5, 0)}, [])
+    assert rig.sql("SELECT count, value FROM metric_values WHERE model = 'm4' AND metric = 'helpful'") == [(2, 0.5)]
+
+    rig.now += HOUR
+    graded = {"experiment": "graded", "model": "m0", "correct": True}
+    rig.send(graded | {"example_id": 0}, graded | {"example_id": 2, "unit_id": "u1"})  # a correction, and a return
+    assert [rig.result("graded", window=own)["models"]["m0"]["units"] for own in ("all", "30m")] == [2, 1]
+    assert (rig.counts("graded")["m0"], rig.differences()) == ((3, 0, 0), [])
+    assert "units_untimed" not in rig.warnings(experiment="graded", window="30m")
+    assert "from 2026-06-01T12:01:00Z" in rig.warnings(experiment="graded", window="2h")["units_untimed"]

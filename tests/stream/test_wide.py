@@ -83,7 +83,7 @@ def test_a_few_labels_that_would_change_too_many_counts_change_none(database):
     with pytest.raises(TooMuch, match=r"limits\.request_counts"):
         rig.send(*labels, most=3 * each - 1)
     assert rig.counts()["m00"] == (0, 0, 3)
-    rig.send(*labels, most=4 * 3 * each)
+    rig.send(*labels, most=3 * each + 2000)
     assert rig.counts()["m00"] == (3, 0, 0)
 
 

@@ -8,6 +8,7 @@ from betawatch.experiments.subjects import Subject
 from betawatch.formats import listed
 from betawatch.verdicts.case import Case, Facts, Record
 from betawatch.verdicts.doubt import Doubt, Sway, of_outcomes
+from storage.aggregates.buckets import EARLIEST
 from storage.experiments import notices
 from storage.experiments.names import OTHER
 from storage.experiments.notices import Notice
@@ -37,6 +38,14 @@ def of_experiment(facts: Facts) -> Iterator[Doubt]:
     for key in facts.pooled:
         what = f"values of the segment key {shown(key)}" if key else "classes"
         yield Doubt("pooled_values", f"There are too many {what}; further ones count under {OTHER}.")
+    if subject.units_from is not None and _cuts_before(facts, subject.units_from):
+        yield Doubt(
+            "units_untimed",
+            f"Windows, exclusions and `label_delay` see when a unit's events came only from {iso(subject.units_from)}. "
+            "An earlier release counted those before at the time of the unit's first. To judge only later events, run "
+            f"{subject.command('restore', 'MODEL')}; or else run {subject.accepting('units_untimed')}.",
+            until=subject.units_from,
+        )
     if gaps := [gap for gap in facts.gaps if gap.created >= subject.experiment.created]:
         yield Doubt(
             "data_gap",
@@ -45,6 +54,14 @@ def of_experiment(facts: Facts) -> Iterator[Doubt]:
             of_outcomes(sum(inf if gap.lost is None else gap.lost for gap in gaps)),
             until=gaps[0].created,
         )
+
+
+def _cuts_before(facts: Facts, time: int) -> bool:
+    """Whether the times that count begin or end before this one."""
+    subject = facts.subject
+    edges = [edge for span in subject.over(facts.tallies[0].span).unit_times or () for edge in span]
+    delayed = [subject.experiment.updated - subject.options.label_delay] * bool(subject.options.label_delay)
+    return any(EARLIEST < edge < time for edge in (*edges, *delayed))
 
 
 def _noticed(subject: Subject, code: str, own: Sequence[Notice]) -> Iterator[Doubt]:

@@ -67,7 +67,8 @@ def upgrade() -> None:
     noted = connection.execute(sa.text("DELETE FROM meta WHERE name = 'upgrade' RETURNING value")).scalar()
     step, after = msgspec.msgpack.decode(bytes.fromhex(noted)) if noted else (0, None)
     converter = _Converter(connection)
-    for name, convert in list(converter.steps().items())[step:]:
+    is_empty = connection.execute(sa.text("SELECT id FROM experiments LIMIT 1")).first() is None
+    for name, convert in () if is_empty else list(converter.steps().items())[step:]:
         table = converter.table(name)
         size = PIECE // 20 + 1 if name in ("sheets", "due_examples", "names") else PIECE
         query = sa.select(table).order_by(*table.primary_key).limit(size)
