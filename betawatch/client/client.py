@@ -1,6 +1,7 @@
 """`betawatch.Client`."""
 
 import os
+import sys
 import time
 from contextlib import closing
 from datetime import datetime
@@ -11,7 +12,7 @@ import msgspec
 from .assigner import Assigner
 from .gate import GateDecision
 from .result import Result
-from .sender import Flushed, Sender
+from .sender import Flushed, Sender, log
 from .transport import Transport, Unavailable
 
 T = TypeVar("T")
@@ -62,12 +63,15 @@ class Client:
 
     def log(self, /, **event: Any) -> None:
         """Queue one event, with the time of this call unless it has a `timestamp`. It never waits and never raises."""
+        if sys.is_finalizing():  # as in a `__del__`: no thread runs any more, and waiting for one would never end
+            log.warning("an event was dropped, since it was logged while Python was shutting down")
+            return
         sender = self._senders.get(os.getpid()) or self._own_sender()
         try:
             # Left blank, it would be the time of arrival, which a retry can make hours later.
             if (given := event.get("timestamp")) is None or given == "" or given != given:
                 event["timestamp"] = time.time()
-            line = _ENCODER.encode(event)
+            line = _ENCODER.encode(_with_text(event))
         except Exception as error:
             sender.reject(event, f"the event cannot be written as JSON: {error}")
         else:
@@ -134,6 +138,13 @@ class Client:
             return transport.request("GET", path, answer, params=parameters)
 
 
+def _with_text(value: Any) -> Any:
+    """TensorFlow and Triton give text as bytes. JSON would hold those in Base64, which equals no label."""
+    if isinstance(value, dict):
+        return {key: _with_text(one) if isinstance(one, (bytes, dict)) else one for key, one in value.items()}
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else value
+
+
 def _plain(value: Any) -> Any:
     """What models and data frames give in place of Python's own values: NumPy's scalars, tensors, pandas' times."""
     if isinstance(value, datetime):
@@ -141,7 +152,7 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "dtype") and str(value.dtype).startswith("datetime64"):
         return str(value)  # `item` would give nanoseconds
     if hasattr(value, "item"):
-        return value.item()
+        return _with_text(value.item())
     raise TypeError(f"it holds a value of type {type(value).__name__}")
 
 

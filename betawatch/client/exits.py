@@ -6,13 +6,18 @@ An ordinary `atexit` hook would not do. Hooks that were registered earlier run a
 
 import atexit
 import os
+import signal
+import sys
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 
 from .transport import THREAD
 
 _LOOK_EVERY = 0.25
+_HANDLER_RUNS_WITHIN = 1.0
 
 
 class _AfterHooks:
@@ -23,15 +28,16 @@ class _AfterHooks:
 
     def __del__(self) -> None:
         if os.getpid() == self._process:
-            for job in list(self._jobs):
-                job()
+            _run(self._jobs)
 
 
 @cache
 def after_hooks(process: int) -> set[Callable[[], None]]:
-    """The jobs that this process runs after its last `atexit` hook. Add and discard them at will."""
+    """The jobs that this process runs after its last `atexit` hook, or as its pool ends it. Add and discard at will."""
     jobs: set[Callable[[], None]] = set()
     atexit.register(id, _AfterHooks(jobs))
+    if _is_pool_worker() and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
+        _outlast_termination(jobs)
     return jobs
 
 
@@ -47,3 +53,44 @@ def after_threads(job: Callable[[], None], worker: threading.Thread) -> None:
             host.join(_LOOK_EVERY)
 
     threading.Thread(target=wait, name=THREAD, daemon=False).start()
+
+
+def _run(jobs: set[Callable[[], None]]) -> None:
+    for job in list(jobs):
+        job()
+
+
+def _is_pool_worker() -> bool:
+    """Only the main thread, which runs the pool's tasks, may handle signals."""
+    if not (multiprocessing := sys.modules.get("multiprocessing.process")) or os.name != "posix":
+        return False
+    return (
+        "PoolWorker" in multiprocessing.current_process().name and threading.current_thread() is threading.main_thread()
+    )
+
+
+def _outlast_termination(jobs: set[Callable[[], None]]) -> None:
+    """Leaving `with Pool()` ends the workers by SIGTERM, even when all went well. Run the jobs first."""
+
+    def end(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        try:
+            _run(after_hooks(os.getpid()))
+        finally:
+            signal.raise_signal(signal.SIGTERM)
+
+    def end_if_stuck() -> None:
+        """Python runs no handler while the main thread is in a call that does not notice signals."""
+        while os.read(heard, 1)[0] != signal.SIGTERM or signal.getsignal(signal.SIGTERM) is not end:
+            pass
+        time.sleep(_HANDLER_RUNS_WITHIN)
+        _run(jobs)
+        os._exit(128 + signal.SIGTERM)
+
+    with suppress(OSError, RuntimeError):  # out of files or threads
+        heard, told = os.pipe()
+        os.set_blocking(told, False)
+        threading.Thread(target=end_if_stuck, name=THREAD, daemon=True).start()
+        os.register_at_fork(after_in_child=lambda: signal.set_wakeup_fd(-1))
+        signal.set_wakeup_fd(told)
+        signal.signal(signal.SIGTERM, end)

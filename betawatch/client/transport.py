@@ -3,6 +3,8 @@
 import logging
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 import httpx
@@ -53,7 +55,10 @@ class Transport:
             raise ValueError("a token is ASCII characters, without spaces")
         self.url = str(base).rstrip("/")
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        self._http = httpx.Client(base_url=base, headers=headers, timeout=timeout)
+        self._open = partial(httpx.Client, base_url=base, headers=headers, timeout=timeout)
+        self._http: httpx.Client | None = None
+        with suppress(OSError):  # it reads certificates, and a busy process can be out of files; `send` tries again
+            self._http = self._open()
 
     def request(
         self,
@@ -79,6 +84,7 @@ class Transport:
     ) -> httpx.Response:
         """A parameter that is None is left out. A body that is not bytes is sent as JSON."""
         try:
+            self._http = self._http or self._open()
             response = self._http.request(
                 method,
                 path,
@@ -86,7 +92,7 @@ class Transport:
                 content=body if body is None or isinstance(body, bytes) else msgspec.json.encode(body),
                 headers={"Content-Type": "application/json", **(headers or {})},
             )
-        except httpx.HTTPError as error:
+        except (httpx.HTTPError, OSError) as error:
             raise Unavailable(f"{self.url} did not answer: {str(error) or type(error).__name__}") from None
         if not (response.is_success or response.status_code in _ANSWERS):
             raise self._failure(response)
@@ -99,7 +105,8 @@ class Transport:
             raise Unavailable(f"{self.url} answered, but not as betawatch does; check the address") from None
 
     def close(self) -> None:
-        self._http.close()
+        if self._http:
+            self._http.close()
 
     def _failure(self, response: httpx.Response) -> Refused | Unavailable:
         status = response.status_code

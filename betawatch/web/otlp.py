@@ -56,7 +56,8 @@ def routes(runtime: Runtime) -> APIRouter:
         if kind not in {_JSON, _PROTOBUF}:
             raise Refusal(415, f"the Content-Type must be {_PROTOBUF} or {_JSON}")
         if kind == _PROTOBUF and not _has_protobuf():
-            raise Refusal(415, "protobuf needs `pip install 'betawatch[otlp]'` on the service; or send JSON")
+            install = "pip install googleapis-common-protos opentelemetry-proto"
+            raise Refusal(415, f"protobuf needs `{install}` on the service; or send JSON")
         origin = Origin(place_of(request), runtime.clock(), context=CONTEXT)
         intake: Intake = request.app.state.intake
         limit = Limit(asker.settings.otlp.export_bytes, "otlp.export_bytes")

@@ -27,7 +27,7 @@ class Inbox:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 headers = {name.lower(): value for name, value in self.headers.items()}
-                letter = Letter(self.path, headers, self.rfile.read(int(headers["content-length"])))
+                letter = Letter(self.path, headers, self.rfile.read(int(headers.get("content-length", 0))))
                 inbox.letters.append(letter)
                 inbox.answering.wait(60)
                 status, extra = inbox.answer(letter)
@@ -35,6 +35,8 @@ class Inbox:
                 for name, value in {"content-length": "0", **extra}.items():
                     self.send_header(name, value)
                 self.end_headers()
+
+            do_GET = do_POST
 
             def log_message(self, *_):
                 pass

@@ -255,6 +255,14 @@ def test_good_news_opens_no_incident(site, inbox, url):
     assert (desk.hear(), site.tick(), site.undelivered()) == ([], ["better"], 0)
 
 
+@pytest.mark.parametrize(("status", "undelivered"), [(302, 1), (307, 0)])
+def test_a_message_is_kept_if_a_redirect_leaves_it_behind(site, inbox, status, undelivered):
+    inbox.answer = lambda letter: (status, {"location": "/other"}) if letter.path == "/chat" else (200, {})
+    desk = Desk(site, inbox)
+    desk.send(300)
+    assert (bool(desk.hear()[-1].body), site.undelivered()) == (not undelivered, undelivered)
+
+
 def test_pagerduty_is_told_that_the_source_is_betawatch(site, inbox):
     desk = Desk(site, inbox, PAGERDUTY)
     desk.send(300)

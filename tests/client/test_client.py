@@ -176,6 +176,13 @@ def test_numpy_values_count_as_the_plain_ones_do(relay):
     assert relay.api.scores() == {"v1": (2, 1)}
 
 
+def test_bytes_count_as_their_text(relay):
+    with Client(relay.url) as client:
+        for prediction in ("zoë".encode(), np.bytes_("zoë".encode()), np.array(["zoë".encode()]), b"\xff"):
+            client.log(model=b"v1", prediction=prediction, label="zoë", segments={"country": b"DE"})
+    assert relay.api.scores(segment="country=DE") == {"v1": (3, 1)}
+
+
 def test_a_full_buffer_drops_the_newest_events_and_says_so(relay, caplog):
     relay.instead = lambda body: AWAY
     line = len('{"model":"v1","correct":true,"timestamp":1}\n')
@@ -274,7 +281,7 @@ def test_without_the_services_own_answer_the_gate_waits_and_events_are_kept(rela
 FAMILY = """
 import atexit, sys
 atexit.register(lambda: [client.log(model="hook", correct=True) for _ in range(1000)])
-import multiprocessing, os, pickle, threading, time
+import hashlib, multiprocessing, os, pickle, threading, time
 import betawatch
 
 def log_late(model):
@@ -282,6 +289,9 @@ def log_late(model):
     for _ in range(2):
         client.log(model=model, correct=True)
         time.sleep(0.1)
+
+def in_pool(_):
+    client.log(model="pool", correct=True)
 
 def in_child():
     client.log(model="child", correct=True)
@@ -296,6 +306,12 @@ os.wait()
 child = multiprocessing.get_context("fork").Process(target=in_child)
 child.start()
 child.join()
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    pool.map(in_pool, range(6))
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    pool.apply(in_pool, [0])
+    pool.apply_async(hashlib.pbkdf2_hmac, ["sha256", b"", b"", 2**29])  # minutes in one call, which notices no signal
+    time.sleep(0.1)
 client.gate("default", "parent")
 threading.Thread(target=log_late, args=["parent"]).start()
 print(*{"numpy", "scipy", "sqlalchemy", "pydantic", "kafka", "fastapi"} & set(sys.modules))
@@ -306,7 +322,40 @@ def test_each_process_sends_all_its_own_events_when_it_ends_and_loads_nothing_he
     command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", FAMILY, relay.url]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (ended.returncode, ended.stdout.strip(), ended.stderr) == (0, "", "")
-    assert relay.api.scores() == {"parent": (3, 0), "forked": (1, 0), "child": (3, 0), "hook": (2000, 0)}
+    assert relay.api.scores() == {
+        "parent": (3, 0),
+        "forked": (1, 0),
+        "child": (3, 0),
+        "pool": (7, 0),
+        "hook": (2000, 0),
+    }
+
+
+LAST_WORD = """
+import betawatch
+
+class Model:
+    def __del__(self):
+        client.log(model="v1", correct=True)
+        client.close()
+
+client, model = betawatch.Client("http://127.0.0.1:1"), Model()
+"""
+
+
+def test_an_event_logged_as_python_shuts_down_is_reported_and_the_process_ends():
+    ended = subprocess.run([sys.executable, "-c", LAST_WORD], capture_output=True, text=True, timeout=60)
+    assert ended.stderr == "an event was dropped, since it was logged while Python was shutting down\n"
+
+
+def test_sending_goes_on_after_the_process_was_out_of_files(relay, monkeypatch, tmp_path):
+    with Client(relay.url, timeout=5) as client:
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "unreadable"))
+        client.log(model="v1", correct=True)
+        assert client.gate("default", "v1").decision == "wait"
+        wait_until(lambda: "No such file" in client.flush(0.01).problem)
+        monkeypatch.delenv("SSL_CERT_FILE")
+        assert client.flush().accepted == 1
 
 
 def test_where_no_thread_can_start_a_flush_sends_the_events_itself(relay, monkeypatch):

@@ -180,6 +180,6 @@ def test_without_the_extra_protobuf_is_refused_with_advice_and_json_counts(sqlit
     api, sent = Api(sqlite), export(evaluation())
     response = api.http.post("/v1/logs", content=encoded(sent, PROTOBUF), headers={"Content-Type": PROTOBUF})
     assert response.status_code == 415
-    assert "betawatch[otlp]" in response.json()["message"]
+    assert "pip install googleapis-common-protos opentelemetry-proto" in response.json()["message"]
     assert api.http.post("/v1/logs", content=encoded(sent, JSON)).status_code == 415
     assert post(api, sent) == {}

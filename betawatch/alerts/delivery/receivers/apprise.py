@@ -22,12 +22,13 @@ for _library in ("apprise", "urllib3"):
     logging.getLogger(_library).setLevel(logging.CRITICAL + 1)
 
 _TYPES = {"info": NotifyType.INFO, "warning": NotifyType.WARNING, "critical": NotifyType.FAILURE}
-_WAITS_ASKED: ContextVar[list[str]] = ContextVar("waits_asked")
+_ANSWERS: ContextVar[list[requests.Response]] = ContextVar("answers")
+_BODY_LEFT_BEHIND = {301, 302, 303}  # `requests` follows these with a GET
 
 
 def _send_and_note(*arguments: Any, _send: Any = requests.Session.send, **options: Any) -> Any:
     response = _send(*arguments, **options)
-    _WAITS_ASKED.get([]).append(response.headers.get("retry-after", ""))
+    _ANSWERS.get([]).append(response)
     return response
 
 
@@ -52,11 +53,14 @@ class AppriseService(Messenger):
                     post(client, call.url, msgspec.json.encode(call.body), now, call.headers)
         if self._others and notice.action != "acknowledge":
             tone = NotifyType.SUCCESS if notice.action == "close" else _TYPES[notice.alerts[0].severity]
-            asked: list[str] = []
-            _WAITS_ASKED.set(asked)
+            answers: list[requests.Response] = []
+            _ANSWERS.set(answers)
             if not self._others.notify(body_of(notice), title_of(notice), tone, body_format=NotifyFormat.TEXT):
-                wait = max((retry_after(header, now) for header in asked), default=0.0)
+                wait = max((retry_after(one.headers.get("retry-after", ""), now) for one in answers), default=0.0)
                 raise Undelivered("the service did not accept it; `apprise -vv -b test URL` shows why", wait)
+            redirects = (step for answer in answers for step in answer.history)
+            if any(step.status_code in _BODY_LEFT_BEHIND and step.request.method == "POST" for step in redirects):
+                raise Undelivered("it answered with a redirect, which loses the message, so give the final URL")
 
 
 RECEIVER = AppriseService
