@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP ?= $(BIN)/python -m pip
 INSTALL := $(PIP) install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test check lint bench bench-verdicts bench-metrics bench-harms bench-estimates soak test-kubernetes test-lowest constraints libraries wheels
+.PHONY: demo test check lint bench bench-verdicts bench-metrics bench-harms bench-rollouts bench-estimates soak test-kubernetes test-mlflow test-lowest constraints libraries wheels
 
 demo: .venv/.runtime
 	$(BIN)/betawatch demo
@@ -33,6 +33,9 @@ bench-metrics: .venv/.development
 bench-harms: .venv/.development
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.harms $(ARGS)
 
+bench-rollouts: .venv/.development
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.rollouts $(ARGS)
+
 bench-estimates: .venv/.development .venv-nannyml/.installed
 	$(BIN)/python -m benchmarks.estimates $(ARGS)
 
@@ -44,6 +47,15 @@ KUBERNETES_TOOLS ?= $(HOME)/.cache/betawatch/kubernetes
 test-kubernetes: .venv/.development
 	tests/packaging/kubernetes/tools.sh $(KUBERNETES_TOOLS)
 	KUBERNETES_TOOLS=$(KUBERNETES_TOOLS) $(BIN)/pytest tests/packaging/kubernetes/checks.py $(ARGS)
+
+# The MLflow receiver, against a real server on loopback. MLflow gets an environment of its own.
+MLFLOW ?= .venv-mlflow/bin/mlflow
+test-mlflow: .venv/.development $(MLFLOW)
+	MLFLOW=$(abspath $(MLFLOW)) $(BIN)/pytest tests/rollouts/mlflow_checks.py $(ARGS)
+
+.venv-mlflow/bin/mlflow:
+	$(PYTHON) -m venv .venv-mlflow
+	.venv-mlflow/bin/python -m pip install --quiet --disable-pip-version-check mlflow
 
 # The tests, on the lowest version of each dependency that pyproject.toml allows. Run it under Python 3.11.
 test-lowest:

@@ -27,6 +27,7 @@ BENCHMARKS = {
         load.latency,
         load.consumers,
         client.client,
+        client.assign,
         dashboard.dashboard,
     )
 }

@@ -1,11 +1,13 @@
-"""How fast `betawatch.Client` logs, and that it loses nothing."""
+"""How fast `betawatch.Client` logs and assigns, and that it loses nothing."""
 
 import threading
 import time
 
 from benchmarks.lab import DATABASES, heading, row
 from betawatch import Client
-from tests.servers.process import free_port
+from betawatch.service.deciding import change_settings
+from betawatch.service.rolling import RolloutRequest, direct
+from tests.servers.process import free_port, wait_until
 
 
 def client(lab):
@@ -15,6 +17,25 @@ def client(lab):
         for kills in (0, 2):
             with lab.runtime(kind) as runtime:
                 row(kind, kills, *_run(lab, runtime, lab.sized(2_000_000), kills))
+
+
+def assign(lab):
+    """The CPU time of one call, during a rollout, with the polling thread's share included."""
+    heading("Calls", "CPU a call", "Share of the challenger")
+    with lab.runtime("SQLite") as runtime:
+        change_settings(runtime, runtime.settings, "fraud", {"baseline": "v1"}, "a benchmark", None)
+        direct(runtime, runtime.settings, "fraud", RolloutRequest(action="start", model="v2"), "a benchmark")
+        service = lab.command(runtime, "serve", "--role", "api").wait_ready()
+        try:
+            with Client(service.url) as assigner:
+                wait_until(lambda: assigner.assign("fraud", "someone"))
+                users = [f"user-{i}" for i in range(lab.sized(1_000_000))]
+                started = time.process_time()
+                models = [assigner.assign("fraud", user, default="v1") for user in users]
+                each = (time.process_time() - started) / len(users)
+        finally:
+            service.kill()
+    row(f"{len(users):,}", f"{each * 1e6:.2f} µs", f"{models.count('v2') / len(users):.2%}")
 
 
 def _run(lab, runtime, events, kills):

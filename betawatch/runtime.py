@@ -17,6 +17,7 @@ class Runtime:
     settings: Settings  # SIGHUP replaces them, so read them anew for each piece of work
     database: Database
     clock: Callable[[], float] = time.time
+    speed: float = 1.0  # how many times faster than real time the clock runs, as it does in the demo
     # By the name of each part that this process runs: why it cannot work just now, or None.
     checks: dict[str, Callable[[], str | None]] = field(default_factory=dict)
     # Each is told the seconds that every commit took.

@@ -4,9 +4,12 @@ from betawatch import simulation
 from betawatch.alerts.listing import read_alerts
 from betawatch.alerts.watcher import Watcher
 from betawatch.cli.story import story
-from betawatch.service.deciding import Proposal, decide, read_log
+from betawatch.results.rollouts import read_shares
+from betawatch.service.deciding import read_log
 from betawatch.service.publisher import Publisher
-from tests.rig import Rig
+from betawatch.service.rolling import RolloutRequest, direct
+from betawatch.simulation import ASSISTANT
+from tests.rig import MINUTE, Rig
 from tests.web.rig import scratch_database
 
 pytestmark = pytest.mark.slow
@@ -18,33 +21,55 @@ def rig(tmp_path):
         yield Rig(database, experiments=simulation.SETTINGS)
 
 
-def play(rig, seconds):
-    """The lines that each step shows."""
-    traffic = simulation.Traffic(rig.now)
-    rig.send(*traffic.history())
-    steps = story(rig.runtime, traffic)
-    for _ in range(int(seconds / simulation.STEP)):
-        rig.now += simulation.STEP
-        rig.send(*traffic.step(rig.now))
-        yield next(steps, ())
+class Stage:
+    """Plays the story a minute at a time, and stands in for the application's client."""
+
+    def __init__(self, rig):
+        self.rig, self.application, self.publisher = rig, simulation.Application(self), Publisher(rig.runtime)
+
+    def assign(self, experiment, unit, default):
+        return self.shares.assign(unit)
+
+    def log(self, **event):
+        self.events.append(event)
+
+    def lines(self):
+        for lines in story(self.rig.runtime, self.application):
+            yield from lines
+            self.rig.now += MINUTE
+            with self.rig.database.read() as snapshot:
+                self.shares, self.events = read_shares(snapshot, self.rig.runtime.settings, ASSISTANT), []
+            for _ in range(4):
+                self.application.step(self.rig.now)
+            self.rig.send(*self.events)
+            self.publisher.tick()
 
 
-def test_within_a_minute_the_demo_promotes_one_model_and_a_guardrail_stops_another(rig):
-    lines = [line for step in play(rig, 45) for line in step if line]
-    publisher = Publisher(rig.runtime)
-    publisher.tick()
-    Watcher(rig.runtime).tick(publisher.lease)
+def test_the_demo_promotes_one_model_stops_one_at_its_first_step_and_takes_one_back(rig):
+    lines = list(Stage(rig).lines())
     with rig.database.read() as snapshot:
-        _, promoted, retired = read_log(snapshot, simulation.SHADOW, rig.runtime.settings, 9).decisions
-        firing = {(one.kind, one.model, one.segment) for one in read_alerts(snapshot)}
-    assert (promoted.action, promoted.model, promoted.forced) == ("promote", "v2", False)
-    assert (retired.action, retired.model) == ("retire", "v3") and "worse than 'v2' on 'fast'" in retired.note
-    assert len(lines) == 10 and retired.note in lines[6] and "http://" in lines[-1]
-    assert firing == {("worse", "v4", "country=BR")}
+        _, *entries = read_log(snapshot, ASSISTANT, rig.runtime.settings, 99).decisions
+    assert {model: [one.action for one in entries if one.model == model] for model in ("v2", "v3", "v4")} == {
+        "v2": ["start", "step", "step", "promote", "finish"],
+        "v3": ["start", "rollback"],
+        "v4": ["start", "step", "step", "promote", "rollback"],
+    }
+    assert [line.strip() for line in lines[:-1] if line.startswith(" ")] == [one.summary for one in entries]
 
 
 def test_the_story_goes_on_when_someone_decides_first(rig):
-    steps = play(rig, 4)
-    next(steps)
-    decide(rig.runtime, rig.runtime.settings, simulation.SHADOW, Proposal(action="retire", model="v2"), "a visitor")
-    assert any(line.startswith("v3 now runs beside v1.") for step in steps for line in step)
+    lines = Stage(rig).lines()
+    next(lines)
+    direct(rig.runtime, rig.runtime.settings, ASSISTANT, RolloutRequest(action="abort"), "a visitor")
+    assert any("Started to roll out 'v3' at 5%, beside 'v1'" in line for line in lines)
+
+
+def test_the_most_accurate_model_of_the_other_experiment_is_worse_in_one_country(rig):
+    traffic, publisher = simulation.Traffic(rig.now), Publisher(rig.runtime)
+    rig.send(*traffic.history(), *(event for step in range(40) for event in traffic.step(rig.now + step)))
+    rig.now += MINUTE
+    publisher.tick()
+    Watcher(rig.runtime, budget=60).tick(publisher.lease)
+    with rig.database.read() as snapshot:
+        worse = {(one.model, one.segment) for one in read_alerts(snapshot, kind="worse")}
+    assert worse == {("v3", "country=BR")}

@@ -16,7 +16,7 @@ from storage.errors import Fenced, StorageError
 # Each has a module of its name, with a function of its name or a group called `app`. The summaries stand here so that
 # listing the commands loads none of them.
 COMMANDS = {
-    "demo": "Watch a promotion and a rollback on simulated traffic.",
+    "demo": "Watch three rollouts on simulated traffic.",
     "serve": "Count events, and keep publishing results and alerts.",
     "compare": "Compare the models in files, with no database.",
     "ingest": "Count files, or the rows of a query, into the database.",

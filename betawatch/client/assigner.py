@@ -1,6 +1,7 @@
 """Keeping one process's copy of each experiment's shares fresh, so that assigning needs no network."""
 
 import logging
+import sys
 import threading
 import time
 from contextlib import closing
@@ -15,6 +16,7 @@ TRUSTED_FOR = 300.0  # seconds without an answer. After that, a rollback could h
 _LONGEST_PAUSE = 3.0
 _PATIENCE = 3.0  # so that one request that hangs does not keep a rollback from being heard
 _MOST_EXPERIMENTS = 1000
+_FOR_WRITERS = "/v1/shares"  # the same without the figures, for a token that may not read
 
 
 class _Heard(NamedTuple):
@@ -22,6 +24,7 @@ class _Heard(NamedTuple):
     tag: str = ""
     at: float = 0.0
     problem: str = ""
+    path: str = "/v1/rollouts"
 
 
 class Assigner:
@@ -46,11 +49,16 @@ class Assigner:
         self._wake.set()
 
     def _follow(self, experiment: str) -> None:
+        # Starting a thread while Python shuts down would never return.
+        if not sys.is_finalizing() and self._once.acquire(blocking=False):
+            try:
+                threading.Thread(target=self._poll, name=THREAD, daemon=True).start()
+            except RuntimeError:  # there is no room for a thread, so the next call tries again
+                self._once.release()
+                return
         if len(self._heard) < _MOST_EXPERIMENTS:
             self._heard.setdefault(experiment, _Heard())
             self._wake.set()
-        if self._once.acquire(blocking=False):
-            threading.Thread(target=self._poll, name=THREAD, daemon=True).start()
 
     def _poll(self) -> None:
         with closing(Transport(self._url, self._token, timeout=_PATIENCE)) as transport:
@@ -64,10 +72,12 @@ class Assigner:
     def _asked(self, transport: Transport, experiment: str, heard: _Heard) -> _Heard:
         try:
             known = {"If-None-Match": heard.tag} if heard.tag else {}
-            answer = transport.send("GET", "/v1/rollouts", params={"experiment": experiment}, headers=known)
+            answer = transport.send("GET", heard.path, params={"experiment": experiment}, headers=known)
             shares = heard.shares if answer.status_code == 304 else transport.decode(answer, Shares)
         except (Refused, Unavailable, UnicodeError) as error:
+            if isinstance(error, Refused) and error.status in (401, 403) and heard.path != _FOR_WRITERS:
+                return self._asked(transport, experiment, heard._replace(path=_FOR_WRITERS))
             if str(error) != heard.problem:
                 log.warning("cannot learn which model serves %r: %s", experiment, error)
             return heard._replace(problem=str(error))
-        return _Heard(shares, answer.headers.get("etag", ""), time.monotonic())
+        return _Heard(shares, answer.headers.get("etag", ""), time.monotonic(), path=heard.path)

@@ -57,6 +57,8 @@ class Client:
         """
         try:
             assigner = self._assigners.get(os.getpid()) or self._own_assigner()
+            if unit is not None and not isinstance(unit, (str, int)):  # read as `log` reads it
+                unit = _with_text(unit.item() if hasattr(unit, "item") else unit)
             return assigner.assign(experiment, unit) or default
         except Exception:
             return default

@@ -49,6 +49,12 @@ def shares_of(experiment: str, layers: Layers) -> Shares:
     return shares
 
 
+def read_shares(snapshot: Connection, settings: Settings, experiment: str) -> Shares:
+    """Raises `UnknownName`."""
+    name = find_name(snapshot, experiment, settings)
+    return shares_of(name, read_layers(snapshot, [name], settings)[name])
+
+
 def read_rollout(snapshot: Connection, settings: Settings, now: float, *, experiment: str) -> RolloutDocument:
     """It reads no counts, since every client asks every few seconds. Raises `UnknownName`."""
     name = find_name(snapshot, experiment, settings)

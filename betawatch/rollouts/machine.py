@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from betawatch.client.gate import Answer
-from betawatch.durations import format_duration
+from betawatch.durations import format_duration, iso
 from betawatch.errors import Declined
 from betawatch.rollouts.state import Progress, Rollout, RolloutSettings
 from storage.aggregates.buckets import MINUTE, ceiling
@@ -81,6 +81,8 @@ def advance(rollout: Rollout, evidence: Evidence, now: float) -> Transition | Pr
 
 def _waiting(rollout: Rollout, evidence: Evidence, now: float) -> Progress | None:
     earliest, name = rollout.entered + rollout.settings.step_time, shown(rollout.model)
+    if evidence.decision == "wait" and now < rollout.since:
+        return Progress(f"This step is judged on the events from {iso(rollout.since)} on, when all clients have it.")
     if evidence.decision == "wait":
         due = None if evidence.seconds_left is None else max(now + evidence.seconds_left, earliest)
         return Progress(evidence.reason, due)

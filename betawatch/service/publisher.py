@@ -77,7 +77,7 @@ class Publisher:
             return 0
         with self._renewing(lease):
             self._catch_up(started + lease.seconds / 6)
-            self._roller.tick(lease, time.monotonic() + budget / 2)
+            self._roller.tick(lease, max(budget / 2, 1.0))
             with self._runtime.database.read() as snapshot:
                 lease.era.confirm(snapshot)
                 experiments = names.all_experiments(snapshot)
@@ -98,7 +98,7 @@ class Publisher:
     def _acquire(self) -> Lease | None:
         runtime, settings, previous = self._runtime, self._runtime.settings, self.lease
         with runtime.database.write() as transaction:
-            term = max(3 * settings.interval, 3.0)
+            term = max(3 * settings.interval, 3.0) * runtime.speed
             lease = leases.acquire(transaction, PUBLISHER, self._holder, term, runtime.clock())
             if lease and lease != previous:
                 self._begin_term(transaction)

@@ -36,6 +36,7 @@ from stream.events.values import shown
 log = logging.getLogger(__name__)
 
 _BY = "the rollout"
+_REST = 2  # seconds, for each that a look overran
 
 
 class RolloutRequest(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
@@ -121,21 +122,25 @@ class Roller:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._looked: dict[str, float] = {}  # by experiment
+        self._due: dict[str, float] = {}  # by experiment, when it may next be looked at
 
-    def tick(self, lease: Lease, deadline: float) -> None:
-        """Look at the running rollouts, the longest waiting first. Those past the deadline have the next round."""
+    def tick(self, lease: Lease, budget: float) -> None:
+        """Look at the running rollouts, the longest waiting first, for about `budget` seconds.
+
+        A look reads every unit of the step. One that overruns the budget rests, so that results still go out.
+        """
         with self._runtime.database.read() as snapshot:
             running = decisions.read_layer(snapshot, decisions.PROGRESS)
-        self._looked = {name: self._looked.get(name, 0.0) for name in running}
-        for name in sorted(running, key=self._looked.__getitem__):
+        self._due, started = {name: self._due.get(name, 0.0) for name in running}, time.monotonic()
+        for name in sorted(running, key=self._due.__getitem__):
+            if (began := time.monotonic()) < self._due[name] or began - started > budget:
+                return
             try:
                 self._look(lease, name, running[name])
             except (ArithmeticError, LookupError, ValueError):
                 log.exception("cannot judge the rollout in experiment %r", name)
-            self._looked[name] = time.monotonic()
-            if self._looked[name] > deadline:
-                return
+            ended = time.monotonic()
+            self._due[name] = ended + _REST * max(0.0, ended - began - budget)
 
     def _look(self, lease: Lease, name: str, stored: str) -> None:
         runtime, settings = self._runtime, self._runtime.settings

@@ -32,7 +32,7 @@ FLAGS = "/ofrep/v1/evaluate/flags"  # OpenFeature asks with POST, here and below
 _WITHOUT_DATA = {"/", "/healthz", "/readyz"}
 # Flagger can send no header, so these routes find the token in the body and check it themselves.
 _SELF_GUARDED = {"/v1/flagger/confirm-promotion", "/v1/flagger/rollback"}
-_COUNTING = {"/v1/events", "/v1/logs", "/v1/files"}
+_OF_WRITERS = {"/v1/events", "/v1/logs", "/v1/files", "/v1/shares"}
 _WITHOUT_DATABASE = {"/readyz", "/metrics", "/openapi.json", "/v1/gate", "/v1/plan", "/v1/status", *_SELF_GUARDED}
 _PROXIED = {"forwarded", "x-forwarded-for", "x-forwarded-host"}
 _MAKE_ONE = "make one with `betawatch tokens create NAME --can manage`"
@@ -73,7 +73,7 @@ def need_of(method: str, path: str) -> Need | None:
     reads = method in {"GET", "HEAD"} or path.startswith(FLAGS)
     if path in _SELF_GUARDED or (reads and (path in _WITHOUT_DATA or path.startswith("/static/"))):
         return None
-    return Need.WRITE if path in _COUNTING else Need.READ if reads else Need.MANAGE
+    return Need.WRITE if path in _OF_WRITERS else Need.READ if reads else Need.MANAGE
 
 
 class Access:

@@ -9,6 +9,7 @@ from fastapi.openapi.utils import get_openapi
 
 from betawatch.alerts.acknowledging import Acknowledge
 from betawatch.alerts.listing import Alerts
+from betawatch.client.assignment import Shares
 from betawatch.client.gate import GateDecision
 from betawatch.client.result import Result
 from betawatch.experiments.decided import Decision, Decisions
@@ -40,7 +41,7 @@ BODIES = (
     Counted, Explanation, FlaggerHook, GateDecision, History, Liveness, Outcomes, Overview, Plan, Problem, Readiness,
     Causes, Dismissed, Rejects, Result, Segments, Status,
     CountedPart, Decision, Decisions, Form, InForce, Ledger, Proposal,
-    Flag, FlagError, FlagRequest, Flags, RolloutDocument, RolloutRequest,
+    Flag, FlagError, FlagRequest, Flags, RolloutDocument, RolloutRequest, Shares,
 )  # fmt: skip
 
 

@@ -3,7 +3,8 @@
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from betawatch.results.rollouts import RolloutDocument, read_rollout
+from betawatch.client.assignment import Shares
+from betawatch.results.rollouts import RolloutDocument, read_rollout, read_shares
 from betawatch.runtime import Runtime
 from betawatch.service.rolling import RolloutRequest, direct
 from betawatch.web.access import Asker
@@ -21,6 +22,12 @@ def routes(runtime: Runtime) -> APIRouter:
         """The latest rollout, and each model's share of the traffic."""
         with runtime.database.read() as snapshot:
             return tagged(request, read_rollout(snapshot, asker.settings, runtime.clock(), experiment=experiment))
+
+    @router.get("/v1/shares", responses=answers(Shares, 400, 404, 503) | NOT_MODIFIED)
+    def get_shares(request: Request, asker: Asker, experiment: Experiment = DEFAULT_EXPERIMENT) -> Response:
+        """Only each model's share, for an application whose token may send events and not read their figures."""
+        with runtime.database.read() as snapshot:
+            return tagged(request, read_shares(snapshot, asker.settings, experiment))
 
     @router.post(
         "/v1/rollouts",

@@ -136,7 +136,7 @@ def test_a_port_in_use_is_named(spawn):
 def test_the_demo_says_that_it_is_simulated_and_leaves_nothing(spawn, tmp_path):
     (tmp_path / "tmp").mkdir()
     demo = spawn("demo", env={"TMPDIR": str(tmp_path / "tmp")})
-    demo.wait_until(lambda: "v2 now runs beside v1" in demo.log and demo.get("/v1/experiments"))
+    demo.wait_until(lambda: "Started to roll out 'v2'" in demo.log and demo.get("/v1/experiments"))
     assert demo.stop() == 0
     assert len(demo.log.splitlines()) < 8 and "WARNING" not in demo.log
     assert f"simulated. Open {demo.url}" in demo.log

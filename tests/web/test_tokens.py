@@ -47,6 +47,7 @@ ROUTES = {
     "POST /v1/flagger/rollback": ("read", True, {}, HOOK),
     "POST /v1/events": ("write", True, NAMED, counts("a", 1, 0)),
     "POST /v1/logs": ("write", True, {}, {"resourceLogs": [{"scopeLogs": [{"logRecords": [EVALUATION]}]}]}),
+    "GET /v1/shares": ("write", True, NAMED, None),
     "GET /v1/files": ("write", True, NAMED, None),
     "POST /v1/files": ("write", True, NAMED, "no part"),
     "PATCH /v1/settings": ("manage", True, NAMED, {"floor": 0.5}),

@@ -11,6 +11,7 @@ from betawatch.verdicts.doubt import NO_SWAY, Doubt, Sway
 from betawatch.verdicts.judge import shows
 
 _MATTERS, _LARGE = 0.01, 0.1  # shares of a model's events. No router is exact, and a large loss must be ruled out.
+_EVENTS_A_UNIT = 5
 _RESTARTS = {"pause": "came back after a day or more without events", "restore": "was restored"}
 
 
@@ -51,28 +52,46 @@ def _until_shown(case: Case, record: Record) -> Sway:
 
 def _without_units(case: Case) -> Iterator[Doubt]:
     """A rollout by unit gives all of a user's requests to one model, so their outcomes are no independent draws."""
-    is_by_unit = case.rollout and case.rollout.settings.by == "unit"
-    if is_by_unit and not case.subject.per_unit and case.records[0].found.contest.challenger.n:
+    if (
+        not case.rollout
+        or case.rollout.settings.by != "unit"
+        or not (contest := case.records[0].found.contest).challenger.n
+    ):
+        return
+    both = contest.baseline, contest.challenger
+    if lacking := sum(own.n - own.units for own in both):
+        share = sum(1 - own.units / own.n for own in both if own.n)
         yield Doubt(
             "unit_missing",
-            f"{case.name} is rolled out by unit, but the outcomes carry no `unit_id`, and counting one user's "
-            "outcomes singly overstates the evidence. Log the unit that `assign` was given as `unit_id`. If no "
-            f"unit comes twice, run {case.subject.accepting('unit_missing')}.",
-            models=case.names[1:],
+            f"{case.name} is rolled out by unit, but {lacking:,} outcomes carry no `unit_id`, and counting one user's "
+            "outcomes singly overstates the evidence. Log the unit that `assign` was given as `unit_id`, and run "
+            f"{case.subject.command('restore', case.names[1])}. If nobody comes twice without one, run "
+            f"{case.subject.accepting('unit_missing')}.",
+            lambda case, record: Sway(share if case.subject.per_unit else inf),
+            case.names[1:],
         )
 
 
+def _has_seen_its_users(case: Case) -> bool:
+    """Once a rollout's events come from the same units again and again, waiting cannot even out an unlucky draw."""
+    contest = case.records[0].found.contest
+    is_by_unit = case.rollout is not None and served(case.subject).per_unit
+    return is_by_unit and contest.settled.events(case.model).n >= _EVENTS_A_UNIT * contest.challenger.n
+
+
 def _lost_events(case: Case) -> Iterator[Doubt]:
-    """Events that never arrive may be the failures."""
+    """Events that never arrive may be the failures.
+
+    A rollout's step can be taken back, and has too few events to rule a loss out, so only a clear loss holds it.
+    """
     new, due = sum(own.challenger for own in case.splits), sum(own.baseline * own.ratio for own in case.splits)
     if not case.splits or not case.records[0].found.enough:
         return
     variance = sum((own.baseline + own.challenger + 1) * own.ratio for own in case.splits)
     lost, error = (due - new) / max(due, new, 1), sqrt(variance) / max(due, new, 1)
-    # A step of a rollout can be taken back, and has too few events to rule a loss out, so only a clear one holds it.
-    is_final = case.share == 1
-    is_seen = abs(lost) >= max(_MATTERS, error * (2 if lost > 0 and is_final else 4))
-    if not is_seen and (lost + 2 * error < _LARGE or not is_final):
+    is_strict = case.share == 1 and not _has_seen_its_users(case)
+    is_seen = abs(lost) >= max(_MATTERS, error * (4 if lost < 0 else 2 if is_strict else 3))
+    if not is_seen and (lost + 2 * error < _LARGE or not is_strict):
         return
     of_new, of_old = (max(0.0, share + 2 * error) for share in (lost, -lost if is_seen else -1.0))
 
