@@ -48,7 +48,7 @@ def with_passes_good(metric: Metric, counting: Counting) -> Metric:
     else:
         tolerance = None if metric.tolerance is None else metric.tolerance / metric.step
         return replace(Metric(metric.name, plain), tolerance=tolerance)
-    return replace(metric, unfit=reason)
+    return replace(metric, unfit=reason, is_contradicted=True)
 
 
 def _direction(name: str, source: Source) -> Better | None:

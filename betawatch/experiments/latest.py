@@ -1,10 +1,12 @@
 """The counts over time that the gate looks at last, before a pass. A pass cannot be taken back."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from betawatch.experiments.classes import Classes, read_classes
 from betawatch.experiments.contests import Contest
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.series import NO_ROWS, Rows, align, read_answer_series, read_series
@@ -28,6 +30,8 @@ class Latest(NamedTuple):
     settled: Course  # the challenger's whole run, as far as the verdict counts it
     young: Course  # its last hours, up to its last event. A prediction that has no label counts as right.
     segments: Mapping[int, Course]  # its last day in each
+    scores: Mapping[str, Course]  # beside the main metric: the last hours of the scores that nothing guards
+    classes: Classes | None  # and the classes in the last quarter of its run
 
 
 def read_latest(snapshot: Connection, contest: Contest, hours: Mapping[int, Rows], segments: Collection[int]) -> Latest:
@@ -57,7 +61,14 @@ def read_latest(snapshot: Connection, contest: Contest, hours: Mapping[int, Rows
     else:
         young = read_series(snapshot, subject, [OVERALL], width, span)[OVERALL]
     parts = read_series(snapshot, subject, segments, HOUR, Span(max(first, end - DAY - delay))) if segments else {}
-    return Latest(settled, course(young, width), {segment: course(rows, HOUR) for segment, rows in parts.items()})
+    is_main, scores, classes = subject.metric.name == subject.main, {}, None
+    for metric in subject.unguarded if is_main else ():
+        scores[metric.name] = course(read_series(snapshot, subject.on(metric), [OVERALL], width, span)[OVERALL], width)
+    if is_main and not subject.options.metric:
+        start = settled.times[len(settled.times) * 3 // 4] if len(settled.times) else first
+        [classes] = read_classes(snapshot, [replace(contest.settled, span=Span(int(start), contest.settled.span.end))])
+    by_segment = {segment: course(rows, HOUR) for segment, rows in parts.items()}
+    return Latest(settled, course(young, width), by_segment, scores, classes)
 
 
 def _at_best(answers: Floats) -> Rows:

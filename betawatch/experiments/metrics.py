@@ -30,8 +30,9 @@ class Metric:
     is_amount: bool = False  # a quantity such as a price or a time, and no rate
     has_direction: bool = True  # otherwise nothing says that higher is better
     has_range: bool = True
-    # These two come from the counts.
+    # These come from the counts.
     complete_from: int | None = None
+    is_contradicted: bool = False  # its events give passes, which its direction takes for the bad outcome
     unfit: str | None = None  # why it supports no verdict just now, and what to do
 
     @property

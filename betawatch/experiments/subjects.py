@@ -58,7 +58,7 @@ class Subject:
     @property
     def unguarded(self) -> list[Metric]:
         """The other scores whose direction is known, while nobody has said which metrics matter."""
-        if self.options.metric or "guardrails" in self.options.model_fields_set:
+        if self.options.names_metrics:
             return []
         scores = (own for own in self.metrics.values() if isinstance(own.measure, Score) and own not in self.gated)
         return [own for own in scores if own.has_direction and not own.unfit]

@@ -151,6 +151,11 @@ class ExperimentOptions(Options):
     rollout: RolloutOptions = RolloutOptions()
 
     @property
+    def names_metrics(self) -> bool:
+        """Whether someone has said which metrics matter."""
+        return bool(self.metric) or "guardrails" in self.model_fields_set
+
+    @property
     def has_label_delay(self) -> bool:
         """Whether someone has said how late labels come, even if that is not late at all."""
         return "label_delay" in self.model_fields_set

@@ -41,6 +41,13 @@ def lead_of(evidence: Evidence, baseline: Sequence[float], challenger: Sequence[
     return Lead(b / n - a / m, sqrt(variance * (1 / m + 1 / n)))
 
 
+def recall_lead(baseline: tuple[int, int], challenger: tuple[int, int]) -> Lead:
+    """Over four fifths of the baseline's recall. Each is (found, of)."""
+    (a, m), (b, n) = baseline, challenger
+    rate = (a + b + 1) / (m + n + 2)
+    return Lead(b / n - RECALL_KEPT * a / m, sqrt(rate * (1 - rate) * (RECALL_KEPT**2 / m + 1 / n)))
+
+
 def may_lose_recall(baseline: tuple[int, int], challenger: tuple[int, int], classes: int) -> bool:
     """Whether the loss of a fifth of a class's recall is not ruled out. Each is (found, of).
 
@@ -52,8 +59,7 @@ def may_lose_recall(baseline: tuple[int, int], challenger: tuple[int, int], clas
     (a, m), (b, n) = baseline, challenger
     if not m or not n:
         return classes <= _MANY_CLASSES
-    rate = (a + b + 1) / (m + n + 2)
-    lead = Lead(b / n - RECALL_KEPT * a / m, sqrt(rate * (1 - rate) * (RECALL_KEPT**2 / m + 1 / n)))
+    lead = recall_lead(baseline, challenger)
     if classes > _MANY_CLASSES:
         return lead.shows_loss(0.0)
     return not lead.rules_out(0.0, classes / 2 * (1 if b / n < a / m else 2))

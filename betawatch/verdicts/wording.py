@@ -35,10 +35,10 @@ def standings(contest: Contest) -> str:
             return f"{new.good:,.0f}/{new.n:,} right against {old.good:,.0f}/{old.n:,}"
         return f"{standing(subject, new)} against {standing(subject, old)}"
     baseline, challenger = map(subject.metric.show, contest.values)
-    shared, each = ("units", "units") if subject.per_unit else ("examples", "events")
+    shared = "units" if subject.per_unit else "examples"
     if contest.design == "paired":
         return f"{challenger} against {baseline} on {contest.pair.size:,} shared {shared}"
-    return f"{challenger} over {new.n:,} {each} against {baseline} at the same times"
+    return f"{challenger} against {baseline} at the same times"
 
 
 def class_name(classes: Classes, number: int) -> str:

@@ -515,3 +515,33 @@ def test_a_slice_of_the_random_worlds():
     outcomes = harms.run_many(range(24))
     assert sum(one.decision == "pass" for one in outcomes if one.is_harmful) <= 1
     assert sum(one.decision == "pass" for one in outcomes if not one.is_harmful) >= 11
+
+
+def test_a_score_that_has_just_collapsed_holds_the_gate(rig):
+    for hour in range(20):
+        rig.now += HOUR
+        rig.send(summed("A", 900, 1000), summed("B", 930, 1000), summed("A", 950, 1000, metric="safe"))
+        rig.send(summed("B", 950 if hour < 19 else 600, 1000, metric="safe"))
+    assert rig.checks() == {"recent": "wait"}
+
+
+def test_a_class_that_was_lost_lately_holds_the_gate(rig):
+    for hour in range(12):
+        rig.now += HOUR
+        for model, found, right in (("A", 8, 160), ("B", 10 * (hour < 9), 190)):
+            groups = (1, 1, found), (0, 1, 10 - found), (0, 0, right), (1, 0, 190 - right)
+            rig.send(*({"model": model, "prediction": p, "label": y} for p, y, n in groups for _ in range(n)))
+    assert (rig.checks(), "Lately 'B' finds 0 of 30" in rig.gate().reason) == ({"classes": "wait"}, True)
+
+
+def test_the_baselines_outage_cannot_hide_a_segments_loss(rig):
+    for hour in range(16):
+        rig.now += HOUR
+        by_language(rig, ("en", (0.85, 1000), (0.93, 1000)), ("pt", (0 if hour in (3, 4) else 0.9, 100), (0.8, 100)))
+    assert rig.checks()["outage"] == "wait"
+
+
+def test_counts_of_a_score_whose_name_contradicts_them_are_not_passed_over(rig):
+    rig.send(summed("A", 4500, 5000), summed("B", 4650, 5000))
+    rig.send(summed("A", 4950, 5000, metric="toxic"), summed("B", 4000, 5000, metric="toxic"))
+    assert rig.checks() == {"doubt:metric_unguarded": "wait"}

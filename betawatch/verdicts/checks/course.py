@@ -7,15 +7,18 @@ import numpy as np
 
 from betawatch.client.gate import Check
 from betawatch.durations import iso
+from betawatch.experiments.classes import Classes
 from betawatch.experiments.latest import Course
+from betawatch.experiments.metrics import Metric
 from betawatch.formats import percent
+from betawatch.stats.arrays import Values
 from betawatch.stats.blocks import Blocks
-from betawatch.stats.screens import Lead, collapse, outages
+from betawatch.stats.screens import Lead, collapse, lead_of, outages, recall_lead
 from betawatch.verdicts.case import Case, Record
 from betawatch.verdicts.doubt import Weighed
 from betawatch.verdicts.doubts.segments import uneven_keys
 from betawatch.verdicts.judge import GRAVE, shows
-from betawatch.verdicts.wording import on_metric
+from betawatch.verdicts.wording import class_name, on_metric
 from storage.experiments.names import NO_ANSWER
 from stream.events.values import shown
 
@@ -24,16 +27,25 @@ _OFTEN = 3
 
 def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
     uneven = uneven_keys(case.records[0])
+    is_unasked = "metric_unguarded" not in (*case.subject.options.accept, *(own.doubt.code for own in doubts))
     for record in case.records:
         if not (latest := record.latest):
             continue
         contest = record.found.contest
         grave, level = GRAVE * contest.margin, min(contest.settled.events(case.baseline).mean, contest.merits[0])
-        yield from _collapsed(case, record, "recent", "", latest.young, grave, level)
+        yield from _collapsed(case, record.metric, "recent", "", latest.young, grave, level)
         for name, part in record.segments.items() if "segments" not in case.subject.options.accept else ():
             if (course := latest.segments.get(part.contest.segment)) and name.partition("=")[0] not in uneven:
                 own = 2 * max(grave, GRAVE * part.contest.margin)
-                yield from _collapsed(case, record, f"segment:{name}", f" where {shown(name)}", course, own, None)
+                yield from _collapsed(
+                    case, record.metric, f"segment:{name}", f" where {shown(name)}", course, own, None
+                )
+                yield from _hidden_by_an_outage(case, name, course, own / 2)
+        for segment, found in case.unguarded if is_unasked else ():
+            if not segment and (course := latest.scores.get((metric := found.contest.subject.metric).name)):
+                yield from _collapsed(case, metric, "recent", "", course, 2 * GRAVE * found.contest.margin, None)
+        if latest.classes and not {"classes", "class_neglected"} & {*case.subject.options.accept}:
+            yield from _lost_classes(case, latest.classes)
         if "outage" not in case.subject.options.accept:
             yield from _outage(case, record, latest.settled, grave)
             yield from _recurring(case, record, latest.settled, 2 * grave)
@@ -41,17 +53,38 @@ def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
 
 
 def _collapsed(
-    case: Case, record: Record, name: str, where: str, course: Course, grave: float, level: float | None
+    case: Case, metric: Metric, name: str, where: str, course: Course, grave: float, level: float | None
 ) -> Iterator[Check]:
     if found := collapse(course.sums, grave, level):
         start, merit = found
         yield Check(
             name,
             "wait",
-            f"Since {iso(int(course.times[start]))}, {case.name} has only "
-            f"{record.metric.show(record.metric.value(merit))}{on_metric(record.metric)}{where}, far worse than "
+            f"Since {iso(int(course.times[start]))}, {case.name} has "
+            f"{metric.show(metric.value(merit))}{on_metric(metric)}{where}, far worse than "
             f"{case.other}. Find the cause with `betawatch explain`; if that period was broken, exclude it.",
         )
+
+
+def _lost_classes(case: Case, classes: Classes) -> Iterator[Check]:
+    old, new = (classes.models.get(model, {}) for model in (case.baseline, case.model))
+    for number in sorted(old.keys() & new.keys()):
+        a, b = old[number], new[number]
+        if a.labels and b.labels and recall_lead((a.right, a.labels), (b.right, b.labels)).shows_loss(0.0):
+            yield Check(
+                "classes",
+                "wait",
+                f"Lately {case.name} finds {b.right:,} of {b.labels:,} of the class {class_name(classes, number)}, "
+                f"where {case.other} finds {a.right:,} of {a.labels:,}. If only accuracy matters, run "
+                f"{case.subject.setting('metric=accuracy')}.",
+            )
+
+
+def _hidden_by_an_outage(case: Case, name: str, course: Course, grave: float) -> Iterator[Check]:
+    if "outage" not in case.subject.options.accept and (is_out := outages(course.sums, grave)).any():
+        rest = Blocks().extend(course.times[~is_out], course.sums[~is_out], course.width).matched
+        if rest.h and (lead := lead_of(rest, (), ())).size < -max(grave, 2 * lead.error):
+            yield _about_an_outage(case, f"is much worse where {shown(name)}", course, is_out)
 
 
 def _blank_answers(case: Case) -> Iterator[Check]:
@@ -76,15 +109,18 @@ def _outage(case: Case, record: Record, course: Course, grave: float) -> Iterato
     contest, times = record.found.contest, course.times
     rest = Blocks().extend(times[~is_out], course.sums[~is_out], course.width).matched
     if not shows(record.found._replace(contest=replace(contest, evidence=rest)), case.lead_needed(record)):
-        start, end = iso(int(times[is_out][0])), iso(int(times[is_out][-1]) + course.width)
-        yield Check(
-            "outage",
-            "wait",
-            f"{case.name} would not pass{on_metric(record.metric)} but for a time between {start} and {end}, in which "
-            f"{case.other} did far worse than usual. If that was an outage, run "
-            f"{case.subject.command('exclude', '--from', start, '--until', end)}. If it is a weakness of "
-            f"{case.other}, run {case.subject.accepting('outage')}.",
-        )
+        yield _about_an_outage(case, f"would not pass{on_metric(record.metric)}", course, is_out)
+
+
+def _about_an_outage(case: Case, finding: str, course: Course, is_out: Values) -> Check:
+    start, end = iso(int(course.times[is_out][0])), iso(int(course.times[is_out][-1]) + course.width)
+    return Check(
+        "outage",
+        "wait",
+        f"{case.name} {finding} but for a time between {start} and {end}, in which {case.other} did far worse than "
+        f"usual. If that was an outage, run {case.subject.command('exclude', '--from', start, '--until', end)}. If it "
+        f"is a weakness of {case.other}, run {case.subject.accepting('outage')}.",
+    )
 
 
 def _recurring(case: Case, record: Record, course: Course, loss: float) -> Iterator[Check]:

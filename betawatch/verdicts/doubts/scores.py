@@ -65,6 +65,9 @@ def of_case(case: Case) -> Iterator[Doubt]:
                 (metric.name,),
                 is_quiet=True,
             )
+    for metric in () if case.subject.options.names_metrics else case.subject.metrics.values():
+        if metric.unfit and metric.is_contradicted:
+            yield Doubt("metric_unguarded", metric.unfit)
     for segment, found in case.unguarded:
         contest, name = found.contest, found.contest.subject.metric.name
         where = f" where {shown(segment)}" if segment else ""
