@@ -1,4 +1,4 @@
-"""Reading what the doubts need. Results, alerts and the gate all come here, so they doubt the same things."""
+"""Reading a challenger's case, as one value. Results, alerts and the gate all come here, so they doubt alike."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +8,11 @@ from betawatch.experiments.bins import read_binned
 from betawatch.experiments.classes import read_classes
 from betawatch.experiments.contests import Contest, read_contests
 from betawatch.experiments.labelling import Labelling, read_labellings
-from betawatch.experiments.subjects import Subject
+from betawatch.experiments.latest import read_latest
+from betawatch.experiments.lineage import debt_of, with_predecessors
+from betawatch.experiments.presence import is_still_paired, read_ages, read_pace, read_time_together
+from betawatch.experiments.recent import Turn, read_shared_hours, read_turn
+from betawatch.experiments.subjects import Subject, read_segments
 from betawatch.experiments.tallies import Tally, read_segment_tallies, read_tallies
 from betawatch.experiments.traffic import read_splits
 from betawatch.results.parts import may_be_uneven, read_parts
@@ -19,6 +23,7 @@ from storage.aggregates.buckets import DAY, MINUTE, OVERALL, Span
 from storage.database import Connection
 from storage.experiments import names, notices
 from storage.ingestion import positions
+from storage.publishing.alerts import find_alerts
 from stream.aggregation.statistics.outcomes import last_minute, nth_minute
 
 Asked = tuple[Facts, Mapping[str, Judgement]]  # one challenger's judgements, by metric
@@ -42,6 +47,40 @@ def read_facts(
 
 def _needs_classes(tally: Tally) -> bool:
     return (tally.segment, tally.span) == (OVERALL, Span()) or any(own.is_never_right for own in tally.models.values())
+
+
+def read_gate_case(
+    snapshot: Connection,
+    subject: Subject,
+    model: int,
+    settings: Settings,
+    now: float,
+    min_duration: float,
+    *,
+    any_age: bool,
+) -> Case:
+    """All that the gate decides on."""
+    subject = subject.in_service(model)
+    case = read_case(snapshot, subject, model, settings, now)
+    firing = find_alerts(snapshot, experiment=subject.experiment.name, firing=True)
+    turned = (one.started for one in firing if (one.kind, one.model) == ("recently_worse", subject.models[model]))
+    segments, contest = read_segments(snapshot, subject.experiment.id), case.records[0].found.contest
+    return replace(
+        case,
+        records=[
+            _with_history(snapshot, record, tally, segments, now, any_age)
+            for record, tally in zip(case.records, case.facts.tallies, strict=False)
+        ],
+        unguarded=[
+            part
+            for _, whole in case.unguarded
+            for metric in [whole.contest.subject.metric]
+            for part in [("", whole), *read_parts(snapshot, subject.on(metric), whole.contest, segments, now).items()]
+        ],
+        min_duration=min_duration,
+        together=read_time_together(snapshot, contest, now, min_duration) if min_duration else 0.0,
+        turned_since=min(turned, default=None),
+    )
 
 
 def read_case(snapshot: Connection, subject: Subject, model: int, settings: Settings, now: float) -> Case:
@@ -90,6 +129,28 @@ def read_cases(snapshot: Connection, asked: Sequence[Asked], now: float) -> list
             )
         )
     return cases
+
+
+def _with_history(
+    snapshot: Connection, record: Record, tally: Tally, segments: Mapping[int, str], now: float, any_age: bool
+) -> Record:
+    """`tally` counts from the experiment's start, whenever the challenger's evidence does."""
+    contest, hours = record.found.contest, read_shared_hours(snapshot, with_predecessors(tally.subject))
+    own = hours if contest.subject.excluded == tally.subject.excluded else read_shared_hours(snapshot, contest.subject)
+    parts = record.segments or read_parts(snapshot, tally.subject, contest, segments, now)
+    is_near = record.found.non_inferior and not record.metric.ratio
+    return replace(
+        record,
+        turn=read_turn(snapshot, contest, own, now, screen=True) if record.found.enough else Turn(),
+        ages={} if any_age else read_ages(snapshot, contest, now),
+        is_still_paired=any_age or is_still_paired(snapshot, contest, now),
+        pace=0.0 if any_age else read_pace(snapshot, contest, now),
+        debt=debt_of(tally, hours, contest.model),
+        segments=parts,
+        latest=read_latest(snapshot, contest, own, [one.contest.segment for one in parts.values()])
+        if is_near
+        else None,
+    )
 
 
 def _rests_on_a_mix(found: Judgement) -> bool:

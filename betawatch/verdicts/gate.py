@@ -9,7 +9,8 @@ from betawatch.experiments.advice import remedies_in
 from betawatch.settings.doubts import HARMLESS
 from betawatch.verdicts.case import Case
 from betawatch.verdicts.checks import course, coverage, duration, metrics, ratchet, recent, retired, segments
-from betawatch.verdicts.doubt import Weighed
+from betawatch.verdicts.doubt import Doubt, Weighed, weigh
+from betawatch.verdicts.doubts import of_case, of_experiment
 
 # Where several wait, the first gives the gate its reason: what needs a person comes before what needs only time.
 _BEFORE_DOUBTS = retired, coverage
@@ -21,7 +22,9 @@ _WITHOUT_DOUBT = {
 }
 
 
-def run_checks(case: Case, doubts: Sequence[Weighed]) -> GateDecision:
+def decide(case: Case, given: Sequence[Doubt] = ()) -> GateDecision:
+    """`given` are doubts that the caller knows of."""
+    doubts = weigh(case, [*given, *of_experiment(case.facts), *of_case(case)])
     checks = [
         *(check for module in _BEFORE_DOUBTS for check in module.check(case, doubts)),
         *_of_doubts(case, doubts),
