@@ -30,10 +30,10 @@ def counting(lab):
     archive = subprocess.run(["git", "archive", BEFORE], cwd=ROOT, capture_output=True, check=True).stdout
     subprocess.run(["tar", "-x"], cwd=before, input=archive, check=True)
     kinds = {  # each with its events to a batch and to an example
-        "Ids and late labels": ((event for _, event in workloads.examples(lab.sized(1_500_000))), 20_000, 3),
-        "Ids and units of 10 events": (workloads.of_units(lab.sized(500_000)), 20_000, 1),
-        "20 models, 16 keys of 1,000 values": (workloads.wide(lab.sized(100_000)), 10_000, 20),
-        "Three scores, no ids": (workloads.scored(lab.sized(1_000_000)), 50_000, 1),
+        "Ids and late labels": ((event for _, event in workloads.examples(lab.sized(1_500_000))), 50_000, 3),
+        "Ids and units of 10 events": (workloads.of_units(lab.sized(500_000)), 50_000, 1),
+        "20 models, 16 keys of 1,000 values": (workloads.wide(lab.sized(250_000)), 50_000, 20),
+        "Two scores, no ids": (workloads.scored(lab.sized(1_000_000)), 50_000, 1),
         "Only `correct`, no ids": (workloads.outcomes(lab.sized(2_000_000)), 50_000, 1),
     }
     heading("Events", "Database", "µs an event", f"At {BEFORE}", "Times as fast", "Bytes an example", f"At {BEFORE}")

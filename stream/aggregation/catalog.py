@@ -155,6 +155,8 @@ class Catalogs(dict[str, Catalog]):
             self._era = era_of(transaction)
         experiments = {*events, *(naming[0] for naming in mentioned)}
         rules = self._rules_of(transaction, experiments) if experiments else {}
+        if unseen := events.keys() - self.keys():  # a large request may hold the lock for seconds, so try without it
+            self._reload(transaction, unseen)
         unsure = {name for name, own in events.items() if not self._knows(name, own, rules[name])}
         unsure |= {name for name, *naming in mentioned if name not in self or not self[name].knows(*naming)}  # type: ignore[arg-type]
         if unsure:

@@ -24,7 +24,8 @@ from stream.events.reader import Says
 from stream.state.examples import Examples
 from stream.state.slots import COPIES, DEFAULT_LABEL, GENERATION, LABEL, NONE, PROBABILITY, States
 
-_PIECE = 400_000  # slots that are merged at once
+_PIECE = 300_000  # slots that are merged at once
+_PIECES_HELD = 4
 
 
 class _Piece(NamedTuple):
@@ -50,33 +51,31 @@ class Merge:
 
     def __init__(self, transaction: Connection, events: Columns, changes: ExperimentChanges, allowance: Allowance):
         self._events, self._changes = events, changes
-        has_id, sizes = (
-            events.has("id"),
-            3 + events.scores_each + events.segments.spread(map(len, events.segments.values)),
-        )
+        keys = events.segments.spread(map(len, events.segments.values))
+        self._sizes, has_id = 3 + events.scores_each + keys, events.has("id")  # the slots of each event, at most
         self._stored: dict[bytes, bytes] = {}
-        self._pieces = self._read(transaction, has_id.nonzero()[0], sizes) if has_id.any() else []
-        self._only: _Merged | None = None  # of the only piece, to spare merging it twice
+        self._pieces = self._read(transaction, has_id.nonzero()[0]) if has_id.any() else []
+        self._merged: list[_Merged] = []  # of the first few pieces, to spare merging those twice
         self._alone: list[States | list[bytes]] = []
         alone = [(~has_id).nonzero()[0]]
         for piece in self._pieces:
             allowance.spend(changes.catalog.id, (merged := self._merge(piece, self._stored)).new)
-            self._only = merged if len(self._pieces) == 1 else None
+            self._merged += [merged] if len(self._merged) < _PIECES_HELD else []
             alone.append(merged.alone)
-        self._alone_rows, self._sizes = np.concatenate(alone), sizes
+        self._alone_rows = np.concatenate(alone)
         self._count_alone(self._alone_rows, allowance)
 
     def write(self, transaction: Connection) -> None:
         """Store the new states, and hand on contribution(new) - contribution(old)."""
         changes, alone = self._changes, [(~self._events.has("id")).nonzero()[0]]
         for piece in self._pieces:
-            alone.append(self._write(transaction, piece))
+            alone.append(self._write(transaction, piece, self._merged.pop(0) if self._merged else None))
         if not np.array_equal(rows := np.concatenate(alone), self._alone_rows):  # another writer had the same ids
             self._count_alone(rows, Allowance(np.inf))
         changes.examples += [Counting(own, 1, stateful=False) for own in self._alone]
         changes.notices.about_events(self._events, changes.catalog)
 
-    def _read(self, transaction: Connection, rows: Ints, sizes: Ints) -> list[_Piece]:
+    def _read(self, transaction: Connection, rows: Ints) -> list[_Piece]:
         ids = Coded.of(self._events.texts["id"][rows].tolist())
         unordered = keys_of(ids.values)
         arrival = np.ndarray(len(unordered), ">u8", b"".join(unordered), strides=len(unordered[0])).argsort()
@@ -85,7 +84,7 @@ class Merge:
         example[arrival] = np.arange(len(arrival))
         example = example[ids.codes]
         self._stored = states.read_states(transaction, EXAMPLES, self._changes.catalog.id, keys)
-        sizes = np.bincount(example, sizes[rows]).astype(np.int64)
+        sizes = np.bincount(example, self._sizes[rows]).astype(np.int64)
         if sizes.sum() + sum(map(len, self._stored.values())) // 5 < _PIECE:
             return [_Piece(keys, Names(names, arrival), rows, example)]
         sizes += [len(self._stored.get(key, b"")) // 5 for key in keys]
@@ -127,15 +126,15 @@ class Merge:
         is_first[candidates[np.unique(piece.example[candidates], return_index=True)[1]]] = True
         return is_closed, piece.rows[is_first | continues & np.roll(is_first, 1)]
 
-    def _write(self, transaction: Connection, piece: _Piece) -> Ints:
-        changes, experiment, keys = self._changes, self._changes.catalog.id, piece.keys
-        seen = self._stored if self._only else {key: self._stored[key] for key in keys if key in self._stored}
-        merged = self._only or self._merge(piece, seen)
+    def _write(self, transaction: Connection, piece: _Piece, held: _Merged | None) -> Ints:
+        changes, experiment, keys, seen = self._changes, self._changes.catalog.id, piece.keys, self._stored
+        if len(self._pieces) > 1:
+            seen = {key: seen[key] for key in keys if key in seen}
+        merged = held or self._merge(piece, seen)
         packed, is_new = merged.new.pack(), list(map(is_, merged.before, repeat(None)))
         new = list(compress(keys, is_new)), list(compress(packed, is_new))
-        if (
-            locked := states.claim_examples(transaction, experiment, seen, *new, changes.now)
-        ) is not seen and locked != seen:
+        locked = states.claim_examples(transaction, experiment, seen, *new, changes.now)
+        if locked is not seen and locked != seen:  # another writer came first
             if seen.keys() - locked.keys():
                 raise Conflict("an example expired while its events were being merged")
             merged = self._merge(piece, locked)
@@ -146,7 +145,7 @@ class Merge:
         updated = list(compress(keys, is_updated)), list(compress(packed, is_updated))
         states.write_states(transaction, EXAMPLES, experiment, *updated, changes.now)
         changes.notices.about_merge(merged.old, *merged.added, merged.new, changes.catalog)
-        if self._only:
+        if held:
             _hand_on(merged.old.only(flags), merged.new.only(flags), piece.names, flags, changes)
         else:
             old = [own or b"" for own in compress(merged.before, is_changed)]
