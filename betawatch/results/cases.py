@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from betawatch.experiments.agreement import read_agreements
 from betawatch.experiments.bins import read_binned
-from betawatch.experiments.classes import read_classes
+from betawatch.experiments.classes import Classes, read_classes
 from betawatch.experiments.contests import Contest, read_contests
 from betawatch.experiments.labelling import Labelling, read_labellings
 from betawatch.experiments.latest import read_latest
@@ -19,7 +19,7 @@ from betawatch.results.parts import may_be_uneven, read_parts
 from betawatch.settings import Settings
 from betawatch.verdicts.case import Case, Facts, Record
 from betawatch.verdicts.judge import Judgement, judge
-from storage.aggregates.buckets import DAY, MINUTE, OVERALL, Span
+from storage.aggregates.buckets import DAY, EARLIEST, MINUTE, OVERALL, Span, enclosing
 from storage.database import Connection
 from storage.experiments import names, notices
 from storage.ingestion import positions
@@ -122,13 +122,28 @@ def read_cases(snapshot: Connection, asked: Sequence[Asked], now: float) -> list
                 contest.model,
                 [_with_pairs(snapshot, record, now) if key in main else record for record in records],
                 [("", found[metric.name]) for metric in facts.subject.unguarded],
-                classes[key] if key in main else None,
+                _side_by_side(snapshot, own[0], classes[key]) if key in main else None,
                 agreements.get(key, {}).get(contest.model),
                 audits.get(key, {}),
                 read_splits(snapshot, contest.subject, contest.model) if key in main else (),
             )
         )
     return cases
+
+
+def _side_by_side(snapshot: Connection, found: Judgement, ever: Classes | None) -> Classes | None:
+    """The classes since the challenger began, unless the baseline scored their shared examples before that."""
+    contest, subject = found.contest, found.contest.subject
+    if ever is None or not found.enough or subject.options.metric:
+        return ever
+    first = nth_minute(snapshot, subject.experiment.id, contest.model, 1) or EARLIEST
+    span = Span(enclosing(subject.experiment, OVERALL, first, None).start, contest.settled.span.end)
+    [since] = read_classes(snapshot, [replace(contest.settled, span=span)])
+    old, new = (
+        sum(own.labels for own in since.models.get(model or 0, {}).values()) if since else 0
+        for model in (subject.baseline, contest.model)
+    )
+    return since if old > (new / 2 if contest.design == "paired" else 0) else ever
 
 
 def _with_history(

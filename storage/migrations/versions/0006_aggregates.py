@@ -447,9 +447,10 @@ class _Converter:
             if (is_unlabelled := own.correct is None and label is None) and in_unit:
                 for cell, n in ((UNLABELLED, -1), (UNLABELLED + 1, 1), (SCORES_ONLY, 1), (SCORES_ONLY + 1, -1)):
                     self._count(experiment, ACCURACY, 0, segments, own.minute, STATEFUL, model, 0, cell, n)
-            if prediction is not None:
-                cell = _confusion(0 if label is None else max(label, 1), 1 if prediction < 0 else prediction)
+            if (said := 0 if FAILED in (own.values or ()) else prediction) is not None:
+                cell = _confusion(0 if label is None else max(label, 1), 1 if said < 0 else said)
                 self._count(experiment, CONFUSIONS, 0, (), own.minute, STATEFUL, model, 0, cell, 1)
+            if prediction is not None:
                 predicted.append((model, own.minute, prediction, is_unlabelled))
         for a, b in combinations(predicted, 2):
             if example.baseline in (0, a[0], b[0]):

@@ -1,4 +1,4 @@
-"""Each model's predictions by class, against their labels."""
+"""Each model's predictions by class, against their labels. A failed call predicts "no answer"."""
 
 from collections.abc import Collection, Iterator
 from typing import ClassVar, NamedTuple
@@ -10,7 +10,7 @@ from storage.aggregates.reading import Lines, read_lines
 from storage.aggregates.store import MODELS
 from storage.arrays import Ints, summed
 from storage.database import Connection
-from storage.experiments.names import OTHER_CLASS
+from storage.experiments.names import NO_ANSWER, OTHER_CLASS
 from stream.aggregation.statistic import Statistic
 from stream.state.answers import Cells
 from stream.state.examples import Examples
@@ -33,8 +33,9 @@ class Confusions(Statistic, frozen=True):
     by_segment: ClassVar[bool] = False
 
     def cells(self, examples: Examples) -> Iterator[Cells]:
-        answers = (examples.prediction != NONE).nonzero()[0]
-        label, prediction = examples.label[answers], examples.prediction[answers]
+        answers = ((examples.prediction != NONE) | examples.failed).nonzero()[0]
+        label = examples.label[answers]
+        prediction = np.where(examples.failed, NO_ANSWER, examples.prediction)[answers]
         label = np.where(label == NONE, _UNLABELLED, np.where(label < 0, OTHER_CLASS, label))
         prediction = np.where(prediction < 0, OTHER_CLASS, prediction)
         yield examples.each(answers, (label + prediction) * (label + prediction + 1) // 2 + prediction)
