@@ -8,7 +8,7 @@ import time
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.lab import heading, row
+from benchmarks.lab import cpu_seconds, heading, row
 from stream.events.fields import Origin
 from tests.dashboard.rig import OFFLINE
 
@@ -28,7 +28,7 @@ new MutationObserver(() => {
 
 def dashboard(lab):
     """Chromium with an empty cache opens an experiment of two weeks, two models and 20 segments, over loopback."""
-    heading("Database", "Decision, median", "First chart, median", "First chart, longest")
+    heading("Decision", "First chart", "CPU of the service until then", "CPU of the browser")
     rng, now = random.Random(0), time.time()
     events = [
         {"model": model, "successes": (right := rng.randint(84, 96)), "failures": 100 - right}
@@ -44,18 +44,24 @@ def dashboard(lab):
         try:
             service.wait_ready().wait_until(lambda: service.get("/v1/comparisons").json()["revision"])
             browser.new_context().request.patch(f"{service.url}/v1/settings", data={"baseline": "v1"})
-            decisions, charts = zip(*(_load(browser, service.url) for _ in range(max(3, lab.rounds))), strict=True)
+            loads = [_load(browser, service) for _ in range(max(3, lab.rounds))]
         finally:
             browser.close()
             service.kill()
-    row("SQLite", *(f"{one:.2f} s" for one in (statistics.median(decisions), statistics.median(charts), max(charts))))
+    row(*(f"{statistics.median(own):.2f} s" for own in zip(*loads, strict=True)))
 
 
-def _load(browser, url):
-    page = browser.new_page()  # in a context of its own, so nothing is cached or compiled
+def _load(browser, service):
+    def spent():
+        processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+        return cpu_seconds(service.pid), sum(one["cpuTime"] for one in processes)
+
+    session, page = browser.new_browser_cdp_session(), browser.new_page()  # a new context has nothing cached
     page.add_init_script(_WATCH)
-    page.goto(f"{url}/?experiment=default")
-    page.wait_for_function("() => shown['.answer'] && shown['#trend .trace']", polling=250)
-    shown = page.evaluate("shown")
+    before = spent()
+    page.goto(f"{service.url}/?experiment=default", wait_until="commit")
+    shown = page.wait_for_function("() => shown['.answer'] && shown['#trend .trace'] && shown", timeout=120_000)
+    cpu = [after - first for first, after in zip(before, spent(), strict=True)]
+    times = [own / 1000 for own in map(shown.json_value().get, (".answer", "#trend .trace"))]
     page.context.close()
-    return shown[".answer"] / 1000, shown["#trend .trace"] / 1000
+    return *times, *cpu

@@ -49,6 +49,9 @@ class Subject:
     decided: Decided = field(default_factory=Decided)
     runs: Mapping[int, Run] = field(default_factory=dict)  # by model in service
     serving: str | None = None  # the baseline that the settings name, whichever one is asked for
+    accepted_for_now: frozenset[str] = (
+        frozenset()
+    )  # doubts that only this question overrules, which no advice may store
 
     @property
     def gated(self) -> list[Metric]:
@@ -74,7 +77,8 @@ class Subject:
         accept = tuple(dict.fromkeys([*self.options.accept, *checked_codes(codes)]))
         options = self.options.model_copy(update={"accept": accept})
         runs = {model: run.given(accept) for model, run in self.runs.items()}
-        return replace(self, options=options, runs=runs)
+        for_now = self.accepted_for_now | {*accept} - {*self.options.accept}
+        return replace(self, options=options, runs=runs, accepted_for_now=for_now)
 
     def command(self, verb: str, *arguments: str) -> str:
         return command(self.experiment.name, verb, *arguments)
@@ -84,7 +88,8 @@ class Subject:
 
     def accepting(self, code: str) -> str:
         """The command that overrules a doubt."""
-        return self.setting(assignment(("accept",), [*dict.fromkeys([*self.options.accept, code])]))
+        lasting = (one for one in self.options.accept if one not in self.accepted_for_now)
+        return self.setting(assignment(("accept",), [*dict.fromkeys([*lasting, code])]))
 
     def on(self, metric: Metric) -> "Subject":
         return self if metric is self.metric else replace(self, metric=metric)

@@ -97,7 +97,7 @@ def _on_guardrails(result: Result) -> Iterator[Comparison]:
 
 
 def _turns(alerts: Sequence[Alert]) -> Iterator[Alert]:
-    return (one for one in alerts if one.kind in _TURNS and not one.segment)
+    return (one for kind in _TURNS for one in alerts if one.kind == kind and not one.segment)
 
 
 def setback_of(challenger: str, result: Result, alerts: Sequence[Alert]) -> Setback | None:
@@ -116,6 +116,8 @@ def summary_of(
         baseline = shown(subject.options.baseline)
         return f"The baseline {baseline} has sent no events, so nothing is judged. The models are {listed(others)}."
     headline = result.headline if result and result.headline else "No result is published yet."
+    if subject.serving and subject.challengers and subject.retired.issuperset(subject.challengers):
+        headline = f"{subject.serving} is the baseline, and has no challenger."
     is_failing = result is not None and any(one.materially_worse for one in _losses(result))
     if not is_failing and (turn := next(_turns(alerts), None)):
         return _TURNS[turn.kind].format(turn)

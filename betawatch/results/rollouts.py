@@ -22,6 +22,7 @@ from storage.experiments import decisions
 from stream.events.values import as_time, shown
 
 _WATCH_SHARE = 0.25  # of alpha. The ramp has had its own chance of a false fail.
+_PACE_KNOWN_AFTER = 300  # seconds. Until then, having no estimate says nothing.
 
 
 class RolloutDocument(Shares, kw_only=True):
@@ -86,10 +87,11 @@ def _document(name: str, layers: Layers, stored: str, now: float) -> RolloutDocu
         return document
     history = [move for move in layers.decided.moves if move.rollout == rollout.number]
     progress = msgspec.json.decode(stored, type=Progress)
-    is_overdue = now > rollout.entered + rollout.settings.step_time + layers.options.label_delay
-    is_stuck = rollout.state == "ramping" and is_overdue and progress.due is None
+    remedies = remedies_in(progress.reason, name) if rollout.is_running else ()
+    patience = max(rollout.settings.step_time, 0 if remedies else _PACE_KNOWN_AFTER) + layers.options.label_delay
+    is_stuck = rollout.state == "ramping" and now > rollout.entered + patience and progress.due is None
     if progress.after != layers.decided.last_move:
-        is_stuck = False  # the publisher has yet to look
+        is_stuck, remedies = False, ()  # the publisher has yet to look
         progress = Progress(history[-1].message if history else "It has ended.")
     is_undecided = rollout.is_on_the_ramp or rollout.is_timed_out
     return msgspec.structs.replace(
@@ -100,7 +102,7 @@ def _document(name: str, layers: Layers, stored: str, now: float) -> RolloutDocu
         # In whole minutes, so that the ETag holds from one poll to the next.
         seconds_left=None if progress.due is None else max(0, -int((now - progress.due) // 60) * 60),
         held=is_stuck or rollout.state == "paused",
-        remedies=remedies_in(progress.reason, name) if rollout.is_running else (),
+        remedies=remedies,
         step=rollout.step,
         started_at=iso(rollout.started),
         history=tuple(history),

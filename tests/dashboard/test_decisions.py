@@ -303,18 +303,18 @@ def test_a_rollout_is_started_held_paused_promoted_and_taken_back(service, visit
         page.get_by_role("dialog").get_by_label(label, exact=True).fill(text)
     page.keyboard.press("Enter")
     card = page.locator("main .card").first
-    expect(card).to_contain_text(
-        re.compile("Rollout of v2.*Held.*10% v2.*90% v1.*no events yet.*all the traffic to v1")
-    )
+    expect(card).to_contain_text(re.compile("Rollout of v2.*10% v2.*90% v1.*no events yet.*all the traffic to v1"))
     expect(card.locator("[aria-current=step]")).to_have_text("10%step 1")
+    sizes, user = {"v1": 900, "v2": 100}, {"experiment": "rolling", "user_id": "ann", "timestamp": time.time()}
+    post(service, [{**user, "model": model, "correct": n % 10 > 0} for model in sizes for n in range(sizes[model])])
+    expect(card).to_contain_text(re.compile(r"Held.*no unit_id.*accept=\[unit_missing]"))
 
     page.get_by_role("link", name="Experiments").click()
     entry = page.locator(".entry.urgent", has_text="rolling")
-    expect(entry).to_contain_text(re.compile("no events yet.*Rollout: held at 10%"))
+    expect(entry).to_contain_text(re.compile("no unit_id.*Rollout: held at 10%"))
     entry.get_by_role("link").click()
     confirm(card, "Pause")
     confirm(card, "Resume")
-    post(service, [counts("rolling", "v2", 80, 20)])
     decide(service, "rolling", action="promote", model="v2", force=True)
     expect(card).to_contain_text(re.compile("Watching.*95% v2.*until the watch ends"))
     confirm(card, "Roll back")
@@ -327,7 +327,7 @@ def test_a_rollout_is_started_held_paused_promoted_and_taken_back(service, visit
 
 def test_no_page_has_a_fault_of_accessibility(service, visit):
     assistant(service, "access")
-    post(service, [{"model": "v1", "correct": "perhaps"}])
+    post(service, [counts("access", "v1", 1, 0), {"model": "v1", "correct": "perhaps"}])
     decide(service, "access", "rollouts", action="start", model="next")
     page, faults = visit(address(service, page="token")), []
 

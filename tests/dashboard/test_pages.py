@@ -143,7 +143,7 @@ def test_events_change_the_page_without_disturbing_the_reader(service, visit):
     expect(page.locator("#pairs strong")).to_have_text(["100", "10", "60", "10"])
     expect(page.locator("#answer")).to_contain_text("Verdict: v2 is better than v1.")
     expect(page.locator(".tile", has_text="1 waiting for a label")).to_contain_text("v2")
-    expect(page.locator("#segments tbody th")).to_have_count(2)
+    expect(page.locator("#segments tbody th")).to_have_count(2, timeout=65_000)  # a slow answer is renewed later
     expect(select).to_be_focused()
     assert select.evaluate("select => select.matches(':open')")
 

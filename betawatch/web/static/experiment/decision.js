@@ -33,9 +33,11 @@ export function decisionCard(focus, place, feeds, at) {
   const [feed, rollout] = [feeds.get("gate"), feeds.get("rollout").data];
   const [gate, { result, asked, challenger, serving, metric }] = [feed.data, focus];
   const isOther = serving != null && serving !== result.baseline;
+  // The rollout's card has just said what it waits for.
+  const isRamping = isOnTheRamp(rollout) && rollout.model === asked && !isOther;
   const answer = ({ decision, reason }) => [
     h("p.answer", h("span.mark", { "aria-hidden": true }), DECISIONS[decision].answer),
-    h("p.reason", prose(reason, focus.names)),
+    !isRamping && h("p.reason", prose(reason, focus.names)),
   ];
   const buttons = () => [
     challenger &&
@@ -53,8 +55,8 @@ export function decisionCard(focus, place, feeds, at) {
     [
       isOther
         ? title("Could ", named(asked), " have replaced ", named(result.baseline), "?")
-        : title("May ", named(asked), " replace ", named(result.baseline), "?"),
-      h("div.said", fed(feed, answer)),
+        : title("May ", named(asked), " replace ", named(result.baseline), isRamping ? " altogether?" : "?"),
+      h("div", { class: !isRamping && "said" }, fed(feed, answer)),
       (result.window !== "all" || result.segment || place.until || metric.role !== "main") &&
         h("p.note", "The gate judges all the traffic on the experiment’s own metrics, whatever is chosen above."),
       isOther &&

@@ -1,8 +1,7 @@
 // What people have decided, and when.
 
-import { hrefOf } from "../address.js";
 import { h } from "../elements.js";
-import { moment } from "../format.js";
+import { count, moment } from "../format.js";
 import { card, fed, folded, pill } from "../parts.js";
 import { named, prose } from "../prose.js";
 import { steady } from "../steady.js";
@@ -11,10 +10,9 @@ import { exclusion, inclusion, note, rollback } from "./actions.js";
 /** `at` is there for those who may manage. */
 export function logCard({ result: { experiment }, names, asked, serving }, place, feeds, at) {
   const [feed, rollout] = [feeds.get("log"), feeds.get("rollout").data];
-  const settings = h("a.button", { href: hrefOf({ page: "settings", experiment }) }, "Settings");
   // Without a challenger, the first card has the way back.
   const back = rollout?.previous && asked && asked !== serving && rollout.state !== "watching" && rollback(rollout);
-  const aside = h("div.actions", at && [back, note(experiment), exclusion(experiment)], settings);
+  const aside = at && h("div.actions", back, note(experiment), exclusion(experiment));
   const periods = (feeds.get("settings").data?.exclusions ?? []).map((period) =>
     h(
       "li",
@@ -24,8 +22,8 @@ export function logCard({ result: { experiment }, names, asked, serving }, place
       h("div.actions", at && inclusion(experiment, period)),
     ),
   );
-  function entries({ decisions }) {
-    const all = decisions.map((entry, key) => ({ ...entry, key })).reverse();
+  function entries({ decisions, total }) {
+    const all = decisions.map((entry, index) => ({ ...entry, key: total - decisions.length + index })).reverse();
     const [rows, more] = folded(
       steady("log", feed, all, ({ key }) => key),
       place,
@@ -45,7 +43,12 @@ export function logCard({ result: { experiment }, names, asked, serving }, place
             h("p.note", `The gate said ${entry.gate.decision}: `, prose(entry.gate.reason, names)),
         ),
       );
-    return [rows.length ? h("ul.log", rows.map(item)) : h("p.note", "Nothing has been decided or changed yet."), more];
+    return [
+      rows.length ? h("ul.log", rows.map(item)) : h("p.note", "Nothing has been decided or changed yet."),
+      more,
+      total > decisions.length &&
+        h("p.note", prose(`These are the latest of ${count(total)}. \`betawatch experiments log\` has the rest.`)),
+    ];
   }
   return card(
     { id: "log", title: "Log", note: "Decisions, notes and changes of settings, the newest first.", aside },

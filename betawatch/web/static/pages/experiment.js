@@ -22,6 +22,7 @@ import { alertList } from "./alerts.js";
 import { rejectsNotice, rejectsOfToday } from "./today.js";
 
 const MOST_SEGMENTS = 200;
+const MOST_ENTRIES = 200;
 const FEW_ALERTS = 3;
 const SEVERITIES = ["critical", "warning", "info"];
 const WINDOWS = [
@@ -105,7 +106,7 @@ export function requests(given, feeds) {
   return {
     ...urgent,
     form: mayManage(feeds) && { ...cheap("v1/settings/form"), version: `${settings.data?.version} ${focus.names}` },
-    log: costly("v1/decisions"),
+    log: costly("v1/decisions", { limit: MOST_ENTRIES }),
     periods: resolution && costly("v1/history", { ...pair, segment: result.segment, resolution: `${resolution}s` }),
     segments: challenger && segments(),
     found: challenger && place.find && segments(place.find),
@@ -191,6 +192,7 @@ function scopeOf(result, place, overview, now) {
         h("a", { href: hrefWith({ until: null, window: null }) }, "Show all time"),
       ),
     updated && h("span", "last event ", when(updated, now)),
+    h("a", { href: hrefOf({ page: "settings", experiment: result.experiment }) }, "Settings"),
   );
 }
 

@@ -50,9 +50,13 @@ function rows(at, path, manages) {
   const isList = hasEntries(at.form, schema);
   const layers = Object.entries(at.inForce.sources).filter(([key]) => `${key}.`.startsWith(`${about}.`));
   const [layer, source] = SOURCES.find(([name]) => layers.some(([, own]) => own === name)) ?? [];
+  const undo = valueAt(at.inForce.undo, [about]);
   const buttons = () => [
-    Object.hasOwn(at.inForce.undo, about) && action("Undo", undoing(at, path), { about }),
-    layer === "stored" && !isList && action("Reset", resetting(at, path), { about }),
+    undo && action("Undo", undoing(at, path), { about }),
+    layer === "stored" &&
+      !isList &&
+      (!undo || valueAt(undo.patch, path) != null) &&
+      action("Reset", resetting(at, path), { about }),
     isList
       ? action(`Add a ${schema.names}`, adding(at, path))
       : action("Change", changing(at, [{ key: path }]), { about }),
