@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP ?= $(BIN)/python -m pip
 INSTALL := $(PIP) install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test check lint bench bench-verdicts bench-metrics bench-harms bench-rollouts bench-estimates soak test-kubernetes test-mlflow test-lowest constraints libraries wheels
+.PHONY: demo test check lint bench bench-verdicts bench-metrics bench-numbers bench-harms bench-rollouts bench-estimates soak test-kubernetes test-mlflow test-lowest constraints libraries wheels
 
 demo: .venv/.runtime
 	$(BIN)/betawatch demo
@@ -26,6 +26,9 @@ bench: .venv/.development .venv-peers/.installed
 
 bench-verdicts: .venv/.development .venv-peers/.installed
 	$(BIN)/python -m benchmarks.verdicts $(ARGS)
+
+bench-numbers: .venv/.development
+	$(BIN)/python -m benchmarks.verdicts_numbers $(ARGS)
 
 bench-metrics: .venv/.development
 	$(BIN)/python -m benchmarks.verdicts_metrics $(ARGS)

@@ -55,7 +55,8 @@ class Committer:
         self.clock = clock
         self.rules_of = rules_of or everywhere(Rules())
         self._on_commit = on_commit
-        self._catalogs = Catalogs(self.limits, self.rules_of)
+        self._catalogs = Catalogs(self.limits)
+        self._regressions = frozenset[str]()  # as the rules last had them
         self._turn = threading.Lock()
 
     def commit(
@@ -76,7 +77,7 @@ class Committer:
         change over `most` counts. Memory is bounded without it, but time is not.
         """
         now = self.clock()
-        batch = Batch(self.limits, now)
+        batch = Batch(self.limits, now, regressions=self._regressions)
         fill(batch)
         columns = batch.columns()
 
@@ -88,7 +89,16 @@ class Committer:
             before(transaction)
             unusable = UnusableEvents([reject for _, reject in batch.rejects], withdrawn)
             events = columns.by_experiment()
-            over_limit, new_models = self._catalogs.resolve(transaction, events, now, unusable.namings)
+            named = {*events, *batch.regressions, *(naming[0] for naming in unusable.namings)}
+            rules = self.rules_of(transaction, named) if named else {}
+            # How an event is read depends on its experiment's task, which only a transaction knows for certain.
+            regressions = {name for name in named if rules[name].is_regression}
+            if regressions & {*events, *batch.regressions} != batch.regressions:
+                self._regressions = (self._regressions - named) | regressions
+                batch.refill(fill, self._regressions)
+                unusable = UnusableEvents([reject for _, reject in batch.rejects], withdrawn)
+                events = (columns := batch.columns()).by_experiment()
+            over_limit, new_models = self._catalogs.resolve(transaction, events, rules, now, unusable.namings)
             if over_limit or overflowing(transaction, batch.events, self._catalogs):
                 batch.unsum(fill)
                 too_large = overflowing(transaction, batch.events, self._catalogs)
@@ -162,7 +172,8 @@ class Committer:
             events = batch.events[: last + 1]
             try:
                 with suppress(_RolledBack), self.database.write() as transaction:
-                    over_limit, _ = self._catalogs.resolve(transaction, Columns.of(events).by_experiment(), batch.now)
+                    own = Columns.of(events).by_experiment()
+                    over_limit, _ = self._catalogs.resolve(transaction, own, self.rules_of(transaction, own), batch.now)
                     admitted = Columns.of([event for event in events if naming_of(event) not in over_limit])
                     self._count(transaction, admitted.by_experiment(), batch.now)
                     raise _RolledBack

@@ -28,6 +28,10 @@ _Metrics = Annotated[
 _Guardrails = Annotated[
     list[str] | None, Option("--guardrail", metavar="NAME", help="A metric that must not get worse. Repeatable.")
 ]
+_Task = Annotated[
+    str | None,
+    Option("--task", metavar="classification|regression", help="Whether predictions are classes or numbers."),
+]
 _Positive = Annotated[
     str | None, Option("--positive", metavar="CLASS", help="The class of recall, precision, f1 and probabilities.")
 ]
@@ -58,6 +62,7 @@ def compare(
     baseline: flags.Baseline = None,
     metric: _Metrics = None,
     guardrail: _Guardrails = None,
+    task: _Task = None,
     positive: _Positive = None,
     threshold: _Thresholds = None,
     ranges: _Ranges = None,
@@ -103,7 +108,7 @@ def compare(
     question = Question(
         query, replace(options, guardrails=tuple(guardrail or ())), model or (), experiment, again,
         positive, _threshold(threshold or []), dict(map(_range, ranges or ())), gate, challenger, require.value,
-        dict(own.rpartition("=")[::2] for own in better or ()), accept or (), setting(assigned or ()), once,
+        dict(own.rpartition("=")[::2] for own in better or ()), accept or (), setting(assigned or ()), once, task,
     )  # fmt: skip
     with reading.scratch_folder() as scratch:
         found = answer(files, question, settings, scratch, reading.follow)

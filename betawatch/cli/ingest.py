@@ -90,8 +90,9 @@ def ingest(
             else:
                 job.count_files(files or ())
     except FileError as error:
-        setting = f"once `betawatch experiments set {shlex.quote(experiment)} positive={{}}` has been run"
-        raise BadInput(re.sub("--positive (.*)", lambda flag: setting.replace("{}", flag[1]), str(error))) from None
+        setting = f"once `betawatch experiments set {shlex.quote(experiment)} {{}}` has been run"
+        settings = re.compile("--(positive|task) (.*)")
+        raise BadInput(settings.sub(lambda flag: setting.replace("{}", "=".join(flag.groups())), str(error))) from None
 
 
 @dataclass
@@ -103,8 +104,7 @@ class _Job:
     again: bool
 
     def count_files(self, files: Sequence[str]) -> None:
-        with _destination(self.place, self.experiment) as (into, positive), reading.scratch_folder() as scratch:
-            options = replace(self.options, positive=positive)
+        with _destination(self) as (into, options), reading.scratch_folder() as scratch:
             loader = Loader(into, checked_name(self.experiment, "--experiment", into.limits), options, self.again)
             planned = plan(files, options, self.models, scratch, into.limits, may_grow=True)
             caveats = loader.load_all(planned, reading.follow)
@@ -114,10 +114,9 @@ class _Job:
 
     def count_query(self, query: Query, lookback: float) -> None:
         accepted = skipped = 0
-        with _destination(self.place, self.experiment) as (into, positive):
+        with _destination(self) as (into, options):
             experiment = checked_name(self.experiment, "--experiment", into.limits)
             model = checked_name(self.models[0], "--model", into.limits) if self.models else ""
-            options = replace(self.options, positive=positive)
             for receipt in QueryLoader(into, experiment, query, options, model, lookback, self.again, note).load():
                 for _, reject in receipt.rejected[: max(0, reading.REJECTS_SHOWN - skipped)]:
                     note(f"Skipped {reject.origin}: {reject.reason}")
@@ -142,19 +141,20 @@ def _say_counted(accepted: int, skipped: int) -> None:
 
 
 @contextmanager
-def _destination(place: Place, experiment: str) -> Iterator[tuple[Destination, str | None]]:
-    """With the experiment's positive class."""
+def _destination(job: _Job) -> Iterator[tuple[Destination, ReadOptions]]:
+    """With the options for reading, to which the experiment's settings add."""
+    place, experiment = job.place, job.experiment
     if isinstance(place, Remote):
         service = IntoService(place, experiment)
-        yield service, service.positive
+        yield service, replace(job.options, positive=service.positive, task=service.task)
         return
     runtime = place.runtime
     committer, started = runtime.committer(), runtime.clock()
     with runtime.database.read() as snapshot:
         adopting = [own.id for own in names.find_experiments(snapshot, {experiment})]
-        positive = read_options(snapshot, [experiment], runtime.settings)[experiment].positive
+        own = read_options(snapshot, [experiment], runtime.settings)[experiment]
     adopt(committer, adopting)
-    yield IntoDatabase(committer), positive
+    yield IntoDatabase(committer), replace(job.options, positive=own.positive, task=own.task)
     # With no publisher running, nothing else would spare later reports from reading every minute of the backfill.
     with runtime.database.read() as snapshot:
         touched = [own.id for own in names.all_experiments(snapshot) if own.updated >= started]

@@ -18,6 +18,8 @@ _COUNTED = {
     "precision": "predicted positive",
     "f1": "labelled or predicted positive",
     "false_positive_rate": "labelled negative",
+    "auc": "of the rarer class",
+    "average_precision": "of the rarer class",
 }
 
 
@@ -45,7 +47,8 @@ def plan(
     ] = None,
     metric: flags.Metric = None,
     deviation: Annotated[
-        float | None, Option("--deviation", metavar="SD", help="A score's standard deviation. [default: the largest]")
+        float | None,
+        Option("--deviation", metavar="SD", help="A score's standard deviation. [default: the largest, or the value]"),
     ] = None,
     experiment: Annotated[
         str | None, Option("--experiment", metavar="NAME", help="Take this experiment's settings from the file.")
@@ -88,6 +91,8 @@ def _print_plan(found: Plan, metric: Metric, *, is_graded: bool) -> None:
     say()
     if metric.name in _COUNTED:
         say(f"Only examples that are {_COUNTED[metric.name]} count towards these figures.")
+    if metric.is_open and not is_graded:
+        say("This takes the standard deviation to be as large as the value. --deviation gives another.")
     if found.expected_difference is not None:
         say(f"This takes `expected_difference = {found.expected_difference:g}`, with `expected_accuracy` and `split`.")
     say("These are medians: half of all tests take longer, and some take several times as long.")

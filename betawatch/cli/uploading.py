@@ -26,7 +26,7 @@ class IntoService:
         self._service = service
         first = service.read(Ledger, "/v1/files", {"experiment": experiment})
         self.limits = Limits(**{key: value for key, value in first.limits.items() if key in Limits.model_fields})
-        self._started, self.positive = first.time, first.positive
+        self._started, self.positive, self.task = first.time, first.positive, first.task
 
     def clock(self) -> float:
         return self._started

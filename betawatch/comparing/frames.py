@@ -33,6 +33,7 @@ def compare(
     model: Names = (),
     metric: Names = (),
     guardrails: Names = (),
+    task: str | None = None,
     positive: object = None,
     threshold: float | Mapping[str, float] | None = None,
     range: Range | Mapping[str, Range] | None = None,
@@ -82,7 +83,7 @@ def compare(
             question = Question(
                 query, options, _names(model), experiment, False, positive, threshold, ranges,
                 challenger is not None, None if challenger is None else str(challenger), require,
-                {"": better} if isinstance(better, str) else better or {}, _names(accept), settings or {}, once,
+                {"": better} if isinstance(better, str) else better or {}, _names(accept), settings or {}, once, task,
             )  # fmt: skip
             if not tables:
                 raise BadInput("there is nothing to compare")
@@ -153,6 +154,6 @@ def _in_keywords(message: str, folder: str) -> str:
         return ", ".join(f"{keyword}={own!r}" for keyword, own in given.items())
 
     value = r"""(?:(?:'[^'\n]*'|"'")+|[\w@%+=:./-]*[\w=])"""
-    named = "column|only|unscored|positive|filter|date-format|sheet|metric|better|set|accept|guardrail"
+    named = "task|column|only|unscored|positive|filter|date-format|sheet|metric|better|set|accept|guardrail"
     flag = f"--(?:latest|once|(?:{named}) {value})"
     return re.sub(f"{flag}(?: {flag})*", keywords, message.replace(folder + os.sep, ""))

@@ -69,7 +69,7 @@ def _flag(assignment: str) -> list[str]:
     [(key, value)] = leaves(setting([assignment]))
     if key in (("accept",), ("guardrails",)):
         return [word for item in value for word in (f"--{key[0].removesuffix('s')}", item)]
-    if key in (("baseline",), ("metric",), ("positive",)):
+    if key in (("baseline",), ("metric",), ("positive",), ("task",)):
         return [f"--{key[0]}", value]
     if key[0] == "metrics" and key[-1] in ("better", "range"):
         return [f"--{key[-1]}", f"{key[1]}={value if isinstance(value, str) else ','.join(value)}"]

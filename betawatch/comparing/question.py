@@ -1,6 +1,5 @@
 """What `compare` is asked, and the experiment's settings that follow from that and from the files."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -37,6 +36,7 @@ class Question:
     accept: Sequence[str] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)  # of the experiment, over those of the file
     once: bool = False
+    task: str | None = None
 
 
 def reading_of(base: ExperimentOptions, question: Question) -> ReadOptions:
@@ -45,7 +45,14 @@ def reading_of(base: ExperimentOptions, question: Question) -> ReadOptions:
     better = {own.score or name: own.better for name, own in options.metrics.items()} | dict(question.better)
     lower = tuple(name for name, own in (dict.fromkeys(LOWER, "lower") | better).items() if own == "lower")
     segments = (question.query.segment.partition("=")[0].strip(),) if question.query.segment else ()
-    return replace(question.options, positive=options.positive, lower=lower, segment_if_found=segments)
+    return replace(
+        question.options,
+        positive=options.positive,
+        task=options.task,
+        may_guess_task=True,
+        lower=lower,
+        segment_if_found=segments,
+    )
 
 
 def settle(
@@ -66,14 +73,15 @@ def settle(
         "metric": "accuracy" if "accuracy" in metrics else next(iter(metrics), None),
         "guardrails": [*base.guardrails, *guardrails] if guardrails else None,
         "accept": [*base.accept, *question.accept],
+        "task": question.task or ("regression" if any(source.layout.is_measured for source in sources) else None),
         "positive": question.positive,
         "threshold": question.threshold,
         "label_delay": 0 if is_undated and base.label_delay else None,
         "keep_examples": 0,
     }
     options = _changed(base, {key: value for key, value in given.items() if value is not None})
-    entries, caveats = _score_entries(options, question, sources)
-    return _changed(options, {"metrics": options.metrics | entries}), caveats + _about_probabilities(options, sources)
+    entries = _score_entries(options, question, sources)
+    return _changed(options, {"metrics": options.metrics | entries}), _about_probabilities(options, sources)
 
 
 def _changed(options: ExperimentOptions, changes: dict[str, Any]) -> ExperimentOptions:
@@ -85,10 +93,8 @@ def _changed(options: ExperimentOptions, changes: dict[str, Any]) -> ExperimentO
         raise BadInput(describe(error)) from None
 
 
-def _score_entries(
-    options: ExperimentOptions, question: Question, sources: Sequence[Source]
-) -> tuple[dict[str, Any], list[Caveat]]:
-    """What the flags say of each score. One that nothing describes takes its range from its values."""
+def _score_entries(options: ExperimentOptions, question: Question, sources: Sequence[Source]) -> dict[str, Any]:
+    """What the flags and the files say of each score."""
     spans: dict[str, list[float]] = {}
     for name, span in (pair for source in sources for pair in source.spans.items()):
         spans.setdefault(name, []).extend(span)
@@ -99,9 +105,8 @@ def _score_entries(
             raise BadInput(f"{flag} finds no score{''.join(f' {shown(name)}' for name in unknown if name)}; {known}")
     if "" in question.better and len(spans) > 1 and options.metric not in spans:
         raise BadInput(f"--better needs the score's name, as in NAME=lower; choose from {listed(spans)}")
-    ranged = {own.score or name for name, own in options.metrics.items() if own.range or own.is_bounded}
     directions = {name: own for source in sources for name, own in source.directions.items()}
-    entries, caveats = {}, []
+    entries = {}
     for name, values in spans.items():
         low, high = min(values), max(values)
         is_amount, is_wide = name.lower() in AMOUNTS, low < 0 or high > 1
@@ -113,18 +118,10 @@ def _score_entries(
             "better": question.better.get(name) or (question.better.get("") if is_main else None) or given,
             "range": ranges.get(name) or (ranges.get("") if takes_any else None),
         }
-        if is_wide and not entry["range"] and name not in ranged and name != "accuracy":
-            low, high = (min(low, 0), max(high, 0)) if is_amount or low == high else (low, high)
-            entry["range"], flag = (low, high), "LO,HI" if is_main else f"{name}=LO,HI"
-            message = f"For {shown(name)} it is assumed that its range is {low:g} to {high:g}, as in the files"
-            # With too narrow a range, a few extreme values that the files happen to lack would go unweighed.
-            caveats.append(
-                Caveat("score_assumed", f"{message}; give the true one with --range {flag}", math.inf, metric=name)
-            )
         if any(entry.values()):
             old = options.metrics[name].model_dump(exclude_unset=True) if name in options.metrics else {}
             entries[name] = merged(old, entry)
-    return entries, caveats
+    return entries
 
 
 def _about_probabilities(options: ExperimentOptions, sources: Sequence[Source]) -> list[Caveat]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import add
 
 from betawatch.client.result import Design
 from betawatch.experiments.matching import Match, read_matches_of
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Tally, read_tallies, settled_until
 from betawatch.experiments.tolerance import planned_tolerance, tolerance_at
-from betawatch.experiments.totals import Shared, Totals
+from betawatch.experiments.totals import Shared, Totals, excesses
 from betawatch.stats.evidence import Approximate, Evidence, Matched, Paired
 from storage.aggregates.buckets import EARLIEST, OVERALL, Span
 from storage.database import Connection
@@ -70,15 +71,28 @@ class Contest:
         return self.pair.merits(self.subject.metric)
 
     @property
+    def excesses(self) -> tuple[float, float]:
+        pair = self.pair if self.design == "paired" else None
+        return excesses(self.subject.metric, self.baseline, self.challenger, pair)
+
+    @property
+    def excess(self) -> float:
+        """The challenger's lead beyond the cap, which the evidence lacks. It counts only against a claim."""
+        if not self.subject.metric.is_open:
+            return 0.0
+        baseline, challenger = self.excesses
+        return challenger - baseline
+
+    @property
     def values(self) -> tuple[float, float]:
         """`merits` in the metric's own units. The estimate is the second less the first, once there is evidence."""
-        baseline, challenger = map(self.subject.metric.value, self.merits)
+        baseline, challenger = map(self.subject.metric.value, map(add, self.merits, self.excesses))
         return baseline, challenger
 
     @property
     def slope(self) -> float:
         """From the evidence's differences to those of the metric's values. It is negative where less is better."""
-        return 1.0 if self.is_of_ratios else self.subject.metric.slope(*self.merits)
+        return 1.0 if self.is_of_ratios else self.subject.metric.slope(*map(add, self.merits, self.excesses))
 
     @property
     def margin(self) -> float:
@@ -87,15 +101,18 @@ class Contest:
 
     def in_merit(self, amount: float) -> float:
         """At most as much as this amount of the metric's value."""
-        return min(amount / (1.0 if self.is_of_ratios else abs(self.subject.metric.slope())), 1.0)
+        metric, merit = self.subject.metric, self.baseline.mean
+        slope = metric.slope(merit, metric.merit(metric.value(merit) + amount)) if metric.is_root else metric.slope()
+        return min(amount / (1.0 if self.is_of_ratios else abs(slope)), 1.0)
 
 
 def tolerance_of(tally: Tally) -> float:
     """In the metric's own units."""
     subject, own = tally.subject, tally.of(tally.subject.baseline)
-    if not own.n:
+    if not own.n and not subject.metric.is_open:
         return planned_tolerance(subject.options, subject.metric)
-    return round(tolerance_at(subject.options, subject.metric, subject.metric.value(own.mean)), 15)
+    value = subject.metric.value(own.mean) if own.n else 0.0
+    return float(f"{tolerance_at(subject.options, subject.metric, value):.12g}")
 
 
 def paired_evidence(pair: Shared, *, is_binary: bool) -> Evidence:

@@ -7,18 +7,19 @@ from typing import NamedTuple, TypeGuard
 
 from betawatch.experiments.advice import assignment, command
 from betawatch.experiments.directions import directions_of, with_passes_good
-from betawatch.experiments.metrics import ACCURACY, Metric, metrics_of
+from betawatch.experiments.metrics import ACCURACY, ERRORS, Metric, metrics_of
 from betawatch.formats import listed
 from betawatch.settings.experiment import ExperimentOptions
 from storage.aggregates.buckets import OVERALL
 from storage.database import Connection
 from stream.aggregation import sums
-from stream.aggregation.definitions import THRESHOLD, Counting, counted_measures
-from stream.aggregation.statistics import Accuracy, Cells, Measure, Score
+from stream.aggregation.definitions import THRESHOLD, Counted, Counting, counted_measures
+from stream.aggregation.statistics import Amount, Cells, Errors, Measure, Score
 from stream.aggregation.statistics.outcomes import Counts, model_counts
 from stream.events.values import shown
 
-_OF_CLASSES = "recall", "precision", "f1", "false_positive_rate", "brier", "cost"
+_OF_CLASSES = "recall", "precision", "f1", "false_positive_rate", "brier", "cost", "auc", "average_precision"
+_TINY = 0.01  # values that are mostly smaller are an amount, and no share
 _RECOUNT = "A running service does that within seconds; without one, run `betawatch db recount`."
 
 
@@ -31,6 +32,9 @@ class Metrics(NamedTuple):
 
 class _Seen(NamedTuple):
     n: int = 0
+    total: float = 0.0
+    squares: float = 0.0
+    cubes: float = 0.0
     clipped: int = 0
 
 
@@ -43,11 +47,13 @@ def read_metrics(
     wanted = defaultdict(set)
     for experiment, metrics in declared.items():
         for metric in list(metrics.values())[1:]:
-            wanted[_witness(metric.measure)].add(experiment)
+            score = metric.measure.score
+            for measure in filter(None, (_witness(metric), _amount(metric), Score(score) if score else None)):
+                wanted[measure].add(experiment)
     seen: dict[int, dict[Measure, _Seen]] = defaultdict(dict)
     for measure, ids in wanted.items():
         for (experiment, _), models in sums.model_sums(snapshot, ids, measure=measure).items():
-            seen[experiment][measure] = _Seen(*map(sum, zip(*((s.n, s.clipped) for s in models.values()), strict=True)))
+            seen[experiment][measure] = _Seen(*map(sum, zip(*(own[:5] for own in models.values()), strict=True)))
     answers = model_counts(snapshot, list(seen))
     return {
         experiment: _fitted(
@@ -75,23 +81,22 @@ def _fitted(
     seen: Mapping[Measure, _Seen],
     answers: Collection[Counts],
 ) -> Metrics:
-    met = {name: seen.get(_witness(metric.measure), _Seen()) for name, metric in declared.items()}
-    scores = [name for name, metric in declared.items() if isinstance(metric.measure, Score) and met[name].n]
+    met = {name: seen.get(_witness(metric), _Seen()) for name, metric in declared.items()}
+    sent = {measure for measure, own in seen.items() if own.n}
+    scores = [name for name, metric in declared.items() if Score(metric.measure.score or "") in sent]
     # A failed call counts as wrong, which does not make an experiment of scores one of accuracy.
     has_outcomes = any(own.successes or own.pending or own.expired for own in answers)
     has_only_scores = (
         scores and not has_outcomes and any(own.scores_only or not own.scored for own in answers or [Counts()])
     )
     choices = [name for name in scores if name not in options.guardrails] or scores
-    main = options.metric or (choices[0] if has_only_scores and len(choices) == 1 else ACCURACY.name)
+    usual = choices[0] if has_only_scores and len(choices) == 1 else ACCURACY.name
+    main = options.metric or (ERRORS[0].name if options.is_regression else usual)
     metrics = {}
     for name, metric in declared.items():
+        metric = _with_needed_scale(metric, counting, seen)
         counted = counting.get(metric.measure)
-        if (
-            counted is None
-            or counted.recounting
-            or (metric.source == Accuracy() and _has_other_threshold(options, counting))
-        ):
+        if counted is None or counted.recounting or (metric.is_of_labels and _has_other_threshold(options, counting)):
             unfit: str | None = f"{shown(name)} is yet to be counted under its present definition. {_RECOUNT}"
         elif name == ACCURACY.name:
             unfit = (
@@ -101,9 +106,11 @@ def _fitted(
                 else None
             )
         else:
-            unfit = metric.unfit or _objection(experiment, metric, met[name], scores)
+            unfit = metric.unfit or (None if met[name].n else _lacking(experiment, metric, counted, scores))
         is_wanted = name in (main, *options.guardrails, *options.metrics)
-        if is_wanted or (not has_only_scores if name == ACCURACY.name else met[name].n):
+        if is_wanted or (not (has_only_scores or options.is_regression) if name == ACCURACY.name else met[name].n):
+            if metric.measure == Errors("relative") and not unfit:
+                metric = replace(metric, left_out=seen.get(Errors("absolute"), _Seen()).n - met[name].n)
             complete_from = counted.complete_from if counted else None
             metrics[name] = (
                 replace(metric, unfit=unfit, complete_from=complete_from) if unfit or complete_from else metric
@@ -116,21 +123,44 @@ def _choosing(experiment: str, scores: Sequence[str]) -> str:
     return command(experiment, "set", assignment(("metric",), scores[0]), *guarded)
 
 
-def _objection(experiment: str, metric: Metric, seen: _Seen, scores: Collection[str]) -> str | None:
+def _amount(metric: Metric) -> Amount | None:
+    """For a score of which nobody has said whether it has bounds."""
+    return Amount(metric.measure.name) if isinstance(metric.measure, Score) and not metric.has_range else None
+
+
+def _with_needed_scale(metric: Metric, counting: Counting, seen: Mapping[Measure, _Seen]) -> Metric:
+    """Such a score is a share from 0 to 1, unless its values or its name say otherwise."""
+    if not (amount := _amount(metric)):
+        return metric
+    share, values = seen.get(metric.measure, _Seen()), seen.get(amount, _Seen())
+    is_amount = metric.is_amount or values.squares < _TINY * values.total
+    # A database of an earlier release may hold events that were counted only as shares.
+    return (
+        metric.unbounded(amount)
+        if share.clipped or (is_amount and values.n == share.n and counting.get(amount))
+        else metric
+    )
+
+
+def _lacking(experiment: str, metric: Metric, counted: Counted, scores: Collection[str]) -> str:
     name, measure = shown(metric.name), metric.measure
-    if seen.clipped and not metric.has_range:
-        advice = command(experiment, "set", assignment(("metrics", metric.name, "range"), "[LOW,HIGH]"))
-        return f"{name} has values outside 0 to 1. Run {advice}, or give it `at_most` or `at_least` instead."
-    if seen.n:
-        return None
+    if counted.complete_from is not None:
+        return (
+            f"{name} got its present definition after its events came, and those without an `example_id` cannot be "
+            "counted again. Send new events."
+        )
+    if isinstance(measure, Errors):
+        return f"{name} needs predictions that have a label{' other than 0' * (measure.kind == 'relative')}."
     if isinstance(measure, Cells):
         return f"No prediction has been labelled {shown(measure.positive)} yet. Check the spelling of `positive`."
-    if not isinstance(measure, Score):
+    if not measure.score:
         return f"{name} needs labelled events that have a `probability`."
-    if metric.name in _OF_CLASSES and measure.name == metric.name:
+    if metric.name in (own.name for own in ERRORS) and measure.score == metric.name:
+        return f"{name} is a metric of regression. Run {command(experiment, 'set', 'task=regression')}."
+    if metric.name in _OF_CLASSES and measure.score == metric.name:
         return f"{name} needs `positive`, the class that it is about{', and `costs`' * (metric.name == 'cost')}."
     others = f"; those seen are {listed(scores)}" if scores else ""
-    return f"No event has had the score {shown(measure.name)} yet{others}."
+    return f"No event has had the score {shown(measure.score)} yet{others}."
 
 
 def _has_other_threshold(options: ExperimentOptions, counting: Counting) -> bool:
@@ -144,6 +174,8 @@ def _is_plain(measure: Measure) -> TypeGuard[Score]:
     return isinstance(measure, Score) and measure == Score(measure.name)
 
 
-def _witness(measure: Measure) -> Measure:
+def _witness(metric: Metric) -> Measure:
     """Where this has no outcome, the metric means nothing: without positives, never flagging looks perfect."""
-    return measure.parts[0] if isinstance(measure, Cells) else measure
+    if isinstance(measure := metric.measure, Cells):
+        return measure.parts[0]
+    return measure.stored if measure.score else metric.source

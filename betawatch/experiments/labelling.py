@@ -35,8 +35,8 @@ class Labelling:
     coverages: Mapping[int, Coverage]  # by challenger; none where no outcome is missing
 
     def outcomes(self, model: int | None) -> int:
-        """Labels, or for a score its values."""
-        return self.tally.answers(model).scored if self.is_of_labels else self.tally.events(model).n
+        """The answers that the metric can use. A failed call is wrong, but it has no error and no probability."""
+        return self.tally.answers(model).scored if self.uses_every_label else self.tally.events(model).outcomes
 
     def missing(self, model: int | None) -> int:
         own = self.tally.answers(model)
@@ -44,6 +44,10 @@ class Labelling:
 
     @property
     def is_of_labels(self) -> bool:
+        return self.tally.subject.metric.is_of_labels
+
+    @property
+    def uses_every_label(self) -> bool:
         return self.tally.subject.metric.source == ACCURACY.measure
 
     def log_gap(self, coverage: Coverage, test: Callable[[Matched, float], float] = log_gap_above) -> float:
@@ -86,15 +90,17 @@ def read_labellings(snapshot: Connection, settled: Sequence[Tally]) -> list[Labe
 def _read_presence(snapshot: Connection, wanted: Sequence[Labelling], width: int, span: Span) -> list[dict[int, Rows]]:
     """By model, the rows of a metric that is 1 for an answer that has an outcome."""
     subjects = [own.tally.subject.per_event() for own in wanted]
-    of_scores = [subject for subject, own in zip(subjects, wanted, strict=True) if not own.is_of_labels]
+    of_scores = [
+        one.on(one.metric.inputs) for one, own in zip(subjects, wanted, strict=True) if not own.uses_every_label
+    ]
     scores, found = iter(read_many_series(snapshot, of_scores, [OVERALL], width, span)), []
     for own, answers in zip(wanted, read_answer_series(snapshot, subjects, width, span), strict=True):
-        scored, models = None if own.is_of_labels else next(scores)[OVERALL], {}
+        scored, models = None if own.uses_every_label else next(scores)[OVERALL], {}
         for model, rows in answers.items():
             times, n, have = rows[:, 0], rows[:, 1:].sum(axis=1), rows[:, 1] + rows[:, 2]
-            if scored is None and width == MINUTE and not own.tally.subject.options.has_label_delay:
+            if own.is_of_labels and width == MINUTE and not own.tally.subject.options.has_label_delay:
                 n = n - rows[:, 3] * (times == _joining(own.tally.subject, answers))
-            elif scored is not None:
+            if scored is not None:
                 values, have = scored.get(model, NO_ROWS), np.zeros_like(n)
                 have[np.isin(times, values[:, 0])] = values[np.isin(values[:, 0], times), 3]
                 n = np.maximum(n, have)

@@ -34,7 +34,7 @@ Table = dict[str, Any]
 # Choosing one of these after seeing the counts is a way to get the verdict that one wants.
 _RULES = (
     "alpha", "tolerance", "relative_tolerance", "expected_difference", "expected_accuracy", "design", "default_label",
-    "metric", "metrics", "guardrails", "guard_segments", "positive", "threshold", "costs", "unit",
+    "metric", "metrics", "guardrails", "guard_segments", "positive", "threshold", "costs", "unit", "task",
 )  # fmt: skip
 _EXCLUSIONS = "the excluded periods"
 _PERIODS_SHOWN = 3

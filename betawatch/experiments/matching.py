@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from itertools import pairwise
 from typing import NamedTuple
@@ -99,7 +99,7 @@ def read_matches_of(snapshot: Connection, tallies: Sequence[Tally]) -> list[Matc
         subject = one.subject
         groups[subject.experiment.id, subject.baseline, subject.metric.name, one.segment == OVERALL, one.span].append(i)
     wanted = [
-        Wanted(tallies[own[0]].subject, tuple(tallies[i].segment for i in own), tallies[own[0]].span)
+        Wanted(_for_matching(tallies[own[0]].subject), tuple(tallies[i].segment for i in own), tallies[own[0]].span)
         for own in groups.values()
     ]
     # A window has no checkpoints, so its minutes are read only if its hours do not show a steady split.
@@ -118,6 +118,10 @@ def read_matches_of(snapshot: Connection, tallies: Sequence[Tally]) -> list[Matc
     states |= zip(rest, _read_states(snapshot, [wanted[i] for i in rest]), strict=True)
     found = {i: states[k][tallies[i].segment] for k, members in enumerate(groups.values()) for i in members}
     return [found[i] for i in range(len(tallies))]
+
+
+def _for_matching(subject: Subject) -> Subject:
+    return subject.on(replace(subject.metric, measure=subject.metric.measure.for_matching))
 
 
 def _read_states(snapshot: Connection, wanted: Sequence[Wanted]) -> list[State]:
@@ -177,7 +181,7 @@ def renew_checkpoints(database: Database, subjects: Sequence[Subject], now: floa
             Wanted(subject, scope)
             for subject in subjects
             for scope in filter(None, [(OVERALL,), tuple(name.number for name in segments[subject.experiment.id])])
-            if scope == (OVERALL,) or subject.metric.name == subject.main
+            if subject.metric.measure.adds and (scope == (OVERALL,) or subject.metric.name == subject.main)
         ]
         starts = _starts(snapshot, wanted, [edges[-1]] * len(wanted))
         for edge in edges:
@@ -252,7 +256,8 @@ def _unsteady(snapshot: Connection, wanted: Wanted, width: int, span: Span) -> d
     """
     if wanted.segments == (OVERALL,):
         return {}
-    series = read_series(snapshot, wanted.subject, [OVERALL], MINUTE if width == HOUR else HOUR, span)[OVERALL]
+    subject = wanted.subject if wanted.subject.metric.measure.adds else wanted.subject.on(wanted.subject.metric.inputs)
+    series = read_series(snapshot, subject, [OVERALL], MINUTE if width == HOUR else HOUR, span)[OVERALL]
     found = {}
     for challenger in series.keys() - {wanted.baseline}:
         times, joined = align(series.get(wanted.baseline, NO_ROWS), series[challenger])

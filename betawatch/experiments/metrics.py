@@ -5,6 +5,7 @@ Above storage every outcome is a merit between 0, the worst, and 1, the best.
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from math import sqrt
 from types import MappingProxyType
 
 from betawatch.client.result import Better
@@ -13,7 +14,8 @@ from betawatch.settings.directions import AMOUNTS, HIGHER, LOWER
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.metrics import MetricOptions
 from stream.aggregation.rules import Rules
-from stream.aggregation.statistics import Accuracy, Brier, Cells, Measure, Score
+from stream.aggregation.statistics import Accuracy, Amount, Brier, Cells, Errors, Measure, Percentile, Ranks, Score
+from stream.aggregation.statistics.magnitudes import Magnitudes
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,12 +27,17 @@ class Metric:
     is_share: bool = True  # shown in percent
     is_reversed: bool = False  # the stored x is 1 less the merit
     is_f1: bool = False  # the value is 2 m / (1 + m), where m is the mean merit
+    is_root: bool = False  # the value is the root of a mean of squares
+    is_open: bool = False  # it has no bounds, so `worst` and `best` come from the counts
+    usual_tolerance: float | None = None  # where it does not follow the baseline's value
     step: float = 1.0  # in its own units: what the experiment's `tolerance` is a share of
     tolerance: float | None = None  # its own, in its own units
     is_amount: bool = False  # a quantity such as a price or a time, and no rate
     has_direction: bool = True  # otherwise nothing says that higher is better
     has_range: bool = True
     # These come from the counts.
+    usual: float = 0.0  # the merit at which differences are converted, where no other is given
+    left_out: int = 0  # labelled predictions for which it has no value
     complete_from: int | None = None
     is_contradicted: bool = False  # its events give passes, which its direction takes for the bad outcome
     unfit: str | None = None  # why it supports no verdict just now, and what to do
@@ -46,7 +53,19 @@ class Metric:
     @property
     def source(self) -> Measure:
         """The measure that counts every answer for which this metric's input has come."""
-        return self.measure if isinstance(self.measure, Score) else Accuracy()
+        own = self.measure
+        if isinstance(own, Ranks):
+            return Brier(own.positive)
+        return Score(own.name) if isinstance(own, Percentile) else Accuracy() if isinstance(own, Cells) else own
+
+    @property
+    def inputs(self) -> "Metric":
+        """A metric that counts those answers."""
+        return Metric(self.name, self.source)
+
+    @property
+    def is_of_labels(self) -> bool:
+        return self.measure.score is None
 
     @property
     def ratio(self) -> Cells | None:
@@ -56,18 +75,40 @@ class Metric:
             return own
         return None
 
+    def reading(self, measure: Measure) -> "Metric":
+        """With this measure, and on its scale if it has one."""
+        if not isinstance(measure, Magnitudes | Percentile) or measure.scale is None:
+            return replace(self, measure=measure)
+        low, high = map(sqrt, measure.scale) if self.is_root else measure.scale
+        worst, best = (high, low) if self.is_reversed else (low, high)
+        return replace(self, measure=measure, worst=worst, best=best, step=high - low)
+
+    def unbounded(self, measure: Measure) -> "Metric":
+        return replace(self, measure=measure, is_open=True, is_share=False, is_amount=True, has_range=False)
+
+    def size(self, value: float) -> float:
+        """What a relative tolerance is a share of: a number, or the smaller of a rate and its error."""
+        return abs(value) if self.is_open else min(abs(value - self.worst), abs(self.best - value))
+
     def value(self, merit: float) -> float:
+        if self.is_root:
+            return self.worst * sqrt(max(1 - merit, 0.0))
         return 2 * merit / (1 + merit) if self.is_f1 else self.worst + merit * (self.best - self.worst)
 
     def merit(self, value: float) -> float:
+        if self.is_root:
+            return 1 - (value / self.worst) ** 2
         return value / (2 - value) if self.is_f1 else (value - self.worst) / (self.best - self.worst)
 
     def interval(self, merits: tuple[float, float]) -> tuple[float, float]:
         low, high = sorted(map(self.value, merits))
         return low, high
 
-    def slope(self, merit: float = 0.0, other: float = 0.0) -> float:
-        """The difference in value for each unit of difference between two merits. It is steepest at 0."""
+    def slope(self, *merits: float) -> float:
+        """The difference in value for each unit of difference between two merits. That of F1 is steepest at 0."""
+        merit, other = merits or (self.usual, self.usual)
+        if self.is_root:
+            return -self.worst * (self.worst / (self.value(merit) + self.value(other) or self.worst))
         return 2 / ((1 + merit) * (1 + other)) if self.is_f1 else self.best - self.worst
 
     def show(self, value: float | None) -> str:
@@ -78,6 +119,12 @@ class Metric:
 
 
 ACCURACY = Metric("accuracy", Accuracy())
+_ERROR = Metric("", Accuracy(), worst=1.0, best=0.0, is_reversed=True)
+ERRORS = (
+    replace(_ERROR, name="mae").unbounded(Errors("absolute")),
+    replace(_ERROR, name="rmse", is_root=True).unbounded(Errors("squared")),
+    replace(_ERROR, name="mape").unbounded(Errors("relative")),
+)
 
 
 def metrics_of(
@@ -87,12 +134,12 @@ def metrics_of(
 
     `directions` has those that the events give, by score.
     """
-    found = {metric.name: metric for metric in (ACCURACY, *_of_classes(options))}
+    found = {metric.name: metric for metric in (ACCURACY, *_of_classes(options), *ERRORS * options.is_regression)}
     for name in filter(None, dict.fromkeys([*options.metrics, options.metric, *options.guardrails])):
         own = options.metrics.get(name) or MetricOptions()
         metric = found[name] if name in found and not own.is_of_a_score else _of_score(name, own, directions)
         found[name] = replace(metric, tolerance=own.tolerance)
-    read = {metric.measure.name for metric in found.values() if isinstance(metric.measure, Score)}
+    read = {metric.measure.score for metric in found.values()}
     for score in scores:
         if score not in read:
             name = f"scores.{score}" if score in found else score
@@ -112,6 +159,7 @@ def rules_of(options: ExperimentOptions) -> Rules:
         default_label=options.default_label,
         measures={metric.name: metric.measure for metric in metrics},
         lower_is_better=frozenset(metric.name for metric in metrics if metric.is_reversed) | (LOWER - named),
+        is_regression=options.is_regression,
         positive=options.positive,
         threshold=options.threshold,
         costs=(costs.false_positive, costs.false_negative) if costs else None,
@@ -129,6 +177,10 @@ def _of_classes(options: ExperimentOptions) -> list[Metric]:
         Metric("f1", Cells(1.0, 0.0, 0.0, None, positive), is_f1=True),
         Metric("false_positive_rate", Cells(None, 0.0, None, 1.0, positive), worst=1.0, best=0.0),
         Metric("brier", Brier(positive), worst=1.0, best=0.0, is_share=False),
+        *(
+            Metric(kind, Ranks(positive, kind), is_share=False, usual_tolerance=0.01)
+            for kind in ("auc", "average_precision")
+        ),
     ]
     if costs := options.costs:
         least, most = sorted((costs.false_positive, costs.false_negative))
@@ -142,7 +194,7 @@ def _of_score(name: str, own: MetricOptions, directions: Mapping[str, Better]) -
     by_name = "lower" if score.lower() in LOWER else "higher" if score.lower() in HIGHER else None
     better = "higher" if own.is_bounded else own.better or directions.get(score) or by_name
     is_amount = own.range is not None or (score.lower() in AMOUNTS and not own.is_bounded)
-    return Metric(
+    metric = Metric(
         name,
         Score(score, low, high, own.at_most, own.at_least),
         *((high, low) if better == "lower" else (low, high)),
@@ -153,3 +205,6 @@ def _of_score(name: str, own: MetricOptions, directions: Mapping[str, Better]) -
         has_direction=better is not None,
         has_range=own.range is not None or own.is_bounded,
     )
+    if own.percentile:
+        return metric.unbounded(Percentile(score, own.percentile / 100))
+    return metric.unbounded(Amount(score, per_unit="sum")) if own.per_unit == "sum" else metric

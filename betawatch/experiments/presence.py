@@ -61,4 +61,4 @@ def read_time_together(snapshot: Connection, contest: Contest, now: float, enoug
 
 def _of_outcomes(subject: Subject) -> Subject:
     """An hour without a positive says nothing against recall, so labels of any class show that a model is running."""
-    return (subject.on(ACCURACY) if subject.metric.source == ACCURACY.measure else subject).per_event()
+    return (subject.on(ACCURACY if subject.metric.is_of_labels else subject.metric.inputs)).per_event()

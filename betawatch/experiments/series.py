@@ -9,7 +9,7 @@ import numpy as np
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.totals import reversed_powers
 from betawatch.stats.arrays import Floats, Values
-from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, cover
+from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Run, Span, cover
 from storage.database import Connection
 from stream.aggregation import sums
 from stream.aggregation.statistics.outcomes import model_series
@@ -30,15 +30,15 @@ def read_series(snapshot: Connection, subject: Subject, segments: Collection[int
 def read_many_series(
     snapshot: Connection, subjects: Sequence[Subject], segments: Collection[int], width: int, span: Span
 ) -> list[Series]:
-    """Subjects with the same measure and exclusions share their queries."""
+    """Subjects with the same measure and exclusions share their queries. No bucket is finer than its measure's."""
     found: list[Series] = [defaultdict(dict) for _ in subjects]
-    for members, runs in _grouped(
+    for members, _ in _grouped(
         subjects, segments, width, span, lambda one: (one.metric.measure, one.unit_times, one.only)
     ):
         first, ids = subjects[members[0]], {subjects[i].experiment.id for i in members}
         measure = first.metric.measure, first.unit_times, first.only
-        read = (sums.model_sum_series(snapshot, ids, segments, own, part, *measure) for own, part in runs)
-        stored = _joined(read, width)
+        runs, own_width = _for_sums(first, segments, width, span)
+        stored = sums.model_sum_series(snapshot, ids, segments, runs, own_width, *measure)
         for i in members:
             for segment in segments:
                 for model, rows in stored.get((subjects[i].experiment.id, segment), {}).items():
@@ -67,11 +67,9 @@ def read_pair_series(
     metric, per_unit, found = subject.metric, subject.per_unit, []
     who = subject.experiment.id, subject.baseline or UNSEEN_MODEL, [segment]
     for part in metric.ratio.parts if metric.ratio and not per_unit else [metric.measure]:
-        runs = runs_of(subject, segment, width, span)
-        stored = _joined(
-            ({0: sums.pair_sum_series(snapshot, *who, *run, part, subject.unit_times)} for run in runs), width
-        )
-        found.append({challenger: rows for (_, challenger), rows in stored.get(0, {}).items()})
+        buckets = _for_sums(subject, [segment], width, span)
+        stored = sums.pair_sum_series(snapshot, *who, *buckets, part, subject.unit_times)
+        found.append({challenger: rows for (_, challenger), rows in stored.items()})
     for rows in found[0].values() if metric.is_reversed else ():
         rows[:, 2] = rows[:, 1] - rows[:, 2]
         rows[:, [3, 5]] = 0 - rows[:, [3, 5]]
@@ -117,6 +115,11 @@ def runs_of(subject: Subject, segment: int, width: int, span: Span) -> _Runs:
                 start = runs.pop()[1].start
             runs.append((own, Span(start, end)))
     return tuple(runs)
+
+
+def _for_sums(subject: Subject, segments: Collection[int], width: int, span: Span) -> tuple[list[Run], int]:
+    width = max(width, subject.metric.measure.finest)
+    return [(own, *run) for own, run in runs_of(subject, max(segments, default=OVERALL), width, span)], width
 
 
 def _joined(runs: Iterable[Mapping[_Key, Mapping[Any, Values]]], width: int) -> dict[_Key, dict[Any, Floats]]:

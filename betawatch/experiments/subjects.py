@@ -11,6 +11,7 @@ from betawatch.experiments.fitness import read_metrics
 from betawatch.experiments.layers import read_layers
 from betawatch.experiments.metrics import ACCURACY, Metric
 from betawatch.experiments.runs import Run, read_runs
+from betawatch.experiments.scales import with_scales
 from betawatch.formats import listed
 from betawatch.settings import Settings
 from betawatch.settings.doubts import checked_codes
@@ -20,7 +21,6 @@ from storage.aggregates.totals import read_activity
 from storage.database import Connection
 from storage.experiments import decisions, names
 from storage.experiments.names import MODEL, SEGMENT, Experiment
-from stream.aggregation.statistics import Score
 from stream.aggregation.sums import Within
 from stream.events.values import composed, shown
 
@@ -63,7 +63,7 @@ class Subject:
         """The other scores whose direction is known, while nobody has said which metrics matter."""
         if self.options.names_metrics:
             return []
-        scores = (own for own in self.metrics.values() if isinstance(own.measure, Score) and own not in self.gated)
+        scores = (own for own in self.metrics.values() if own.measure.score and own not in self.gated)
         return [own for own in scores if own.has_direction and not own.unfit]
 
     def facing(self, challenger: int) -> "Subject":
@@ -173,6 +173,7 @@ def read_subjects(snapshot: Connection, experiments: Sequence[Experiment], setti
         if len(one.models) > 1
     }
     runs = read_runs(snapshot, serving_now, {one.experiment.id: one.metric.source for one in subjects if one.per_unit})
+    subjects = with_scales(snapshot, subjects)
     return [replace(one, runs=runs[one.experiment.id]) if one.experiment.id in runs else one for one in subjects]
 
 
@@ -219,7 +220,7 @@ def find_subject(
     """The named experiment, with another baseline and on another metric if they are given. Raises `UnknownName`."""
     [subject] = read_subjects(snapshot, [find_experiment(snapshot, name, settings)], settings)
     if baseline is not None:
-        subject = against(subject, subject.models[find_model(subject, baseline)])
+        [subject] = with_scales(snapshot, [against(subject, subject.models[find_model(subject, baseline)])])
     if metric is None:
         return subject
     if composed(metric) not in subject.metrics:

@@ -41,6 +41,11 @@ class Tally:
     def events(self, model: int | None) -> Totals:
         return self.by_event.get(model or UNSEEN_MODEL, _NO_TOTALS)
 
+    def observed(self, model: int | None) -> float:
+        """The model's value, with what lies past the metric's range."""
+        metric, own = self.subject.metric, self.of(model)
+        return metric.value(own.mean + (own if metric.is_open else self.events(model)).excess)
+
     def pair(self, challenger: int) -> Shared:
         baseline, metric = self.subject.baseline or UNSEEN_MODEL, self.subject.metric
         key = min(baseline, challenger), max(baseline, challenger)
@@ -49,6 +54,8 @@ class Tally:
 
     def is_binary(self, challenger: int) -> bool:
         """Whether the pairs of this challenger make a 2x2 table."""
+        if self.subject.metric.is_open or not self.subject.metric.measure.adds:
+            return False
         return len(self.pairs) == 1 and self.of(self.subject.baseline).is_binary and self.of(challenger).is_binary
 
     def design(self, challenger: int) -> Design:
@@ -69,12 +76,13 @@ def read_tallies(snapshot: Connection, wanted: Sequence[tuple[Subject, int, Span
     wanted = [(subject.over(span), segment, span) for subject, segment, span in wanted]
     for subject, segment, span in wanted:
         metric, per_unit = subject.metric, subject.per_unit
-        ask = partial(reader.ask, (subject.experiment.id, segment), subject.kept(segment, span))
+        place, spans = (subject.experiment.id, segment), subject.kept(segment, span)
+        ask = partial(reader.ask, place, [spans])
         parts = metric.ratio.parts if metric.ratio and not per_unit else [metric.measure]
         paired_with = None if segment == OVERALL else subject.baseline or UNSEEN_MODEL
         planned.append(
             (
-                ask(model_counts),
+                reader.ask(place, spans, model_counts),
                 None if metric.measure == Accuracy() else ask(sums.model_sums, metric.measure, None),
                 ask(sums.model_sums, metric.measure, subject.unit_times) if per_unit else None,
                 [ask(sums.pair_sums, part, subject.unit_times, paired_with) for part in parts],
@@ -100,7 +108,7 @@ class _Reader:
         self._found: dict[Hashable, Any] = {}
 
     def ask(
-        self, key: tuple[int, int], spans: Sequence[Span], read: Callable[..., Any], *more: Hashable
+        self, key: tuple[int, int], spans: Sequence[Hashable], read: Callable[..., Any], *more: Hashable
     ) -> Callable[[Callable[..., Any]], dict[Any, Any]]:
         """Gives a function from a shape to the sums over the spans, by model or pair, in that shape."""
         queries = [(read, span, more) for span in spans]

@@ -20,9 +20,13 @@ def tolerance_at(options: ExperimentOptions, metric: Metric, value: float) -> fl
     if metric.tolerance is not None:
         return metric.tolerance
     if options.relative_tolerance is not None:
-        return options.relative_tolerance * min(gained, lost)
+        return options.relative_tolerance * metric.size(value)
+    if metric.is_open:
+        return (_OF_VALUE if options.tolerance is None else options.tolerance) * abs(value)
     if options.tolerance is not None:
         return options.tolerance * metric.step
+    if metric.usual_tolerance is not None:
+        return metric.usual_tolerance
     usual = min(USUAL * metric.step, _OF_VALUE * gained, max(_LEAST * metric.step, _OF_ERROR * lost))
     # On a scale that runs through zero, a share of the value means nothing.
     is_amount = metric.is_amount and metric.worst * metric.best >= 0
@@ -32,6 +36,6 @@ def tolerance_at(options: ExperimentOptions, metric: Metric, value: float) -> fl
 def planned_tolerance(options: ExperimentOptions, metric: Metric) -> float:
     """The bets must be fixed before the data, so they cannot follow a tolerance that moves with the data."""
     is_default = metric.tolerance is options.relative_tolerance is options.tolerance is None
-    if is_default and options.expected_accuracy is None:
+    if (is_default and options.expected_accuracy is None) or (metric.is_open and metric.tolerance is None):
         return USUAL * metric.step
     return tolerance_at(options, metric, metric.value(options.expected_accuracy or 0.9))

@@ -21,13 +21,18 @@ class Totals(NamedTuple):
     cubes: float = 0.0
     clipped: int = 0
     units: int = 0
-    # How far values lay below a merit of 0 and above 1, in all. They are counted by event, and are 0 by unit.
+    # How far values lay below a merit of 0 and above 1, in all. By unit, they are 0 for a score with a range.
     below: float = 0.0
     above: float = 0.0
+    behind: int = 0  # the outcomes behind it, where n is only what those are worth
 
     @classmethod
     def counted(cls, right: int, wrong: int) -> Self:
         return cls(right + wrong, right, right, right)
+
+    @property
+    def outcomes(self) -> int:
+        return self.behind or self.n
 
     @property
     def bad(self) -> float:
@@ -44,10 +49,12 @@ class Totals(NamedTuple):
 
     @property
     def is_binary(self) -> bool:
-        return self.good - self.squares < _ROUNDING
+        return abs(self.good - self.squares) < _ROUNDING
 
     def reversed(self) -> "Totals":
-        return Totals(self.n, *reversed_powers(*self[:4]), self.clipped, self.units, self.above, self.below)
+        return Totals(
+            self.n, *reversed_powers(*self[:4]), self.clipped, self.units, self.above, self.below, self.behind
+        )
 
 
 class PairCounts(NamedTuple):
@@ -71,6 +78,8 @@ class Shared(NamedTuple):
     difference: float = 0.0
     squares: float = 0.0
     cubes: float = 0.0
+    baseline_excess: float = 0.0  # what `baseline_good` lacks because values were capped
+    excess: float = 0.0  # and what `difference` lacks
     # Given for a ratio: the challenger's outcomes among the shared examples. D is then a difference of values.
     covered: int | None = None
 
@@ -91,10 +100,22 @@ class Shared(NamedTuple):
         return PairCounts(both, only_a, only_b, round(self.n) - both - only_a - only_b)
 
     def swapped(self) -> "Shared":
-        return Shared(self.n, self.baseline_good + self.difference, 0 - self.difference, self.squares, 0 - self.cubes)
+        return self._negated(self.baseline_good + self.difference, self.baseline_excess + self.excess)
 
     def reversed(self) -> "Shared":
-        return Shared(self.n, self.n - self.baseline_good, 0 - self.difference, self.squares, 0 - self.cubes)
+        return self._negated(self.n - self.baseline_good, 0 - self.baseline_excess)
+
+    def _negated(self, good: float, excess: float) -> "Shared":
+        return Shared(self.n, good, 0 - self.difference, self.squares, 0 - self.cubes, excess, 0 - self.excess)
+
+
+def excesses(metric: Metric, baseline: Totals, challenger: Totals, pair: Shared | None = None) -> tuple[float, float]:
+    """What each model's mean merit lacks because a number without bounds was capped. With a `pair`, on its examples."""
+    if not metric.is_open:
+        return 0.0, 0.0
+    if pair and pair.n:
+        return pair.baseline_excess / pair.n, (pair.baseline_excess + pair.excess) / pair.n
+    return baseline.excess, challenger.excess
 
 
 def reversed_powers(n: Values, total: Values, squares: Values, cubes: Values) -> tuple[Values, Values, Values]:
@@ -116,4 +137,4 @@ def shared_of(metric: Metric, parts: Sequence[Shared]) -> Shared:
     if metric.is_f1:
         x, z = 2 * x, z + x
     ratio, found = ratio_difference(sizes, (x[0], x[1]), (z[0], z[1]), half=metric.is_f1)
-    return Shared(found.h, found.h * ratio, found.s, found.v, found.c, covered)
+    return Shared(found.h, found.h * ratio, found.s, found.v, found.c, covered=covered)

@@ -11,7 +11,7 @@ from betawatch.experiments.metrics import Metric
 from betawatch.experiments.subjects import Subject, find_model, find_segment, find_subject, read_segments
 from betawatch.settings import Settings
 from storage.aggregates.buckets import MINUTE
-from storage.arrays import Ints
+from storage.arrays import Floats, Ints
 from storage.database import Connection
 from storage.examples.samples import read_samples
 from storage.examples.states import EXAMPLES, key_of, read_states
@@ -19,10 +19,12 @@ from storage.experiments import names
 from storage.experiments.names import OTHER
 from stream.aggregation.definitions import Generation, read_definitions
 from stream.aggregation.deltas import examples_of
-from stream.aggregation.statistics import Cells, Score
+from stream.aggregation.statistics import Cells, Errors, Score
+from stream.aggregation.statistics.scores import score_values
 from stream.events.values import shown
 from stream.state.examples import Examples as Answers
 from stream.state.slots import NONE, States
+from stream.state.tokens import NUMERIC, numbers_of
 
 
 class FailedExample(Struct, kw_only=True):
@@ -30,14 +32,17 @@ class FailedExample(Struct, kw_only=True):
     at: str  # the minute under which it is counted
     prediction: str | None
     label: str | None
-    score: float | None  # as it was sent, where the metric is a score
+    score: float | None  # as it was sent, where the metric is a score; in a regression, the error
     baseline_right: bool | None  # null where the baseline has no outcome for it, or is the model itself
     segments: list[str]  # each KEY=VALUE
     url: str | None
 
 
 class Examples(Struct, kw_only=True):
-    """Regressions come first: those that the baseline got right. Within each part, the newest is first."""
+    """Regressions come first: those that the baseline got right. Within each part, the newest is first.
+
+    For a number without bounds, the worst is first.
+    """
 
     experiment: str
     model: str
@@ -62,6 +67,8 @@ def read_examples(
     number, segments = find_model(subject, model), read_segments(snapshot, subject.experiment.id)
     wanted = None if segment is None else segments[find_segment(segments, segment)]
     found = [one for one in _failures(snapshot, subject, number, segments) if wanted in (None, *one.segments)]
+    if subject.metric.is_open:
+        found.sort(key=lambda one: one.score or 0.0, reverse=subject.metric.better == "lower")
     found.sort(key=lambda one: not one.baseline_right)
     del found[subject.options.keep_examples :]
     return Examples(
@@ -86,7 +93,8 @@ def _failures(
     keys, definitions = [key for key in ids if key in stored], read_definitions(snapshot, [experiment])[experiment]
     found = {}
     for examples, generation, indexes in examples_of(States.unpack([stored[key] for key in keys]), definitions):
-        failed, measure = _failed(examples, generation, metric), metric.measure
+        values = _values(examples, metric)
+        failed = _failed(examples, generation, metric, values)
         is_baseline = (examples.model == subject.baseline) & (examples.model != model) & (failed >= 0)
         baseline_right = dict(
             zip(examples.example[is_baseline].tolist(), (failed[is_baseline] == 0).tolist(), strict=True)
@@ -96,13 +104,13 @@ def _failures(
             if any(start <= minute < end for start, end in subject.excluded):
                 continue
             example_id, tokens = ids[keys[indexes[example]]], (examples.prediction[answer], examples.label[answer])
-            prediction, label = (None if token == NONE else classes.get(token, OTHER) for token in tokens)
+            prediction, label = (_text(token, classes) for token in tokens)
             found[indexes[example]] = FailedExample(
                 example_id=example_id,
                 at=iso(minute),
                 prediction=prediction,
                 label=label,
-                score=float(measure.sent(examples)[answer]) if isinstance(measure, Score) else None,
+                score=None if values is None or np.isnan(values[answer]) else float(values[answer]),
                 baseline_right=baseline_right.get(example),
                 segments=sorted(segments[own] for own in examples.memberships.of(np.array([example]))[1][1:].tolist()),
                 url=template and template.replace("{example_id}", quote(example_id, safe="")),
@@ -110,9 +118,29 @@ def _failures(
     return (found[index] for index in sorted(found))
 
 
-def _failed(examples: Answers, generation: Generation, metric: Metric) -> Ints:
-    """As `Statistic.failures` gives them. For a class, the failures are the errors that the metric counts."""
-    measures, failed = [measure := metric.measure], np.full(len(examples.model), -1)
+def _text(token: int, classes: Mapping[int, str]) -> str | None:
+    if token >= NUMERIC:
+        return f"{numbers_of(np.array([token]), {})[0]:.13g}"
+    return None if token == NONE else classes.get(token, OTHER)
+
+
+def _values(examples: Answers, metric: Metric) -> Floats | None:
+    """Each answer's own number, in the metric's units."""
+    if isinstance(measure := metric.measure, Errors):
+        return (Errors("absolute") if metric.is_root else measure).values(examples)
+    is_counted = measure.score and Score(measure.score) in examples.scoring.numbers
+    return score_values(examples, measure.score or "") if is_counted else None
+
+
+def _failed(examples: Answers, generation: Generation, metric: Metric, values: Floats | None) -> Ints:
+    """As `Statistic.failures` gives them. For a class, the failures are the errors that the metric counts.
+
+    A number without bounds fails where it is worse than the baseline's value.
+    """
+    if metric.is_open and values is not None:
+        return np.where(np.isnan(values), -1, (values - metric.value(metric.usual)) * np.sign(metric.slope()) < 0)
+    measure, failed = metric.measure, np.full(len(examples.model), -1)
+    measures = [measure if measure.adds else metric.source]
     if isinstance(measure, Cells):
         measures = [
             part for part, cell in zip(measure.parts, (measure.fn, measure.fp), strict=True) if cell is not None

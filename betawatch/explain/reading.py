@@ -79,7 +79,7 @@ def read_explanation(
             drop=next(iter(falls.get(one, [])), None),
             falls=falls.get(one, []),
             count=own.n,
-            value=subject.metric.value(own.mean + overall.events(one).excess) if own.n else None,
+            value=overall.observed(one) if own.n else None,
         )
     challengers = [one for one in (first if models == [subject.baseline] else models) if one != subject.baseline]
     [bases] = read_bases(snapshot, [overall])

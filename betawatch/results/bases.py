@@ -7,6 +7,7 @@ the figures rest on what the verdict rests on: blocks matched in time, or shared
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import sqrt
+from operator import add
 from typing import NamedTuple
 
 from betawatch.client.result import BasisName, Design, Sides
@@ -14,8 +15,8 @@ from betawatch.experiments.contests import Contest, needs_matching, read_restart
 from betawatch.experiments.matching import Match, read_matches_of
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.tallies import Tally
-from betawatch.experiments.totals import Shared, Totals
-from betawatch.results.posteriors import Case, independent_case, paired_case, shapes_of
+from betawatch.experiments.totals import Shared, Totals, excesses
+from betawatch.results.posteriors import Case, independent_case, normal_case, paired_case, shapes_of, variance_of_mean
 from betawatch.stats.beta import variance_of
 from betawatch.stats.blocks import Sample
 from storage.database import Connection
@@ -53,7 +54,10 @@ class Basis:
     @property
     def values(self) -> Sides:
         metric = self.subject.metric
-        return Sides(*map(metric.value, self.merits)) if self.merits and not metric.unfit else Sides()
+        if not self.merits or metric.unfit:
+            return Sides()
+        beyond = excesses(metric, *self.totals, self.pair if self.is_paired else None)
+        return Sides(*map(metric.value, map(add, self.merits, beyond)))
 
     @property
     def lead(self) -> float:
@@ -66,15 +70,31 @@ class Basis:
 
     @property
     def independent(self) -> Case:
-        return independent_case(self.subject, *self.samples)
+        return self._between(self.samples)
 
     @property
     def pooled(self) -> Case:
-        return independent_case(self.subject, *self.totals)
+        return self._between(self.totals)
 
     @property
     def paired(self) -> Case:
-        return paired_case(self.subject, self.pair, is_binary=self.is_binary)
+        metric, pair = self.subject.metric, self.pair
+        if not metric.is_open or not pair.n:
+            return paired_case(self.subject, pair, is_binary=self.is_binary)
+        variance = variance_of_mean(metric, pair.n, pair.difference, pair.squares)
+        variance += (pair.excess / pair.n) ** 2 / max(1, sum(own.clipped for own in self.totals))
+        old, new = map(add, pair.merits(metric), excesses(metric, *self.totals, pair))
+        return normal_case(new - old, variance, metric.slope(old, new))
+
+    def _between(self, samples: Sequence[Sample | Totals]) -> Case:
+        """What lies beyond a cap moves the difference, and is as unsure as so few values make it."""
+        metric = self.subject.metric
+        if not metric.is_open or not all(own.n for own in samples):
+            return independent_case(self.subject, *samples)
+        variance = sum(variance_of_mean(metric, *own[:3]) for own in samples)
+        variance += sum(own.excess**2 / max(1, own.clipped) for own in self.totals)
+        old, new = (own.mean + whole.excess for own, whole in zip(samples, self.totals, strict=True))
+        return normal_case(new - old, variance, metric.slope(old, new))
 
     @property
     def leading(self) -> Case:
@@ -118,7 +138,7 @@ class Basis:
         return replace(self, totals=totals, name=name, matched=(baseline, challenger))
 
     def _lead_of(self, samples: Sequence[Sample | Totals]) -> _Lead:
-        variance = sum(variance_of(*shapes_of(own, self.subject.options)) for own in samples)
+        variance = sum(variance_of(*shapes_of(own, self.subject)) for own in samples)
         return _Lead(samples[1].mean - samples[0].mean, sqrt(variance))
 
 
@@ -133,7 +153,8 @@ def _paired_lead(pair: Shared) -> _Lead:
 def _part(whole: Totals, n: float, mean: float) -> Sample:
     """Some of a model's outcomes, of which only the mean is kept. They are taken to vary as all of them do."""
     mean = min(max(mean, 0.0), 1.0)
-    between = 0.0 if whole.is_binary else (whole.good - whole.squares) / (whole.good * (1 - whole.mean))
+    most = whole.good * (1 - whole.mean)
+    between = (whole.good - whole.squares) / most if most > 0 and not whole.is_binary else 0.0
     return Sample(n, n * mean, n * mean * (1 - between * (1 - mean)))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from math import isclose
 
 from betawatch.experiments.agreement import read_agreements
 from betawatch.experiments.bins import read_binned
@@ -10,8 +11,10 @@ from betawatch.experiments.contests import Contest, read_contests
 from betawatch.experiments.labelling import Labelling, read_labellings
 from betawatch.experiments.latest import read_latest
 from betawatch.experiments.lineage import debt_of, with_predecessors
+from betawatch.experiments.metrics import Metric
 from betawatch.experiments.presence import is_still_paired, read_ages, read_pace, read_time_together
 from betawatch.experiments.recent import Turn, read_shared_hours, read_turn
+from betawatch.experiments.scales import with_scales
 from betawatch.experiments.subjects import Subject, read_segments
 from betawatch.experiments.tallies import Tally, read_segment_tallies, read_tallies
 from betawatch.experiments.traffic import read_splits
@@ -24,6 +27,7 @@ from storage.database import Connection
 from storage.experiments import names, notices
 from storage.ingestion import positions
 from storage.publishing.alerts import find_alerts
+from stream.aggregation.statistics import Amount
 from stream.aggregation.statistics.outcomes import last_minute, nth_minute
 
 Asked = tuple[Facts, Mapping[str, Judgement]]  # one challenger's judgements, by metric
@@ -46,6 +50,8 @@ def read_facts(
 
 
 def _needs_classes(tally: Tally) -> bool:
+    if tally.subject.options.is_regression:
+        return False
     return (tally.segment, tally.span) == (OVERALL, Span()) or any(own.is_never_right for own in tally.models.values())
 
 
@@ -102,7 +108,7 @@ def read_cases(snapshot: Connection, asked: Sequence[Asked], now: float) -> list
     places = [(own.subject, OVERALL, Span()) for own in main.values()]
     labellings = dict(zip(every, read_labellings(snapshot, [*every.values()]), strict=True))
     classes = {id(tally): facts.classes for facts, _ in asked for tally in facts.tallies if _needs_classes(tally)}
-    unread = {key: own for key, own in main.items() if key not in classes}
+    unread = {key: own for key, own in main.items() if key not in classes and not own.subject.options.is_regression}
     classes |= zip(unread, read_classes(snapshot, [*unread.values()]), strict=True)
     agreements = dict(zip(waiting, read_agreements(snapshot, [*waiting.values()]), strict=True))
     audits = dict(zip(main, read_binned(snapshot, places, now), strict=True))
@@ -120,9 +126,12 @@ def read_cases(snapshot: Connection, asked: Sequence[Asked], now: float) -> list
             Case(
                 facts,
                 contest.model,
-                [_with_pairs(snapshot, record, now) if key in main else record for record in records],
+                [
+                    _with_sizes(snapshot, _with_pairs(snapshot, one, now), now) if key in main else one
+                    for one in records
+                ],
                 [("", found[metric.name]) for metric in facts.subject.unguarded],
-                _side_by_side(snapshot, own[0], classes[key]) if key in main else None,
+                _side_by_side(snapshot, own[0], classes.get(key)) if key in main else None,
                 agreements.get(key, {}).get(contest.model),
                 audits.get(key, {}),
                 read_splits(snapshot, contest.subject, contest.model) if key in main else (),
@@ -195,6 +204,27 @@ def _with_pairs(snapshot: Connection, record: Record, now: float) -> Record:
     elif contest.baseline.n > contest.pair.n:
         return replace(record, together=_read_together(snapshot, contest))
     return record
+
+
+def _with_sizes(snapshot: Connection, record: Record, now: float) -> Record:
+    """They are compared like a metric, since an older unit has had time for more events."""
+    contest, metric = record.found.contest, record.metric
+    subject, score = contest.subject, metric.measure.score
+    is_stated = (own := subject.options.metrics.get(metric.name)) and own.per_unit
+    if (
+        not (subject.per_unit and score and record.found.enough)
+        or is_stated
+        or metric.has_range
+        or not metric.measure.adds
+    ):
+        return record
+    old, new = (contest.settled.events(m).n / contest.settled.of(m).n for m in (subject.baseline, contest.model))
+    if isclose(old, new, rel_tol=0.01):
+        return record
+    sizes = Metric(metric.name, Amount(score, per_unit="size"), is_open=True)
+    [subject] = with_scales(snapshot, [replace(subject, metrics={metric.name: sizes}, metric=sizes)])
+    [contests] = read_contests(snapshot, read_tallies(snapshot, [(subject, OVERALL, Span())]), now)
+    return replace(record, sizes=contests[contest.model])
 
 
 def _read_together(snapshot: Connection, contest: Contest) -> Tally | None:

@@ -53,7 +53,7 @@ def model_results(tallies: Sequence[Tally], bases: Sequence[Mapping[int, Basis]]
         best, models = _prob_best(tally, own), {}
         for model, name in subject.models.items():
             counts, totals = tally.answers(model), tally.of(model)
-            belief = Beta(*shapes_of(totals, subject.options))
+            belief = Beta(*shapes_of(totals, subject))
             predictions = counts.scored + counts.pending + counts.expired
             models[name] = ModelResult(
                 successes=counts.successes,
@@ -63,7 +63,7 @@ def model_results(tallies: Sequence[Tally], bases: Sequence[Mapping[int, Basis]]
                 coverage=counts.scored / predictions if predictions else None,
                 alpha=belief.alpha,
                 beta=belief.beta,
-                mle=metric.value(totals.mean) if totals.n else None,
+                mle=metric.value(totals.mean + totals.excess * metric.is_open) if totals.n else None,
                 map=None if belief.mode is None else metric.value(belief.mode),
                 mean=metric.value(belief.mean),
                 interval=metric.interval(next(intervals)),
@@ -82,14 +82,11 @@ def metric_results(tallies: Sequence[Tally], comparisons: Sequence[list[Comparis
         subject, metric, models = tally.subject, tally.subject.metric, {}
         for model, name in subject.models.items():
             totals, events, interval = tally.of(model), tally.events(model), metric.interval(next(intervals))
-            # A database of release 0.2.0 knows only how many values were past their range.
-            is_known = totals.n and (metric.has_range or not events.clipped or events.below or events.above)
-            value = metric.value(totals.mean + events.excess)
+            value = tally.observed(model) if totals.n else None
             # The interval is that of the values as they were held to the range.
-            is_about = not events.clipped or (metric.has_range and interval[0] <= value <= interval[1])
-            models[name] = MetricValue(
-                events.n, value if is_known else None, interval if totals.n and is_about else None, events.clipped
-            )
+            is_about = value is not None and (not events.clipped or interval[0] <= value <= interval[1])
+            clipped = 0 if metric.is_open else events.clipped
+            models[name] = MetricValue(events.outcomes, value, interval if is_about else None, clipped)
         is_guardrail = metric.name in subject.options.guardrails
         results.append(
             MetricResult(
@@ -169,12 +166,12 @@ def add_sampled(result: Result, samples: int, seed: int) -> None:
 
 def _intervals(tallies: Sequence[Tally]) -> Iterator[Interval]:
     """Of each model's merit, tally by tally."""
-    rows = [(tally.of(model), tally.subject.options) for tally in tallies for model in tally.subject.models]
-    return iter(credible_intervals([shapes_of(*row) for row in rows], [options.level for _, options in rows]))
+    rows = [(tally.of(model), tally.subject) for tally in tallies for model in tally.subject.models]
+    return iter(credible_intervals([shapes_of(*row) for row in rows], [subject.options.level for _, subject in rows]))
 
 
 def _posteriors(rows: Sequence[tuple[Sample, Subject]]) -> Iterator[Posterior]:
-    shapes = [shapes_of(own, subject.options) for own, subject in rows]
+    shapes = [shapes_of(own, subject) for own, subject in rows]
     intervals = credible_intervals(shapes, [subject.options.level for _, subject in rows])
     for (a, b), ends, (_, subject) in zip(shapes, intervals, rows, strict=True):
         yield Posterior(a, b, subject.metric.value(a / (a + b)), subject.metric.interval(ends))
@@ -199,7 +196,7 @@ def _figures(asked: Sequence[tuple[Case, ExperimentOptions]]) -> list[_Figures]:
 def _prob_best(tally: Tally, bases: Mapping[int, Basis]) -> dict[int, float]:
     # A model without events is only its prior, which would take a large share from those that have run.
     subject = tally.subject
-    running = {model: shapes_of(tally.of(model), subject.options) for model in subject.models if tally.of(model).n}
+    running = {model: shapes_of(tally.of(model), subject) for model in subject.models if tally.of(model).n}
     if len(running) == len(subject.models) == 2:
         [challenger] = subject.challengers
         [confidence] = confidences([bases[challenger].independent])
@@ -207,8 +204,10 @@ def _prob_best(tally: Tally, bases: Mapping[int, Basis]) -> dict[int, float]:
     if not running:
         return {}
     if any(one.matched for one in bases.values()):
-        compared = {model: one.independent.shapes for model, one in bases.items() if model in running}
-        shapes = on_one_scale([(Beta(*own[:2]), Beta(*own[2:])) for own in compared.values()])
+        compared = {model: one.samples for model, one in bases.items() if model in running}
+        shapes = on_one_scale(
+            [(Beta(*shapes_of(a, subject)), Beta(*shapes_of(b, subject))) for a, b in compared.values()]
+        )
         models = subject.baseline or UNSEEN_MODEL, *compared
         running = {model: (own.alpha, own.beta) for model, own in zip(models, shapes, strict=True)}
     return dict(zip(running, prob_best(*zip(*running.values(), strict=True)).tolist(), strict=True))

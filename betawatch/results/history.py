@@ -11,7 +11,7 @@ from betawatch.durations import iso, parse_duration
 from betawatch.errors import BadInput
 from betawatch.experiments.bins import Binned, read_bin_series, read_binned
 from betawatch.experiments.contests import Contest, needs_matching, paired_evidence, read_contests, tolerance_of
-from betawatch.experiments.matching import TRAIL, Match, Matches, read_trail
+from betawatch.experiments.matching import TRAIL, Match, Matches, read_matches_of, read_trail
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.series import NO_ROWS, Rows, read_pair_series, read_series
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
@@ -27,7 +27,7 @@ from betawatch.settings import Settings
 from betawatch.stats.arrays import Floats, Values
 from betawatch.stats.evidence import Evidence, Matched
 from betawatch.verdicts.judge import intervals_over_time
-from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL, finest
+from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL, Span, finest
 from storage.database import Connection
 
 _WIDTHS = (
@@ -37,6 +37,7 @@ _WIDTHS = (
     *(DAY * 7 * 2**k for k in range(20)),
 )
 _POINTS, _POINTS_ON_REQUEST = 200, 1000
+_POINTS_SINGLY = 48  # where each has to be read by itself
 _MODEL_POINTS = 2000  # of all models together
 
 
@@ -60,6 +61,11 @@ def read_history(
     except ValueError as error:
         raise BadInput(f"resolution: {error}") from None
     most = min(_POINTS_ON_REQUEST if resolution else _POINTS, max(10, _MODEL_POINTS // max(1, len(subject.models))))
+    if not (is_summed := subject.metric.measure.adds and not subject.metric.is_open):
+        most, narrowest = (
+            min(most, _POINTS if resolution else _POINTS_SINGLY),
+            max(narrowest, subject.metric.measure.finest),
+        )
     [binned] = read_binned(snapshot, [(subject, view.segment, view.span)], now)
     few = max(5, min(most, _MODEL_POINTS // every) // 2)
     stored, (times, series, unlabelled) = _finest_useful(snapshot, view, binned, narrowest, few)
@@ -69,13 +75,7 @@ def read_history(
 
     # The only challenger shown is compared from when it last began. Each model's own figures count all its events.
     compared = subject.facing(subject.challengers[0]) if len(subject.challengers) == 1 else subject
-    since = (
-        series if compared is subject else _read_buckets(snapshot, replace(view, subject=compared), {}, stored).series
-    )
     [tally] = read_tallies(snapshot, [(compared, view.segment, view.span)])
-    coarsest = max(one for one in (MINUTE, HOUR, DAY) if width % one == 0)
-    parts = read_pair_series(snapshot, compared, view.segment, coarsest, view.span) if any(tally.pairs) else [{}]
-    pairs = {m: [_binned(own.get(m, NO_ROWS), starts).cumsum(axis=0) for own in parts] for m in subject.challengers}
     ends = np.minimum(starts + width, view.span.end).tolist()
     points = [
         Point(iso(max(start, view.span.start)), iso(end), {}, {})
@@ -86,14 +86,19 @@ def read_history(
         is_matched = needs_matching(tally) and (
             is_judged or any(one.matched for one in read_bases(snapshot, [tally])[0].values())
         )
-        trail = read_trail(snapshot, tally, ends) if is_matched else [Matches()] * len(ends)
-        _add_models(points, tally, _by_model(subject, series, starts))
-        _add_comparisons(points, tally, _by_model(subject, since, starts), pairs, trail, is_judged=is_judged)
+        if is_summed:
+            stages = _summed_stages(snapshot, view, tally, series, stored, width, starts)
+            trail = read_trail(snapshot, tally, ends) if is_matched else [Matches()] * len(ends)
+        else:
+            stages, so_far = _single_stages(snapshot, view, tally, starts.tolist(), ends)
+            trail = read_matches_of(snapshot, so_far) if is_matched else [Matches()] * len(ends)
+        _add_models(points, tally, stages)
+        _add_comparisons(points, tally, stages, trail, is_judged=is_judged)
         if is_judged and len(subject.challengers) == 1:
             [model] = subject.challengers
             # All challengers share the error rate, whichever of them is shown.
             [contests] = read_contests(snapshot, read_tallies(snapshot, [(whole, OVERALL, view.span)]), now)
-            _add_always_valid(points, ends, contests[model], pairs[model], [own[model] for own in trail])
+            _add_always_valid(points, ends, contests[model], stages.pairs[model], [own[model] for own in trail])
     for model, rows in unlabelled.items():
         found = estimates.estimated(binned[model], _binned(rows, starts), options.level)
         for point, own in zip(points, found, strict=True):
@@ -160,13 +165,54 @@ def _binned(rows: Rows, starts: Values) -> Floats:
     return sums
 
 
-def _by_model(subject: Subject, series: Mapping[int, Rows], starts: Values) -> dict[int, Floats]:
-    """For each of `starts`, the first four fields of `Totals`."""
-    return {model: _binned(series.get(model, NO_ROWS), starts)[:, [2, 0, 3, 4]] for model in subject.models}
+class _Stages(NamedTuple):
+    """By model, one entry for each point."""
+
+    each: dict[int, list[Totals]]
+    so_far: dict[int, list[Totals]]
+    compared: dict[int, list[Totals]]  # so far, but only since the challenger last began
+    pairs: dict[int, list[Shared]]  # so far
 
 
-def _totals(rows: Floats) -> list[Totals]:
-    return [Totals(round(n), *powers) for n, *powers in rows.tolist()]
+def _summed_stages(
+    snapshot: Connection, view: View, tally: Tally, series: Mapping[int, Rows], stored: int, width: int, starts: Values
+) -> _Stages:
+    def totals(series: Mapping[int, Rows], *, so_far: bool) -> dict[int, list[Totals]]:
+        sums = {model: _binned(series.get(model, NO_ROWS), starts)[:, [2, 0, 3, 4]] for model in subject.models}
+        return {
+            model: [Totals(round(n), *powers) for n, *powers in (own.cumsum(axis=0) if so_far else own).tolist()]
+            for model, own in sums.items()
+        }
+
+    subject = tally.subject
+    is_whole = subject.excluded == view.subject.excluded
+    since = series if is_whole else _read_buckets(snapshot, replace(view, subject=subject), {}, stored).series
+    coarsest = max(one for one in (MINUTE, HOUR, DAY) if width % one == 0)
+    parts = read_pair_series(snapshot, subject, view.segment, coarsest, view.span) if any(tally.pairs) else [{}]
+    pairs = {
+        model: _shared(subject, [_binned(own.get(model, NO_ROWS), starts).cumsum(axis=0) for own in parts])
+        for model in subject.challengers
+    }
+    return _Stages(totals(series, so_far=False), totals(series, so_far=True), totals(since, so_far=True), pairs)
+
+
+def _single_stages(
+    snapshot: Connection, view: View, tally: Tally, starts: Sequence[int], ends: Sequence[int]
+) -> tuple[_Stages, list[Tally]]:
+    """Where the buckets' figures do not add up to the value, each point is read as a window is."""
+
+    def read(subject: Subject, firsts: Sequence[int]) -> list[Tally]:
+        spans = (Span(max(start, view.span.start), end) for start, end in zip(firsts, ends, strict=True))
+        return read_tallies(snapshot, [(subject, view.segment, span) for span in spans])
+
+    subject, firsts = view.subject, [view.span.start] * len(ends)
+    so_far = read(subject, firsts)
+    compared = so_far if tally.subject.excluded == subject.excluded else read(tally.subject, firsts)
+    totals = (
+        {m: [one.of(m) for one in own] for m in subject.models} for own in (read(subject, starts), so_far, compared)
+    )
+    each, whole, since = totals
+    return _Stages(each, whole, since, {m: [one.pair(m) for one in compared] for m in subject.challengers}), compared
 
 
 def _shared(subject: Subject, parts: Sequence[Floats]) -> list[Shared]:
@@ -176,10 +222,10 @@ def _shared(subject: Subject, parts: Sequence[Floats]) -> list[Shared]:
     ]
 
 
-def _add_models(points: list[Point], tally: Tally, models: Mapping[int, Floats]) -> None:
-    rows = np.concatenate([np.hstack([own, own.cumsum(axis=0)]).reshape(-1, 4) for own in models.values()])
-    found = iter(posteriors.accuracies(_totals(rows), tally.subject))
-    for model in models:
+def _add_models(points: list[Point], tally: Tally, stages: _Stages) -> None:
+    both = (zip(stages.each[model], stages.so_far[model], strict=True) for model in stages.each)
+    found = iter(posteriors.accuracies([one for own in both for point in own for one in point], tally.subject))
+    for model in stages.each:
         for point in points:
             point.models[tally.subject.models[model]] = ModelPoint(next(found), next(found))
 
@@ -187,18 +233,17 @@ def _add_models(points: list[Point], tally: Tally, models: Mapping[int, Floats])
 def _add_comparisons(
     points: list[Point],
     tally: Tally,
-    models: Mapping[int, Floats],
-    pairs: Mapping[int, Sequence[Floats]],
+    stages: _Stages,
     trail: Sequence[Matches],
     *,
     is_judged: bool,
 ) -> None:
     subject = tally.subject
-    baseline = _totals(models[subject.baseline or UNSEEN_MODEL].cumsum(axis=0))
+    baseline = stages.compared[subject.baseline or UNSEEN_MODEL]
     places, bases = [], []
-    for model, parts in pairs.items():
-        last, own = pooled_basis(tally, model), _totals(models[model].cumsum(axis=0))
-        for point, a, b, pair, matches in zip(points, baseline, own, _shared(subject, parts), trail, strict=True):
+    for model, pairs in stages.pairs.items():
+        last, own = pooled_basis(tally, model), stages.compared[model]
+        for point, a, b, pair, matches in zip(points, baseline, own, pairs, trail, strict=True):
             if a.n and b.n:
                 places.append((point, subject.models[model]))
                 basis = replace(last, totals=(a, b), pair=pair)
@@ -216,7 +261,7 @@ def _add_comparisons(
 
 
 def _add_always_valid(
-    points: Sequence[Point], ends: Sequence[int], contest: Contest, pairs: Sequence[Floats], trail: Sequence[Match]
+    points: Sequence[Point], ends: Sequence[int], contest: Contest, pairs: Sequence[Shared], trail: Sequence[Match]
 ) -> None:
     """Where the points are settled, and for matched blocks only as far back as they are the verdict's own."""
     subject, settled = contest.subject, contest.settled.span.end
@@ -226,7 +271,7 @@ def _add_always_valid(
         return
     sums: Evidence
     if contest.design == "paired":
-        shared = Shared(*np.array([pair[:5] for pair in _shared(subject, pairs)[:last]]).T)
+        shared = Shared(*np.array([pair[:5] for pair in pairs[:last]]).T)
         shared = shared._replace(covered=contest.pair.covered)
         sums = paired_evidence(shared, is_binary=contest.settled.is_binary(contest.model))
     else:

@@ -1,13 +1,13 @@
 """How many labels a verdict is likely to need, before a test has begun."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from msgspec import Struct
 from pydantic import ValidationError
 
 from betawatch.errors import BadInput
-from betawatch.experiments.metrics import ACCURACY, Metric, metrics_of
+from betawatch.experiments.metrics import ACCURACY, ERRORS, Metric, metrics_of
 from betawatch.experiments.tolerance import tolerance_at
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import describe
@@ -17,6 +17,7 @@ from betawatch.stats.plan import Goal, Rule, plan_independent, plan_paired
 # Models that were trained alike share most of their errors. Those that share them only by chance are the far end.
 _SHARED_ERRORS = (0.9, 0.75, 0.5)
 _LEAST_SHARE = 0.0001
+_TAIL = 6  # standard deviations
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Question:
     alpha: float | None = None
     expected_difference: float | None = None
     metric: str | None = None
-    deviation: float | None = None  # of one outcome; by default the most that the range allows
+    deviation: float | None = None  # of one outcome; by default the most that the range allows, or else the value
 
 
 class IndependentPlan(Struct):
@@ -69,11 +70,19 @@ class Plan(Struct):
 
 def planned_metric(question: Question, options: ExperimentOptions) -> Metric:
     """A plan needs no class's name, and a score needs no entry in the settings."""
-    name = question.metric or options.metric or ACCURACY.name
+    name = question.metric or options.metric or (ERRORS[0] if options.is_regression else ACCURACY).name
     if name == "cost" and not options.costs and name not in options.metrics:
         raise BadInput("a plan for cost needs `costs` in the settings; give --config, and --experiment if it is there")
-    found = metrics_of(options.model_copy(update={"positive": options.positive or "1", "metric": name}))
-    return found[name]
+    given = {"positive": options.positive or "1", "task": "regression", "metric": name}
+    metric, value = metrics_of(options.model_copy(update=given))[name], question.accuracy
+    if not (metric.is_open or (not metric.has_range and (metric.is_amount or not 0 <= value <= 1))):
+        return metric
+    # The cap that the values would get, if their tail is not very heavy.
+    cap = abs(value) + abs(question.difference) + _TAIL * (question.deviation or abs(value)) or 1.0
+    low = -cap if value < 0 else 0.0
+    worst, best = (cap, low) if metric.is_reversed else (low, cap)
+    metric = replace(metric.unbounded(metric.measure), worst=worst, best=best, step=cap - low)
+    return replace(metric, usual=metric.merit(value))
 
 
 def make_plan(question: Question, defaults: ExperimentOptions) -> Plan:
@@ -98,11 +107,14 @@ def _plan(question: Question, defaults: ExperimentOptions, metric: Metric) -> Pl
     merit, scale = metric.merit(value), abs(metric.slope())
     lead = question.difference / abs(metric.slope(merit, metric.merit(other)))
     most = math.sqrt(merit * (1 - merit))
-    spread = 1.0 if question.deviation is None else question.deviation / scale / most
+    deviation = abs(value) if metric.is_open and question.deviation is None else question.deviation
+    spread = 1.0 if deviation is None else deviation / scale / most
     if not 0 < spread <= 1:
         raise ValueError(f"deviation must be above 0, and at most {most * scale:.3g} for a mean of {value:g}")
 
-    tolerance = round(tolerance_at(defaults, metric, value), 12) if question.tolerance is None else question.tolerance
+    tolerance = (
+        float(f"{tolerance_at(defaults, metric, value):.10g}") if question.tolerance is None else question.tolerance
+    )
     declared = defaults.expected_difference if question.expected_difference is None else question.expected_difference
     alpha = defaults.alpha if question.alpha is None else question.alpha
     ExperimentOptions(tolerance=tolerance / scale, alpha=alpha, expected_difference=declared)  # checks their bounds

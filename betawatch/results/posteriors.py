@@ -3,15 +3,16 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from betawatch.client.result import Difference, Interval
+from betawatch.experiments.metrics import Metric
 from betawatch.experiments.subjects import Subject
 from betawatch.experiments.totals import Shared, Totals
 from betawatch.results.views import Accuracy
-from betawatch.settings.experiment import ExperimentOptions
 from betawatch.stats import independent, paired, scores
 from betawatch.stats.arrays import rows_of
 from betawatch.stats.beta import credible_interval
@@ -19,6 +20,7 @@ from betawatch.stats.blocks import Sample
 
 Row = tuple[float, ...]
 _WIDEST = 1 - 1e-12  # margin
+_LEAST_SPREAD = 1e-6
 
 
 INDEPENDENT, TABLE, DIFFERENCES = range(3)
@@ -32,12 +34,27 @@ class Case(NamedTuple):
     slope: float = 1.0  # from merit to the metric's own units
 
 
-def shapes_of(own: Totals | Sample, options: ExperimentOptions) -> tuple[float, float]:
-    return scores.mean_posterior(own.n, own.good, own.squares, options.prior)
+def shapes_of(own: Totals | Sample, subject: Subject) -> tuple[float, float]:
+    if not subject.metric.is_open or not own.n:
+        return scores.mean_posterior(own.n, own.good, own.squares, subject.options.prior)
+    error = min(sqrt(variance_of_mean(subject.metric, own.n, own.good, own.squares)), 0.2)
+    return scores.beta_with(min(max(own.mean, error / 2), 1 - error / 2), error * error)
+
+
+def variance_of_mean(metric: Metric, n: float, total: float, squares: float) -> float:
+    """For a number without bounds. Its scale has no true ends, so the prior is one deviation as large as its value."""
+    usual = max(abs(metric.usual - metric.merit(0.0)), _LEAST_SPREAD)
+    return (max(squares - total * total / n, 0.0) + usual * usual) / n / max(n - 1, 1) if n else 1.0
+
+
+def normal_case(lead: float, variance: float, slope: float) -> Case:
+    """As a Beta whose ends are too far away to matter."""
+    reach = abs(lead) + 30 * sqrt(variance := max(variance, (_LEAST_SPREAD * lead) ** 2))
+    return Case(DIFFERENCES, scores.beta_with((1 + lead / reach) / 2, variance / reach**2 / 4), slope * reach)
 
 
 def independent_case(subject: Subject, baseline: Totals | Sample, challenger: Totals | Sample) -> Case:
-    shapes = *shapes_of(baseline, subject.options), *shapes_of(challenger, subject.options)
+    shapes = *shapes_of(baseline, subject), *shapes_of(challenger, subject)
     return Case(INDEPENDENT, shapes, subject.metric.slope(baseline.mean, challenger.mean))
 
 
@@ -56,7 +73,7 @@ def credible_intervals(shapes: Sequence[Row], levels: Sequence[float]) -> list[I
 
 
 def accuracies(totals: Sequence[Totals], subject: Subject) -> list[Accuracy]:
-    shapes, metric = [shapes_of(own, subject.options) for own in totals], subject.metric
+    shapes, metric = [shapes_of(own, subject) for own in totals], subject.metric
     intervals = credible_intervals(shapes, [subject.options.level])
     return [
         Accuracy(
@@ -65,7 +82,7 @@ def accuracies(totals: Sequence[Totals], subject: Subject) -> list[Accuracy]:
             metric.value(a / (a + b)),
             metric.interval(ends),
             metric.value(own.mean + own.excess),
-            own.n,
+            own.outcomes,
         )
         if own.n
         else Accuracy(0, 0, None, None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -86,7 +87,7 @@ def resolve(snapshot: Connection, experiment: str, settings: Settings, query: Qu
     if query.tolerance is not None:
         metric, span = (
             replace(subject.metric, tolerance=query.tolerance),
-            abs(subject.metric.best - subject.metric.worst),
+            inf if subject.metric.is_open else abs(subject.metric.best - subject.metric.worst),
         )
         if not 0 <= query.tolerance < span:
             raise BadInput(f"tolerance: give at least 0 and less than {span:g}, in the units of {metric.name}")

@@ -14,6 +14,7 @@ class Ledger(Struct):
     limits: dict[str, Any]
     time: float
     positive: str | None = None  # the class that the experiment's probabilities are of
+    task: str | None = None
 
 
 class CountedPart(Struct):

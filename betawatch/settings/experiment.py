@@ -1,6 +1,7 @@
 """The settings of one experiment."""
 
 import re
+from math import inf
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, model_validator
@@ -11,7 +12,7 @@ from betawatch.settings.doubts import Code
 from betawatch.settings.metrics import Costs, MetricOptions
 from betawatch.settings.rollout import RolloutOptions
 from betawatch.settings.table import OWN_UNITS, SHARE, Fraction, Options, setting
-from stream.events.values import as_class, composed
+from stream.events.values import as_class, composed, number_in
 
 
 def checked_window(window: str) -> str:
@@ -45,8 +46,11 @@ class ExperimentOptions(Options):
         "The model that serves today, against which the others are judged. Until it is named, the gate waits.",
         names="model", heading="What is judged", min_length=1,
     )  # fmt: skip
+    task: Literal["classification", "regression"] | None = setting(
+        None, "Whether predictions and labels are classes, or numbers that are judged by their errors."
+    )
     metric: MetricName | None = setting(
-        None, "The metric that verdicts, alerts and the gate are about. Unset, it is accuracy, or the only score.",
+        None, "The metric that verdicts, alerts and the gate are about. Unset, it is accuracy, mae or the only score.",
         names="metric",
     )  # fmt: skip
     positive: ClassName | None = setting(
@@ -160,13 +164,24 @@ class ExperimentOptions(Options):
         """Whether someone has said how late labels come, even if that is not late at all."""
         return "label_delay" in self.model_fields_set
 
+    @property
+    def is_regression(self) -> bool:
+        return self.task == "regression"
+
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.is_regression and self.positive:
+            raise ValueError("a regression has no classes, so it takes no `positive`")
+        if self.is_regression and self.default_label and number_in(self.default_label) is None:
+            raise ValueError("default_label must be a number, as the task is regression")
         if self.costs and not self.positive:
             raise ValueError("costs needs `positive`, the class that a false negative misses")
         if (own := self.metrics.get("accuracy")) and own.is_of_a_score:
             raise ValueError("metrics.accuracy takes only a tolerance; give the score's metric another name")
-        low, high = (own.range if (own := self.metrics.get(self.metric or "")) else None) or (0, 1)
+        own = self.metrics.get(self.metric or "") or MetricOptions()
+        is_built_in = self.metric == "accuracy" or (self.positive and not own.is_of_a_score)
+        is_share = own.is_bounded or is_built_in or not (self.metric or self.metrics or self.is_regression)
+        low, high = own.range or ((0, 1) if is_share else (-inf, inf))
         if self.costs and self.metric == "cost":
             high = max(self.costs.false_negative, self.costs.false_positive)
         if self.floor is not None and not low < self.floor < high:

@@ -26,7 +26,16 @@ def mean_posterior(n: float, total: float, squares: float, prior: Sequence[float
         return total + ones, n - total + zeros
     size = n + ones + zeros
     mean = (total + ones) / size
-    nu = mean * (1 - mean) * (size + 1) / ((squares + ones) / size - mean * mean) - 1
+    return beta_with(mean, ((squares + ones) / size - mean * mean) / (size + 1))
+
+
+def beta_with(mean: float, variance: float) -> tuple[float, float]:
+    """The shapes of the Beta with these moments, or of the widest one that is of use.
+
+    >>> beta_with(0.5, 0.05)
+    (2.0, 2.0)
+    """
+    nu = max(mean * (1 - mean) / variance - 1, 0.2)
     return mean * nu, (1 - mean) * nu
 
 

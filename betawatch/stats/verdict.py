@@ -33,10 +33,13 @@ class Decision:
     """The estimated difference, challenger less baseline."""
 
 
-def decide(evidence: Evidence, *, alpha: ArrayLike, tolerance: ArrayLike, bets: Bets | None = None) -> Decision:
+def decide(
+    evidence: Evidence, *, alpha: ArrayLike, tolerance: ArrayLike, bets: Bets | None = None, excess: ArrayLike = 0.0
+) -> Decision:
     """Hold each claim's e-value against 1/alpha.
 
     `better` and `worse` are E(0) in either direction, and outrank `equivalent`, which is E(-tolerance) in both.
+    `excess` is a part of the difference that the evidence lacks. It raises d for the model that it is against.
 
     >>> from betawatch.stats.evidence import Paired
     >>> decide(Paired(20, 60, 920), alpha=0.05, tolerance=0.01).verdict.item()
@@ -44,13 +47,14 @@ def decide(evidence: Evidence, *, alpha: ArrayLike, tolerance: ArrayLike, bets: 
     """
     margin, mirror = -non_negative("tolerance", tolerance), evidence.swapped()
     bets = bets or choose_bets(tolerance)
+    against, in_favour = handicap(excess), handicap(-floats(excess))
     log_better, log_worse, log_non_inferior, log_non_superior, threshold, estimate = np.broadcast_arrays(
-        evidence.log_e(0.0, bets),
-        mirror.log_e(0.0, bets),
-        evidence.log_e(margin, bets),
-        mirror.log_e(margin, bets),
+        evidence.log_e(against, bets),
+        mirror.log_e(in_favour, bets),
+        evidence.log_e(margin + against, bets),
+        mirror.log_e(margin + in_favour, bets),
         -np.log(fraction("alpha", alpha)),
-        evidence.estimate(),
+        evidence.estimate() + excess,
     )
     worse, non_inferior = log_worse >= threshold, log_non_inferior >= threshold
     otherwise = np.where(non_inferior & (log_non_superior >= threshold), "equivalent", "undecided")
@@ -65,6 +69,11 @@ def decide(evidence: Evidence, *, alpha: ArrayLike, tolerance: ArrayLike, bets: 
         log_threshold=threshold,
         estimate=estimate,
     )
+
+
+def handicap(excess: ArrayLike) -> Floats:
+    """What a claim must be shown by besides. No evidence shows as much as 2."""
+    return np.asarray(np.clip(-floats(excess), 0.0, 2.0))
 
 
 def log_recently_worse(hourly: Evidence, tolerance: float, *, first: int = 1) -> float:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from betawatch.experiments.agreement import Agreement
 from betawatch.experiments.bins import Binned
 from betawatch.experiments.classes import Classes
+from betawatch.experiments.contests import Contest
 from betawatch.experiments.labelling import Labelling
 from betawatch.experiments.latest import Latest
 from betawatch.experiments.metrics import Metric
@@ -42,6 +43,7 @@ class Record:
     together: Tally | None = None  # in a paired design where the baseline has other examples: while both ran
     by_event: Judgement | None = None  # where only units are paired: their events, at the same times
     segments: Mapping[str, Judgement] = field(default_factory=dict)  # by KEY=VALUE. Results have them only if uneven.
+    sizes: Contest | None = None  # on how many values a unit has, where `per_unit` is unset and those may differ
     turn: Turn = Turn()  # noqa: RUF009 (frozen)
     ages: Mapping[int, float | None] = field(default_factory=dict)  # by model: the seconds since its newest outcome
     is_still_paired: bool = True

@@ -15,7 +15,7 @@ from betawatch.stats.bets import Bets, choose_bets, declared_stake
 from betawatch.stats.evidence import Evidence, always_valid_interval
 from betawatch.stats.one_look import OneLook
 from betawatch.stats.plan import labels_needed, labels_until
-from betawatch.stats.verdict import decide
+from betawatch.stats.verdict import decide, handicap
 
 GRAVE = 5  # tolerances: a loss that nobody would accept without being asked
 _RATIO_EVENTS = 30  # below this the normal approximation is no guide
@@ -51,7 +51,9 @@ def judge(contests: Sequence[Contest]) -> list[Judgement]:
     """Hold each contest's counts against its experiment's settings. Many cost far less in one call than in many."""
     judgements = {}
     for members, evidence, alpha, tolerance, bets in _stacked(contests):
-        found = decide(evidence, alpha=alpha, tolerance=tolerance, bets=bets)
+        found = decide(
+            evidence, alpha=alpha, tolerance=tolerance, bets=bets, excess=[contests[i].excess for i in members]
+        )
         for i, row in zip(members, rows_of(*(getattr(found, name) for name in Judgement._fields[1:])), strict=True):
             judgements[i] = _qualified(Judgement(contests[i], *row))
     return [judgements[i] for i in range(len(contests))]
@@ -73,16 +75,21 @@ def _qualified(found: Judgement) -> Judgement:
 
 def shows(found: Judgement, lead: float, *, of_baseline: bool = False) -> bool:
     """Whether the challenger, or else the baseline, is shown to lead by more than this much merit."""
-    [(_, evidence, _, _, bets)] = _stacked([found.contest])
-    return lead < 1 and bool(
-        (evidence.swapped() if of_baseline else evidence).log_e(lead, bets)[0] >= found.log_threshold
-    )
+    evidence, lead, _, bets = _claim(found.contest, lead, of_baseline)
+    return lead < 1 and bool(evidence.log_e(lead, bets)[0] >= found.log_threshold)
+
+
+def _claim(contest: Contest, lead: float, of_baseline: bool) -> tuple[Evidence, float, Floats, Bets]:
+    """The evidence from the claimant's side, the lead that it must show, and the rules."""
+    [(_, evidence, alpha, _, bets)] = _stacked([contest])
+    if of_baseline:
+        return evidence.swapped(), lead + float(handicap(-contest.excess)), alpha, bets
+    return evidence, lead + float(handicap(contest.excess)), alpha, bets
 
 
 def outcomes_until(found: Judgement, lead: float, *, of_baseline: bool = False) -> int | None:
     """Roughly how many more outcomes it takes to show that lead, if they go on as they have."""
-    [(_, evidence, alpha, _, bets)] = _stacked([found.contest])
-    evidence = evidence.swapped() if of_baseline else evidence
+    evidence, lead, alpha, bets = _claim(found.contest, lead, of_baseline)
     more = float(labels_until(evidence, [_labels(found.contest)], lead, alpha=alpha, bets=bets)[0])
     return round(more) if found.enough and more < 1e15 else None
 
@@ -90,11 +97,12 @@ def outcomes_until(found: Judgement, lead: float, *, of_baseline: bool = False) 
 def intervals_over_time(contest: Contest, sums: Evidence) -> list[tuple[float, float]]:
     """The always-valid interval at each of the contest's earlier stages, whose sums are given as arrays."""
     [(_, _, alpha, _, bets)] = _stacked([contest])
-    return [_scaled(ends, contest.slope) for ends in rows_of(*always_valid_interval(sums, alpha, bets))]
+    return [_scaled(ends, contest) for ends in rows_of(*always_valid_interval(sums, alpha, bets))]
 
 
-def _scaled(ends: Sequence[float], slope: float) -> tuple[float, float]:
-    low, high = sorted(end * slope for end in ends)
+def _scaled(ends: Sequence[float], contest: Contest) -> tuple[float, float]:
+    slope, excess = contest.slope, contest.excess
+    low, high = sorted(((ends[0] + min(excess, 0)) * slope, (ends[1] + max(excess, 0)) * slope))
     return low, high
 
 
@@ -111,7 +119,7 @@ def outlooks(judgements: Sequence[Judgement]) -> list[Outlook]:
             strongest = max(one.log_better, one.log_worse, min(one.log_non_inferior, one.log_non_superior))
             progress = min(max(strongest / one.log_threshold, 0.0), 1.0)
             found[i] = Outlook(
-                _scaled(interval, one.contest.slope), progress, round(more) if one.enough and more < 1e15 else None
+                _scaled(interval, one.contest), progress, round(more) if one.enough and more < 1e15 else None
             )
     return [found[i] for i in range(len(judgements))]
 

@@ -23,8 +23,12 @@ def standing(subject: Subject, own: Totals) -> str:
     metric = subject.metric
     if metric.name == ACCURACY.name and not subject.per_unit:
         return f"{own.good:,.0f}/{own.n:,} right, {percent(own.mean)}"
-    value = metric.show(metric.value(own.mean) if own.n else None)
-    return f"{value} over {own.n:,} {'units' if subject.per_unit else 'events'}"
+    value = metric.show(metric.value(own.mean + own.excess * metric.is_open) if own.n else None)
+    return f"{value} over {own.outcomes:,} {_each(subject)}"
+
+
+def _each(subject: Subject) -> str:
+    return "units" if subject.per_unit and subject.metric.measure.adds else "events"
 
 
 def standings(contest: Contest) -> str:
@@ -35,9 +39,9 @@ def standings(contest: Contest) -> str:
             return f"{new.good:,.0f}/{new.n:,} right against {old.good:,.0f}/{old.n:,}"
         return f"{standing(subject, new)} against {standing(subject, old)}"
     baseline, challenger = map(subject.metric.show, contest.values)
-    shared = "units" if subject.per_unit else "examples"
     if contest.design == "paired":
-        return f"{challenger} against {baseline} on {contest.pair.size:,} shared {shared}"
+        size = f"{contest.pair.size:,} " * subject.metric.measure.adds
+        return f"{challenger} against {baseline} on {size}shared {_each(subject).replace('events', 'examples')}"
     return f"{challenger} against {baseline} at the same times"
 
 

@@ -41,9 +41,9 @@ def routes(runtime: Runtime) -> APIRouter:
     ) -> Json:
         """For `betawatch ingest --url` only: which files were counted, and how far."""
         with runtime.database.read() as snapshot:
-            positive = read_options(snapshot, [experiment], asker.settings)[experiment].positive
+            options = read_options(snapshot, [experiment], asker.settings)[experiment]
         files = IntoDatabase(committer).ledger(experiment, model)
-        return Json(Ledger(files, limits.model_dump(), runtime.clock(), positive))
+        return Json(Ledger(files, limits.model_dump(), runtime.clock(), options.positive, options.task))
 
     def count(settings: Settings, experiment: str, body: bytes) -> Json:
         try:

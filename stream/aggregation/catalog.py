@@ -16,10 +16,12 @@ from storage.experiments.names import CLASS, MODEL, NO_ANSWER, OTHER, OTHER_CLAS
 from stream.aggregation.definitions import Definitions, read_definitions
 from stream.aggregation.draft import Draft, Needs, covers
 from stream.aggregation.roster import Roster, latest_times
-from stream.aggregation.rules import Rules, RulesOf
+from stream.aggregation.rules import Rules
 from stream.events.columns import Columns, Naming
 from stream.events.limits import Limits
-from stream.events.reader import Segments
+from stream.events.reader import MEASURED, Segments
+from stream.events.values import number_in
+from stream.state.tokens import NUMERIC, tokens_of
 
 _FIRST_MODEL = 1
 _CACHED_NAMES = 200_000
@@ -39,6 +41,7 @@ class Catalog:
         self.pooled: set[str] = set()
         self.unsaved: list[Name] = []
         self._values: Counter[str] = Counter()
+        self._has_fractions = False
         for name in stored:
             self._learn(name)
 
@@ -50,9 +53,15 @@ class Catalog:
         return self.models.get(self.rules.baseline or "", _FIRST_MODEL)
 
     def class_token(self, text: str) -> int:
-        """A class's number. A pooled class gets a negative hash instead, so that scoring still tells it apart."""
-        number = self.classes.get(text)
-        return -1 - (int.from_bytes(digest(text)[:8]) >> 5) if number is None else number
+        """A class's number. A pooled class gets a negative hash instead, so that scoring still tells it apart.
+
+        Where classes have fractions, it gets its value, since the task may yet be set to regression.
+        """
+        if (number := NUMERIC if text == MEASURED else self.classes.get(text)) is not None:
+            return number
+        if self._has_fractions and (value := number_in(text)) is not None:
+            return int(tokens_of(np.array([value]))[0])
+        return -1 - (int.from_bytes(digest(text)[:8]) >> 5)
 
     def segment_numbers(self, segment: tuple[str, str]) -> tuple[int, int]:
         """Those of its key and of itself."""
@@ -63,7 +72,7 @@ class Catalog:
         return known and (not model or model in self.models)
 
     def knows_class(self, text: str | None) -> bool:
-        return text is None or text in self.classes or "" in self.pooled
+        return text in (None, MEASURED) or text in self.classes or "" in self.pooled
 
     def admit(self, model: str, segments: Segments, limits: Limits, roster: Roster) -> str | None:
         """Add the names of one event, or none of them and give the reason."""
@@ -104,7 +113,7 @@ class Catalog:
             self.admit_class(text, limits)  # so that its token stays the same from now on
             return self.class_token(text)
 
-        self.draft = Draft(self.definitions, token_of, self.models, limits, now)
+        self.draft = Draft(self.definitions, token_of, self.models, self.classes, limits, now)
         self.definitions = self.draft.new
         return self.draft
 
@@ -126,6 +135,7 @@ class Catalog:
             self.models[name.value] = name.number
         elif name.kind == CLASS:
             self.classes[name.value] = name.number
+            self._has_fractions |= bool((number_in(name.value) or 0) % 1)
         elif name.kind == POOLED:
             self.pooled.add(name.key)
         else:
@@ -142,19 +152,22 @@ class Resolution(NamedTuple):
 class Catalogs(dict[str, Catalog]):
     """Catalogs by experiment. After a transaction that did not commit, clear it: it may hold unsaved names."""
 
-    def __init__(self, limits: Limits, rules_of: RulesOf) -> None:
-        self._limits, self._rules_of = limits, rules_of
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
         self._era: Era | None = None
 
     def resolve(
-        self, transaction: Connection, events: Mapping[str, Columns], now: float, mentioned: Collection[Naming] = ()
+        self,
+        transaction: Connection,
+        events: Mapping[str, Columns],
+        rules: Mapping[str, Rules],
+        now: float,
+        mentioned: Collection[Naming] = (),
     ) -> Resolution:
         """Make every name in the experiments' events known. Those only `mentioned` are looked up, and never added."""
         if era_of(transaction) is not self._era or sum(map(len, self.values())) > _CACHED_NAMES:
             self.clear()
             self._era = era_of(transaction)
-        experiments = {*events, *(naming[0] for naming in mentioned)}
-        rules = self._rules_of(transaction, experiments) if experiments else {}
         if unseen := events.keys() - self.keys():  # a large request may hold the lock for seconds, so try without it
             self._reload(transaction, unseen)
         unsure = {name for name, own in events.items() if not self._knows(name, own, rules[name])}
@@ -162,7 +175,7 @@ class Catalogs(dict[str, Catalog]):
         if unsure:
             names.lock_names(transaction)
             self._reload(transaction, unsure)
-        for name in experiments & self.keys():
+        for name in rules.keys() & self.keys():
             self[name].rules = rules[name]
         found = Resolution({}, [])
         room = self._limits.experiments - names.count_experiments(transaction) if unsure - self.keys() else 0

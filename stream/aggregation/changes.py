@@ -20,10 +20,12 @@ from stream.aggregation import work
 from stream.aggregation.catalog import Catalog
 from stream.aggregation.definitions import Definitions
 from stream.aggregation.deltas import Deltas, examples_of, unit_lines, units_of
+from stream.aggregation.measurable import Measurable
 from stream.aggregation.notices import Notices
 from stream.aggregation.samples import Failures, Names, keep_failures
 from stream.aggregation.statistics import ACCURACY, BUILT_IN
-from stream.aggregation.statistics.means import CLIPPED, TOTAL, Mean, N
+from stream.aggregation.statistics.magnitudes import Magnitudes
+from stream.aggregation.statistics.means import ABOVE, BELOW, CLIPPED, TOTAL, N
 from stream.state import units
 from stream.state.slots import NONE, States
 from stream.state.units import UnitStates
@@ -168,11 +170,15 @@ def _totals(series: Series, delta: Ints, definitions: Definitions, written: floa
     if part != MODELS or number < ACCURACY or not (delta := delta.compress(delta[1] == OVERALL, axis=1)).size:
         return
     statistic = BUILT_IN.get(number) or definitions.statistics[number].measure
-    assert isinstance(statistic, Mean)
+    if not isinstance(statistic, Measurable) or not statistic.adds:
+        return
     order, starts = sorted_runs(delta[[3, 0]])
     origin, segment, minute, *rest = delta.take(order, axis=1)
     lines = Lines.of(table_of(len(order), experiment, segment, minute * MINUTE, origin, *rest))
-    n, total, clipped = np.add.reduceat(statistic.value(part, lines)[[N, TOTAL, CLIPPED]], starts, axis=1).tolist()
+    sums = np.add.reduceat(statistic.value(part, lines), starts, axis=1)
+    if isinstance(statistic, Magnitudes):
+        sums[TOTAL] += sums[ABOVE] - sums[BELOW]
+    n, total, clipped = sums[[N, TOTAL, CLIPPED]].tolist()
     days = np.maximum.reduceat(lines.bucket, starts) // DAY * DAY
     for i, (model, own, day) in enumerate(np.stack((lines.model[starts], origin[starts], days)).T.tolist()):
         yield totals.Total(experiment, number, model, own, round(n[i]), total[i], round(clipped[i]), day, written)

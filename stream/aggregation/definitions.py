@@ -78,6 +78,7 @@ class Definitions(Struct, omit_defaults=True):
     generation: int = 0
     statistics: dict[int, Definition] = {}
     tokens: dict[str, int] = {}  # of the classes that are named here
+    numeric_classes: dict[int, float] = {}  # by token: what came as classes before the task was regression
     models: dict[str, int] = {}  # the numbers of the models that thresholds name
     metrics: dict[str, int] = {}  # the scores' metrics that settings name, and the numbers of their statistics
     positive: str | None = None
@@ -106,7 +107,7 @@ class Definitions(Struct, omit_defaults=True):
     def under(self, generation: int) -> Generation:
         own = {n: one.measure for n, one in self.statistics.items() if bisect_right(one.switched, generation) % 2}
         numbers = {one.measure: number for number, one in self.statistics.items()}
-        scoring, origin = Scoring(self.tokens, self.numbers | numbers), STATELESS
+        scoring, origin = Scoring(self.tokens, self.numbers | numbers, numeric_classes=self.numeric_classes), STATELESS
         if index := sum(one.since <= generation for one in self.thresholds):
             threshold, origin = self.thresholds[index - 1], BY_THRESHOLD + index - 1
             scoring = scoring._replace(
@@ -159,7 +160,7 @@ class Counting:
         """None if it is not counted. Without units, any `Cells` is counted whose class is."""
         if isinstance(measure, Cells) and measure not in self.measures and not self.has_units:
             measure = measure.parts[0]
-        return self.measures.get(measure)
+        return self.measures.get(measure.stored)
 
 
 def counted_measures(snapshot: Connection, ids: Collection[int]) -> dict[int, Counting]:
@@ -180,7 +181,7 @@ def _counting(stored: Stored) -> Counting:
         if own.is_counted:
             measures[own.measure] = Counted(
                 latest(own.complete_from, suspended if own.measure.follows_threshold else None),
-                own.switched[-1] > stored.recounted or (is_rescoring and not isinstance(own.measure, Score)),
+                own.switched[-1] > stored.recounted or (is_rescoring and not own.measure.score),
                 own.source,
             )
     threshold = definitions.thresholds[-1] if definitions.thresholds else None

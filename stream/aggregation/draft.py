@@ -22,11 +22,12 @@ from stream.aggregation.definitions import (
     latest,
 )
 from stream.aggregation.rules import Rules
-from stream.aggregation.statistics import ACCURACY, SERVED, Brier, Cells, Measure, Score
+from stream.aggregation.statistics import ACCURACY, SERVED, Amount, Brier, Cells, Errors, Measure, Ranks, Score
 from stream.aggregation.terms import terms_of
 from stream.events.columns import Columns
 from stream.events.extras import ScoreName
 from stream.events.limits import Limits
+from stream.events.values import number_in
 
 # A definition that the settings have left is counted for this long, so that a mistaken change can be undone whole.
 UNWANTED_FOR = 7 * DAY
@@ -76,26 +77,30 @@ def covers(definitions: Definitions, rules: Rules, needs: Needs, limits: Limits)
     return (
         (definitions.has_units or not needs.units)
         and (bool(definitions.thresholds) or not needs.threshold)
-        and all(measure in numbers for measure in _wanted(rules))
+        and all(measure in numbers for measure in _wanted(rules, definitions))
         and all(map(knows, needs.scores))
     )
 
 
 class Draft:
-    """`new` is changed in place. `token_of` gives a class its token, and `models` holds the models' numbers."""
+    """`new` is changed in place. `token_of` gives a class its token, and the mappings hold the names' numbers."""
 
     def __init__(
-        self, old: Definitions, token_of: Callable[[str], int], models: Mapping[str, int], limits: Limits, now: float
+        self,
+        old: Definitions,
+        token_of: Callable[[str], int],
+        models: Mapping[str, int],
+        classes: Mapping[str, int],
+        limits: Limits,
+        now: float,
     ) -> None:
         self.old, self.new = old, decode_definitions(msgspec.json.encode(old))
-        self._token_of, self._models, self._limits, self._now = token_of, models, limits, now
+        self._token_of, self._models, self._classes, self._limits, self._now = token_of, models, classes, limits, now
 
     def extend(self, rules: Rules, needs: Needs) -> None:
         """Add what is lacking, and change nothing. Any writer may do this, whatever its settings."""
         new = self.new
-        for measure in _wanted(rules):
-            if measure not in new.numbers:
-                self._define(measure)
+        self._define_wanted(rules)
         number, room = number_of(new, rules), self._limits.metrics - len(new.scores)
         for score in needs.scores:
             if room > 0 and number(score) is None:
@@ -103,6 +108,7 @@ class Draft:
                 number, room = number_of(new, rules), room - 1
             if own := new.statistics.get(number(score) or 0):
                 own.source |= score[1]
+        self._define_wanted(rules)
         if not new.has_units:
             self._follow_exclusions(rules)
         new.has_units |= needs.units
@@ -127,11 +133,12 @@ class Draft:
             new.rescored = self._next_generation()
             if rules.default_label:
                 new.tokens[rules.default_label] = self._token_of(rules.default_label)
+                self._define_wanted(rules)
         if new.thresholds:
             self._follow_threshold(rules, leading)
         self._follow_exclusions(rules)
         if leading:
-            self._pause_unwanted(set(_wanted(rules)))
+            self._pause_unwanted(set(_wanted(rules, new)))
 
     def save(self, transaction: Connection, experiment: int) -> None:
         """The caller holds the naming lock and the experiment's, and has added no counts yet."""
@@ -155,12 +162,20 @@ class Draft:
         self.new.generation = self.old.generation + 1
         return self.new.generation
 
+    def _define_wanted(self, rules: Rules) -> None:
+        for measure in _wanted(rules, self.new):
+            if measure not in self.new.numbers:
+                self._define(measure)
+        if any(isinstance(measure, Errors) for measure in self.new.numbers):
+            named = ((token, number_in(text)) for text, token in self._classes.items())
+            self.new.numeric_classes |= {token: number for token, number in named if number is not None}
+
     def _define(self, measure: Measure) -> None:
         new = self.new
         own = next((one for one in new.statistics.values() if one.measure == measure), None)
-        if isinstance(measure, Score) and measure.is_plain:
+        if measure.score and measure.score not in self.old.scores:
             # No stored example holds it yet. If there was no room for it before, some were left out.
-            was_full = len(new.scores) >= self._limits.metrics and new.edition
+            was_full = len(new.scores.keys() - {measure.score}) >= self._limits.metrics and new.edition
             own = Definition(measure, [0], ceiling(self._now, MINUTE) if was_full else None)
         elif own:
             own.switched.append(self._next_generation())
@@ -168,7 +183,7 @@ class Draft:
         else:
             is_unused = isinstance(measure, Cells) and measure not in measure.parts and not new.has_units
             own = Definition(measure, [0 if is_unused else self._next_generation()])
-        if isinstance(measure, Cells | Brier):
+        if isinstance(measure, Cells | Brier | Ranks):
             new.tokens[measure.positive] = self._token_of(measure.positive)
         new.statistics[max(new.statistics, default=SERVED) + 1] = own
 
@@ -214,8 +229,8 @@ class Draft:
         """The ends of the stretches that a recount of this statistic cannot cover."""
         statistics, numbers = self.new.statistics, self.new.numbers
         measure, part = statistics[number].measure, MODELS
-        if isinstance(measure, Score):
-            sources = [] if measure.is_plain else [numbers[Score(measure.name)]]
+        if measure.score:
+            sources = [] if measure == Score(measure.score) else [numbers[Score(measure.score)]]
         elif isinstance(measure, Cells) and measure not in measure.parts:
             sources, part = [numbers[own] for own in measure.parts], UNITS
         else:
@@ -233,16 +248,17 @@ class Draft:
         return OF_UNITS if is_of_units and not is_under_way else OF_EXAMPLES
 
 
-def _wanted(rules: Rules) -> Iterator[Measure]:
+def _wanted(rules: Rules, definitions: Definitions) -> Iterator[Measure]:
     """The measures to store, each after those that it rests on."""
     if rules.positive:
         yield from (*Cells(None, None, None, None, rules.positive).parts, Brier(rules.positive))
     for measure in rules.measures.values():
-        if isinstance(measure, Score):
-            yield Score(measure.name)
+        if measure.score:
+            yield Score(measure.score)
         elif isinstance(measure, Cells):
             yield from measure.parts
-        yield measure
+        yield measure.stored
+    yield from map(Amount, definitions.scores)
 
 
 def _threshold(since: int, positive: str | None, setting: float | Mapping[str, float] | None) -> Threshold:

@@ -14,6 +14,7 @@ from stream.events.reader import Says
 from stream.state import slots
 from stream.state.examples import outcome_value
 from stream.state.slots import MICROSECONDS, NONE, as_bits
+from stream.state.tokens import NUMERIC, tokens_of
 
 _NUMBERS = {"probability": slots.PROBABILITY, "certainty": slots.CERTAINTY, "audited": slots.AUDITED}
 _LONG_BEFORE = 2**60  # microseconds
@@ -25,6 +26,12 @@ def slots_of(events: Columns, example: Ints, catalog: Catalog) -> tuple[Ints, In
     model, says, outcome, label = numbered.reshape(-1, 4).T
     time, is_unusable = np.rint(events.time * MICROSECONDS).astype(np.int64), says == Says.UNUSABLE
     parts = []
+    if "prediction" in events.numbers:
+        own = _rows((outcome != NONE) & (outcome >> 3 == NUMERIC) & ~np.isnan(events.numbers["prediction"]))
+        outcome[own] += tokens_of(events.numbers["prediction"][own]) - NUMERIC << 3
+    if "label" in events.numbers:
+        own = _rows((label == NUMERIC) & ~np.isnan(events.numbers["label"]))
+        label[own] = tokens_of(events.numbers["label"][own])
 
     def fill(rows: Ints, slot: Any, value: Any, *, of_model: bool = True, time: Ints = time) -> None:
         if len(rows):
@@ -37,8 +44,9 @@ def slots_of(events: Columns, example: Ints, catalog: Catalog) -> tuple[Ints, In
     fill(_rows(is_unusable), slots.UNUSABLE, 0)
     for slot, values in ((slots.OUTCOME, outcome), (slots.LABEL, label), (slots.UNIT, _units(events, catalog))):
         fill(rows := _rows(values != NONE), slot, values[rows])
-    for name, numbers in events.numbers.items():
-        fill(rows := _rows(~np.isnan(numbers)), _NUMBERS[name], as_bits(numbers[rows]))
+    for name, slot in _NUMBERS.items():
+        if (numbers := events.numbers.get(name)) is not None:
+            fill(rows := _rows(~np.isnan(numbers)), slot, as_bits(numbers[rows]))
     if events.score_names.values:
         fill(*_scores(events, catalog))
     if any(events.segments.values):

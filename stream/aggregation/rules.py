@@ -20,6 +20,7 @@ class Rules:
     # By the name of its metric. `Accuracy()`, and `Score(name)` for each name seen, are counted without being here.
     measures: Mapping[str, Measure] = field(default_factory=dict)
     lower_is_better: frozenset[str] = frozenset()  # names of scores' metrics whose high values are the failures
+    is_regression: bool = False  # predictions and labels are numbers
     positive: str | None = None
     threshold: float | Mapping[str, float] | None = None  # for all models, or by model; None where it is not set
     costs: tuple[float, float] | None = None  # of a false positive and of a false negative

@@ -15,7 +15,7 @@ from storage.examples.samples import Failure, Lists, read_samples, write_samples
 from storage.examples.states import key_of
 from stream.aggregation.catalog import Catalog
 from stream.aggregation.definitions import Generation
-from stream.aggregation.statistics import Score
+from stream.aggregation.statistics import Amount, Score
 from stream.events.extras import LABELS
 from stream.state.examples import Examples
 from stream.state.slots import MICROSECONDS
@@ -45,9 +45,8 @@ class Failures:
         if not self.most:
             return
         rules, definitions = self._catalog.rules, self._catalog.definitions
-        high = {
-            generation.scoring.numbers.get(rules.measures.get(name) or Score(name)) for name in rules.lower_is_better
-        }
+        lower = [rules.measures.get(name) or Score(name) for name in rules.lower_is_better]
+        high = set(map(generation.scoring.numbers.get, [*lower, *(Amount(own.score) for own in lower if own.score)]))
         # Where a score comes only as passes and fails, the fails are its low values.
         high -= {number for number, own in definitions.statistics.items() if own.source == LABELS}
         self.touched.update(names.ids[indexes].tolist())

@@ -5,7 +5,7 @@ aggregates hold the means over all that is not excluded. For any other times, th
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -22,11 +22,10 @@ from stream.aggregation.definitions import shared_definitions
 from stream.aggregation.deltas import Deltas, units_of
 from stream.aggregation.statistic import added_up
 from stream.aggregation.statistics import BUILT_IN, Accuracy, Measure
-from stream.aggregation.statistics.means import BELOW, CLIPPED
 from stream.state.units import SEGMENT, UnitStates
 
 Within = tuple[Span, ...]  # the times that units' means are to cover, in order. None in its place reads by outcome.
-_ACCURACY = Accuracy()
+_ACCURACY, _ALWAYS = Accuracy(), (Span(),)
 
 
 class Sums(NamedTuple):
@@ -38,8 +37,9 @@ class Sums(NamedTuple):
     cubes: float = 0.0
     clipped: int = 0  # outcomes whose value lay outside the measure's range
     units: int = 0  # how many of the n are units
-    below: float = 0.0  # how far the clipped outcomes lay below x = 0, in all; 0 by unit
+    below: float = 0.0  # how far the clipped outcomes lay below x = 0, in all
     above: float = 0.0  # and above x = 1
+    behind: int = 0  # the outcomes behind it, where n is only what those are worth
 
 
 class PairSums(NamedTuple):
@@ -50,23 +50,25 @@ class PairSums(NamedTuple):
     difference: float = 0.0
     squares: float = 0.0
     cubes: float = 0.0
+    baseline_excess: float = 0.0  # what `baseline_total` lacks because values were capped
+    excess: float = 0.0  # and what `difference` lacks
 
 
 def model_sums(
     snapshot: Connection,
     ids: Collection[int],
     segments: Collection[int] = (OVERALL,),
-    span: Span | None = None,
+    spans: Sequence[Span] = _ALWAYS,
     measure: Measure = _ACCURACY,
     within: Within | None = None,
 ) -> dict[tuple[int, int], dict[int, Sums]]:
     """By (experiment, segment), then by model. A missing key gives an empty dict."""
     found: dict[tuple[int, int], dict[int, Sums]] = defaultdict(dict)
-    keys, figures = _read(snapshot, ids, segments, cover(span or Span()), measure, within, MODELS)
+    keys, figures = _read(snapshot, ids, segments, _runs(spans), measure, within, MODELS)
     for (experiment, segment, model, *_), row in zip(keys.T.tolist(), figures.T.tolist(), strict=True):
-        n, total, squares, cubes, clipped, units, below, above = row
+        n, total, squares, cubes, clipped, units, below, above, *behind = row
         found[experiment, segment][model] = Sums(
-            round(n), total, squares, cubes, round(clipped), round(units), below, above
+            round(n), total, squares, cubes, round(clipped), round(units), below, above, *map(round, behind)
         )
     return found
 
@@ -75,14 +77,14 @@ def pair_sums(
     snapshot: Connection,
     ids: Collection[int],
     segments: Collection[int] = (OVERALL,),
-    span: Span | None = None,
+    spans: Sequence[Span] = _ALWAYS,
     measure: Measure = _ACCURACY,
     within: Within | None = None,
     model: int | None = None,
 ) -> dict[tuple[int, int], dict[tuple[int, int], PairSums]]:
     """By (experiment, segment), then by pair, the lower number first. With a `model`, only its pairs."""
     found: dict[tuple[int, int], dict[tuple[int, int], PairSums]] = defaultdict(dict)
-    keys, figures = _read(snapshot, ids, segments, cover(span or Span()), measure, within, PAIRS, model=model)
+    keys, figures = _read(snapshot, ids, segments, _runs(spans), measure, within, PAIRS, model=model)
     for (experiment, segment, a, b, _), (n, *sums) in zip(keys.T.tolist(), figures.T.tolist(), strict=True):
         found[experiment, segment][a, b] = PairSums(round(n), *sums)
     return found
@@ -92,18 +94,18 @@ def model_sum_series(
     snapshot: Connection,
     ids: Collection[int],
     segments: Collection[int],
-    resolution: int,
-    span: Span,
+    runs: Sequence[Run],
+    width: int,
     measure: Measure,
     within: Within | None = None,
     models: Collection[int] | None = None,
 ) -> dict[tuple[int, int], dict[int, Floats]]:
     """By (experiment, segment), then model: rows of (bucket, n, sum x, sum x^2, sum x^3), oldest first.
 
-    Buckets that hold nothing are left out.
+    The runs' buckets are joined into those of this width, and any that hold nothing are left out.
     """
     found: dict[tuple[int, int], dict[int, Floats]] = defaultdict(dict)
-    read = _read(snapshot, ids, segments, [(resolution, *span)], measure, within, MODELS, by_bucket=True)
+    read = _read(snapshot, ids, segments, runs, measure, within, MODELS, width=width)
     if models is not None:
         is_wanted = np.isin(read[0][2], list(models))
         read = read[0][:, is_wanted], read[1].compress(is_wanted, axis=1)
@@ -117,19 +119,42 @@ def pair_sum_series(
     experiment: int,
     baseline: int,
     segments: Collection[int],
-    resolution: int,
-    span: Span,
+    runs: Sequence[Run],
+    width: int,
     measure: Measure,
     within: Within | None = None,
 ) -> dict[tuple[int, int], Floats]:
     """By (segment, challenger): rows of (bucket, n, baseline total, sum D, sum D^2, sum D^3), oldest first."""
-    found, runs = {}, [(resolution, *span)]
-    read = _read(snapshot, [experiment], segments, runs, measure, within, PAIRS, by_bucket=True, model=baseline)
+    found = {}
+    read = _read(snapshot, [experiment], segments, runs, measure, within, PAIRS, width=width, model=baseline)
     for (_, segment, a, b), rows in _series(*read):
         if a != baseline:
             rows[:, 2] += rows[:, 3]
             rows[:, [3, 5]] = 0 - rows[:, [3, 5]]
-        found[segment, b if a == baseline else a] = rows
+        found[segment, b if a == baseline else a] = rows[:, :6]
+    return found
+
+
+def overall_lines(
+    snapshot: Connection, ids: Collection[int], spans: Sequence[Span], measure: Measure, part: int
+) -> Iterator[Lines]:
+    """The cells that `Measurable.fitted` takes. An experiment's are all in one of those given."""
+    for number, some in _by_number(read_documents(snapshot, ids), measure.stored).items():
+        if lines := read_lines(snapshot, some, number, part, [OVERALL], _runs(spans)):
+            yield lines
+
+
+def _runs(spans: Sequence[Span]) -> list[Run]:
+    return [run for span in spans for run in cover(span)]
+
+
+def _by_number(documents: Mapping[int, Stored], statistic: object) -> dict[int, list[int]]:
+    """The experiments that count it, by the number that they store it under."""
+    found = defaultdict(list)
+    numbers = {own: shared_definitions(own.document).numbers.get(statistic) for own in set(documents.values())}
+    for experiment, own in documents.items():
+        if (number := numbers[own]) is not None:
+            found[number].append(experiment)
     return found
 
 
@@ -148,44 +173,34 @@ def _read(
     within: Within | None,
     part: int,
     *,
-    by_bucket: bool = False,
+    width: int = ALL_TIME,
     model: int | None = None,
 ) -> tuple[Ints, Floats]:
     """The distinct (experiment, segment, model, other model, bucket) in order, and their figures."""
     is_built_in = measure in BUILT_IN.values()
     documents = dict.fromkeys(ids, Stored()) if is_built_in and within is None else read_documents(snapshot, ids)
-    found: list[tuple[Lines, Floats]] = []
 
     def stored(statistic: object, part: int) -> Iterator[Lines]:
-        by_number = defaultdict(list)
-        numbers = {own: shared_definitions(own.document).numbers.get(statistic) for own in set(documents.values())}
-        for experiment, own in documents.items():
-            by_number[numbers[own]].append(experiment)
-        for number, some in by_number.items():
-            if number is None:
-                continue
-            if lines := read_lines(snapshot, some, number, part, segments, runs, by_bucket=by_bucket, model=model):
-                yield lines
-            if within is None or part < UNITS:
+        for number, some in _by_number(documents, statistic).items():
+            if lines := read_lines(snapshot, some, number, part, segments, runs, by_bucket=bool(width), model=model):
+                yield lines._replace(bucket=lines.bucket // width * width) if width else lines
+            if within is None or part < UNITS or not runs:
                 continue
             for experiment in some:
                 deltas = _corrections(snapshot, experiment, documents[experiment], within, segments)
                 if (series := Series(experiment, number, part)) in deltas:
-                    yield _as_lines(experiment, deltas[series], runs, by_bucket, model)
+                    yield _as_lines(experiment, deltas[series], runs, width, model)
 
-    for statistic, reader in measure.terms:
-        for lines in stored(statistic, part):
-            figures = reader.value(part, lines)
-            if within is not None:
-                figures[np.arange(len(figures)) != (CLIPPED if part == MODELS else -1)] *= lines.cell % 2 == 0
-                figures[BELOW:] = 0
-            found.append((lines, figures))
-    if within is not None:
-        found += [(lines, measure.value(part + UNITS, lines)) for lines in stored(measure, part + UNITS)]
+    found = [
+        reader.figures(part, lines, by_unit=within is not None)
+        for statistic, reader in measure.terms
+        for lines in stored(statistic, part)
+    ]
+    if within is not None and measure.adds:
+        found += [measure.figures(part + UNITS, own, by_unit=False) for own in stored(measure.stored, part + UNITS)]
     if not found:
         return np.empty((5, 0), dtype=np.int64), np.empty((0, 0))
-    keys = [np.stack((own.experiment, own.segment, own.model, own.other, own.bucket)) for own, _ in found]
-    return added_up(np.concatenate(keys, axis=1), np.concatenate([figures for _, figures in found], axis=1))
+    return added_up(*(np.concatenate(own, axis=1) for own in zip(*found, strict=True)))
 
 
 def _corrections(
@@ -214,9 +229,9 @@ def _corrections(
     return found
 
 
-def _as_lines(experiment: int, delta: Ints, runs: Sequence[Run], by_bucket: bool, model: int | None) -> Lines:
+def _as_lines(experiment: int, delta: Ints, runs: Sequence[Run], width: int, model: int | None) -> Lines:
     origin, segment, minute, *rest = delta
-    time, width = minute * MINUTE, runs[0][0] if by_bucket else ALL_TIME
+    time = minute * MINUTE
     is_kept = np.any([(start <= time) & (time < end) | (own == ALL_TIME) for own, start, end in runs], axis=0)
     if model is not None:
         is_kept &= (rest[0] == model) | (rest[1] == model)

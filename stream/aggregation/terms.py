@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from stream.aggregation.definitions import Definitions
-from stream.aggregation.statistics import Brier, Cells, Score
+from stream.aggregation.statistics import Amount, Brier, Cells, Errors, Score
 
 # Each is (weight of n, weight of the sum of x). Among the positives and the negatives, x is 1 where the model is right.
 _Weights = tuple[float, float]
@@ -13,14 +13,20 @@ _Term = tuple[int, _Weights, _Weights, _Weights]  # a measure's share of the num
 
 def terms_of(definitions: Definitions) -> Iterator[tuple[object, ...]]:
     """The rows of `metric_terms`."""
-    scores = {number: own for own, number in definitions.numbers.items() if isinstance(own, Score)}
+    numbers = definitions.numbers
+    scores = {number: own for own, number in numbers.items() if isinstance(own, Score)}
     plain = {own.name: number for number, own in scores.items() if own.is_plain}
     sources = {scores[number].name for number in definitions.metrics.values()}
     named = {name: number for name, number in plain.items() if name not in sources} | definitions.metrics
     metrics: dict[str, list[_Term]] = {}
     for name, number in named.items():
         low, high = (0, 1) if scores[number].is_bounded else scores[number].bounds
-        metrics[name] = [(number, (low, high - low), _ALL, _ALL)]
+        amount = numbers.get(Amount(scores[number].name)) if scores[number].is_plain else None
+        is_whole = amount is not None and definitions.statistics[amount].complete_from is None
+        metrics[name] = [(amount if amount and is_whole else number, (low, high - low), _ALL, _ALL)]
+    for name, measure in (("mae", Errors("absolute")), ("mape", Errors("relative"))):
+        if measure in numbers:
+            metrics[name] = [(numbers[measure], _RIGHT, _ALL, _ALL)]
     metrics |= _of_classes(definitions)
     metrics.pop("accuracy", None)
     for index, (name, terms) in enumerate(metrics.items()):

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import msgspec
@@ -23,7 +23,7 @@ _RUN_BYTES = 2**19  # small enough for the decoded rows to stay in the processor
 class Batch:
     """With `summing`, events may go straight into columns, where they lose their place and cannot be rejected."""
 
-    def __init__(self, limits: Limits, now: float, *, summing: bool = True) -> None:
+    def __init__(self, limits: Limits, now: float, *, summing: bool = True, regressions: Collection[str] = ()) -> None:
         self.limits = limits
         self.now = now
         self.summing = summing
@@ -32,7 +32,7 @@ class Batch:
         self.rejects: list[tuple[int, Reject]] = []  # each with the event's index within its message
         self.accepted = 0
         self.tombstones = 0
-        self._reader = Reader(limits, now)
+        self._reader = Reader(limits, now, regressions)
 
     def columns(self) -> Columns:
         """All that was accepted, in order of arrival."""
@@ -45,9 +45,18 @@ class Batch:
     def unsum(self, fill: Callable[["Batch"], None]) -> None:
         """Fill the batch again, this time with each event by itself."""
         if self.summing:
-            self.events, self.blocks, self.rejects = [], [], []
-            self.summing, self.accepted, self.tombstones = False, 0, 0
-            fill(self)
+            self.summing = False
+            self.refill(fill, self._reader.regressions)
+
+    def refill(self, fill: Callable[["Batch"], None], regressions: Collection[str]) -> None:
+        self.events, self.blocks, self.rejects, self.accepted, self.tombstones = [], [], [], 0, 0
+        self._reader = Reader(self.limits, self.now, regressions)
+        fill(self)
+
+    @property
+    def regressions(self) -> set[str]:
+        """The experiments whose predictions and labels it has read as numbers."""
+        return self._reader.regressions_met
 
     def add_json(self, data: bytes, origin: Origin) -> None:
         """Add a message: one JSON object, an array of them, or JSON Lines."""

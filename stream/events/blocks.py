@@ -3,11 +3,12 @@
 It only ever declines. Whatever it is unsure of goes through the event-by-event path, which alone rejects.
 """
 
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
 from operator import attrgetter, contains
 from typing import Annotated, Any
 
@@ -22,7 +23,7 @@ from stream.events.extras import VALUES
 from stream.events.fields import UNIT_FIELDS, Fields, Origin
 from stream.events.messages import UNDECODABLE
 from stream.events.reader import Reader, Segments
-from stream.events.values import MILLISECONDS_FROM, YEAR_ONE, BadEvent, as_name, as_time, seconds
+from stream.events.values import MILLISECONDS_FROM, YEAR_ONE, BadEvent, as_measurement, as_name, as_time, seconds
 
 FEWEST = 8  # lines. Fewer are quicker through the other path.
 _Scalar = bool | int | float | str | None | UnsetType
@@ -69,22 +70,45 @@ def read_block(rows: Sequence[Any], default_times: float | Floats, reader: Reade
         if any(not name or as_name(name, "a name", length) != name for name in names.values):
             return None
         present = [*(own != "" for own in texts.values()), *(own == own for own in numbers.values())]
+        if reader.regressions:
+            numbers |= _take_measurements(rows, reader, origin)
         kinds = _kinds(rows, [*present, list(map(bool, scores))] if scores else present, reader, origin)
         segments = _segments([row.segments for row in rows], reader)
         time = _times([row.timestamp for row in rows], default_times, reader.latest, is_exact="example_id" in texts)
-    except (BadEvent, *UNDECODABLE):
+    except (BadEvent, OverflowError, *UNDECODABLE):
         return None
     if time is None or any(kind.left_out for kind in kinds.values):
         return None
     texts = {name.replace("example_id", "id"): own for name, own in texts.items()}
     columns = Columns(kinds, segments, time, np.ones(len(rows), dtype=np.int64), texts, numbers)
-    if not sent:
+    if not sent and not numbers:
         return _summed(columns)
     return columns.with_scores(Coded([(name, VALUES) for name in names.values], names.codes), scores)
 
 
 def _column(rows: Sequence[Any], name: str) -> list[Any]:
     return list(map(attrgetter(name), rows))
+
+
+def _take_measurements(rows: Sequence[Any], reader: Reader, origin: Origin) -> dict[str, Floats]:
+    """Move numeric predictions and labels into columns. One number takes their place, so rows are of few kinds."""
+    experiments = Coded.of(_column(rows, "experiment"))
+    is_measured = experiments.spread(reader.is_regression(own, origin) for own in experiments.values)
+    found = {}
+    for name in ("prediction", "label") if is_measured.any() else ():
+        sent = _column(rows, name)
+        codes = Coded.of(map(type, sent))
+        is_number = codes.spread(own in (int, float) for own in codes.values) & is_measured
+        is_text = codes.spread(own in (str, bool) for own in codes.values) & is_measured
+        texts = [i for i in is_text.nonzero()[0].tolist() if sent[i] != ""]
+        for i in texts:
+            sent[i], is_number[i] = as_measurement(sent[i], name), 1
+        if is_number.any():
+            flags, found[name] = is_number.tolist(), np.full(len(rows), np.nan)
+            found[name][is_number > 0] = numbers = np.array(list(compress(sent, flags)), dtype=float)
+            as_measurement(float(abs(numbers).max()), name)
+            deque(map(setattr, compress(rows, flags), repeat(name), repeat(0.5)), 0)
+    return found
 
 
 def _kinds(rows: Sequence[Any], present: list[Any], reader: Reader, origin: Origin) -> Coded[Kind]:

@@ -1,22 +1,35 @@
 """Events: from the fields that a producer sent to one that can be counted."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from enum import IntEnum
 from operator import attrgetter
 from typing import Any
 
 from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
 from stream.events.extras import Extras, is_blank, read_extras
 from stream.events.fields import OPTIONAL_FIELDS, Fields, Origin
 from stream.events.limits import Limits
-from stream.events.values import YEAR_ONE, BadEvent, as_class, as_correct, as_count, as_name, as_time, shown
+from stream.events.values import (
+    YEAR_ONE,
+    BadEvent,
+    as_class,
+    as_correct,
+    as_count,
+    as_measurement,
+    as_name,
+    as_time,
+    shown,
+)
 
 REMEMBERED_SEGMENTS = 10_000  # combinations; with many keys, few of them ever come again
 _REMEMBERED_PAIRS = 100_000
 _EXTRAS = attrgetter(*OPTIONAL_FIELDS[1:])
 _NO_EXTRAS = _EXTRAS(Fields())
+MEASURED = "\0"  # stands for the class of a prediction or label that is a number, which `Extras.values` holds
+_A_NUMBER = object()
 Segments = tuple[tuple[str, str], ...]
 
 
@@ -75,11 +88,13 @@ class Unusable(Struct, array_like=True, gc=False):
 class Reader:
     """Checks fields. It remembers the names that it has seen, so make one for each batch."""
 
-    def __init__(self, limits: Limits, now: float) -> None:
+    def __init__(self, limits: Limits, now: float, regressions: Collection[str] = ()) -> None:
         self.limits = limits
+        self.regressions = regressions  # the experiments whose predictions and labels are numbers
+        self.regressions_met: set[str] = set()
         self.latest = now + limits.future_seconds
         self._names: dict[str | None, str] = {None: ""}
-        self._classes: dict[object, str | None] = {UNSET: None}
+        self._classes: dict[object, str | None] = {UNSET: None, _A_NUMBER: MEASURED}
         self._segments: dict[tuple[tuple[str, str], ...], Segments] = {}
         self._pairs: dict[tuple[str, str], tuple[str, str]] = {}
 
@@ -89,6 +104,25 @@ class Reader:
         >>> Reader(Limits(), now=0).event(fields, Origin("a test", 0)).label
         '1'
         """
+        if not self.regressions or not self.is_regression(fields.experiment, origin):
+            return self._event(fields, origin)
+        numbers = {
+            name: as_measurement(sent, name)
+            for name in ("prediction", "label")
+            if (sent := getattr(fields, name)) not in (UNSET, None, "")
+        }
+        event = self._event(replace(fields, **dict.fromkeys(numbers, _A_NUMBER)), origin)
+        event.extras = event.extras or Extras({})
+        event.extras.values |= numbers
+        return event
+
+    def is_regression(self, experiment: object, origin: Origin) -> bool:
+        if (name := self._name(experiment, "experiment") or origin.experiment) not in self.regressions:
+            return False
+        self.regressions_met.add(name)
+        return True
+
+    def _event(self, fields: Fields, origin: Origin) -> Event:
         names, classes, length = self._names, self._classes, self.limits.name_length
         try:
             experiment, model = names[fields.experiment], names[fields.model]
@@ -180,7 +214,9 @@ class Reader:
         return name
 
     def _class(self, value: object, field: str) -> str | None:
-        text = self._classes[value] = None if value is UNSET else as_class(value, field)
+        if value is UNSET or value is _A_NUMBER:
+            return self._classes[value]
+        text = self._classes[value] = as_class(value, field)
         return text
 
     def _time(self, value: object, origin: Origin) -> float:

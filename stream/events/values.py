@@ -16,12 +16,14 @@ _PASSES |= dict.fromkeys(("fail", "failed", "incorrect", "not_relevant"), False)
 _SCORE_WORDS = _TRUTH | _PASSES
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)\.[0-9]+")
 _NUMBER = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?")
+_FLOAT = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _DAY_OR_MONTH_FIRST = re.compile(r"\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CLASS_LENGTH = 200
 _ZONE = re.compile(r"(.*?)\s*\[!?([\w/+:-]{1,64})\]")
 # As seconds this is the year 5138, and as milliseconds 1973. Each finer unit takes over at the same dates.
 MILLISECONDS_FROM = 1e11
+LARGEST_MEASUREMENT = 1e100
 YEAR_ONE = -62135596800
 
 
@@ -128,6 +130,22 @@ def as_score(value: object, field: str) -> float:
             if math.isfinite(number := float(value)):
                 return number
     raise BadEvent(f"{field} must be a number or true/false, not {shown(value)}")
+
+
+def number_in(text: str) -> float | None:
+    """
+    >>> number_in("-1e3"), number_in("inf"), number_in("1_0"), number_in("cat")
+    (-1000.0, None, None, None)
+    """
+    return number if _FLOAT.fullmatch(text) and abs(number := float(text)) <= LARGEST_MEASUREMENT else None
+
+
+def as_measurement(value: object, field: str) -> float:
+    """A prediction or a label where the task is regression."""
+    number = number_in(value.strip()) if isinstance(value, str) else value
+    if isinstance(number, int | float) and not isinstance(number, bool) and abs(number) <= LARGEST_MEASUREMENT:
+        return float(number)
+    raise BadEvent(f"{field} must be a finite number within ±1e100, as the task is regression, not {shown(value)}")
 
 
 def as_time(value: object, field: str = "timestamp") -> float:

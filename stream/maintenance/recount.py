@@ -58,7 +58,7 @@ def adopt(committer: Committer, ids: Collection[int] | None = None, *, leading: 
 
 def _is_behind(definitions: Definitions, rules: Rules, committer: Committer, now: float, leading: bool) -> bool:
     """A trial, which needs no lock and no names."""
-    trial = Draft(definitions, lambda text: definitions.tokens.get(text, 0), {}, committer.limits, now)
+    trial = Draft(definitions, lambda text: definitions.tokens.get(text, 0), {}, {}, committer.limits, now)
     trial.follow(rules, leading=leading)
     return trial.new != definitions
 

@@ -12,6 +12,7 @@ from stream.events.reader import Says
 from stream.state import slots
 from stream.state.answers import Answers, Memberships
 from stream.state.slots import BASELINE, COPIES, DEFAULT_LABEL, MICROSECONDS, NONE, States, as_numbers
+from stream.state.tokens import numbers_of
 
 RIGHT, WRONG, UNLABELLED, UNUSABLE, SCORES_ONLY = range(5)  # the outcomes
 
@@ -25,6 +26,7 @@ class Scoring(NamedTuple):
     thresholds: Mapping[int, float] = {}  # by model
     sides: tuple[int, int] = (0, 0)  # the tokens of the classes that a probability can predict: positive, and other
     is_positive_named: bool = False
+    numeric_classes: Mapping[int, float] = {}  # by token
 
 
 def outcome_value(says: Says, prediction: int | None) -> int:
@@ -97,6 +99,12 @@ class Examples(Answers):
         derived = np.where(prediction == positive, self.probability, np.where(is_other, 1 - self.probability, np.nan))
         sent = self.number(slots.CERTAINTY)
         return np.where(self.outcome == SCORES_ONLY, np.nan, np.where(np.isnan(sent), derived, sent))
+
+    @cached_property
+    def measurements(self) -> tuple[Floats, Floats]:
+        """Each answer's prediction and label, as numbers."""
+        prediction, classes = np.where(self.by_threshold, NONE, self.prediction), self.scoring.numeric_classes
+        return numbers_of(prediction, classes), numbers_of(self.given_label, classes)
 
     def calls(self, positive: str) -> tuple[Flags, Flags, Flags]:
         """Whether an answer can be held against this class, whether it is the label, and whether it was predicted."""

@@ -1,16 +1,10 @@
 """Small simulated files in the shapes that people save. Each gives its right counts, or asks and then gives them."""
 
 import csv
-import json
 import shlex
 from pathlib import Path
 
 import pytest
-
-from stream.events.limits import Limits
-from stream.sources.files.options import ReadOptions
-from stream.sources.files.pieces import Naming
-from stream.sources.files.plan import plan
 
 CASES = Path(__file__).parent / "cases"
 
@@ -84,7 +78,6 @@ def test_criteria_and_grades_are_metrics(compare, name, values):
     ("name", "assumed"),
     [
         ("probabilities_as_predictions.csv", "threshold of 0.5"),
-        ("grades_1_to_5.csv", "range is 1 to 5"),
         ("confusion_counts.csv", "weight=count"),
     ],
 )
@@ -158,13 +151,21 @@ def test_arms_as_columns_get_no_flag_but_a_shape(compare):
     assert "--" not in refusal and "a row for each model and the columns model, successes and total" in refusal
 
 
-def test_a_column_of_quantities_for_each_model_gives_numbers(tmp_path):
-    [file] = plan([str(CASES / "regression_wide.csv")], ReadOptions(task="regression"), [], tmp_path, Limits())
-    events = [json.loads(event) for piece in file.source.events(Naming("", "", ()), 0) for event in piece.events]
-    with (CASES / "regression_wide.csv").open() as text:
+def test_columns_of_quantities_are_compared_by_their_errors(compare, run):
+    path = CASES / "regression_wide.csv"
+    with path.open() as text:
         rows = list(csv.DictReader(text))
-    expected = [(model, float(row[model]), float(row["y_true"])) for row in rows for model in ("forest", "linear")]
-    assert [(own["model"], own["prediction"], own["label"]) for own in events] == expected
+    errors = {
+        m: sum(abs(float(own[m]) - float(own["y_true"])) for own in rows) / len(rows) for m in ("forest", "linear")
+    }
+    result = compare(path).result
+    assert result["metric"] == "mae"
+    assert {model: own["mle"] for model, own in result["models"].items()} == pytest.approx(errors)
+    assert "never holds a value" in compare(path, "--task", "classification").refusal
+    assert "`betawatch experiments set default task=regression`" in run("ingest", path).refusal
+    run("experiments", "set", "default", "task=regression")
+    assert run("ingest", path).status == 0
+    assert run("report", "--json").result["models"]["linear"]["mle"] == pytest.approx(errors["linear"])
 
 
 def test_a_score_of_unknown_direction_waits_until_a_flag_says_lower(compare):

@@ -176,9 +176,9 @@ def test_a_read_after_a_checkpoint_does_not_go_back_through_history(rig, monkeyp
     before = rig.comparison()
     checkpointing.renew(rig.runtime, [1])
     spans, real = [], sums.model_sum_series
-    monkeypatch.setattr(sums, "model_sum_series", lambda *arguments: spans.append(arguments[4]) or real(*arguments))
+    monkeypatch.setattr(sums, "model_sum_series", lambda *arguments: spans.extend(arguments[3]) or real(*arguments))
     assert rig.comparison() == before
-    assert [span.start for span in spans] == [NOON]
+    assert [start for _, start, _ in spans] == [NOON]
 
 
 def rows_of(path):

@@ -42,14 +42,18 @@ class Ruled(Rig):
         return {models[model]: own for model, own in found.items() if any(own)}
 
     def sums(self, measure, per_unit=False, segment=None, span=None):
-        found, models = self.read(sums.model_sums, span, measure, self._within(per_unit, span), segment=segment)
+        found, models = self.read(
+            sums.model_sums, [span or Span()], measure, self._within(per_unit, span), segment=segment
+        )
         return {models[model]: own for model, own in found.items() if own.n}
 
     def means(self, measure, per_unit=False):
         return {model: (own.n, own.total / own.n) for model, own in self.sums(measure, per_unit).items()}
 
     def pair(self, a, b, measure, per_unit=False, segment=None, span=None):
-        found, models = self.read(sums.pair_sums, span, measure, self._within(per_unit, span), segment=segment)
+        found, models = self.read(
+            sums.pair_sums, [span or Span()], measure, self._within(per_unit, span), segment=segment
+        )
         numbers = {name: number for number, name in models.items()}
         a, b = numbers.get(a, -1), numbers.get(b, -2)
         own = found.get((min(a, b), max(a, b)), sums.PairSums())

@@ -71,7 +71,7 @@ def stored(snapshot, experiment, models, segment, span):
     for model, own in model_counts(snapshot, [experiment], [segment], span)[experiment, segment].items():
         values = {True: own.successes, False: own.failures, "pending": own.pending, "expired": own.expired}
         tally.update({(models[model], kind): n for kind, n in values.items()})
-    pairs = pair_sums(snapshot, [experiment], [segment], span)[experiment, segment]
+    pairs = pair_sums(snapshot, [experiment], [segment], [span])[experiment, segment]
     for a, b in combinations(sorted(models, key=models.get), 2):
         shared = Shared(*pairs.get((min(a, b), max(a, b)), ()))
         pair = (shared if a < b else shared.swapped()).table

@@ -39,7 +39,7 @@ def stored_cells(rig, segment):
     with rig.database.read() as snapshot:
         [number] = [own.number for own in names.read_names(snapshot, [1], names.SEGMENT)[1] if own[2:] == segment]
         pairs = pair_sums(snapshot, [1], [number])[1, number]
-        hours = pair_sum_series(snapshot, 1, 3, [number], HOUR, Span(), Accuracy())
+        hours = pair_sum_series(snapshot, 1, 3, [number], [(HOUR, *Span())], HOUR, Accuracy())
     found = {(MODELS[a - 1], MODELS[b - 1]): Shared(*own).table for (a, b), own in pairs.items()}
     if hours:
         assert (len(hours), Shared(*hours[number, 9][:, 1:].sum(axis=0)).table) == (19, found["m02", "m08"])

@@ -48,7 +48,7 @@ def held(rig):
 def test_models_that_are_never_right_are_not_equal(rig, said, meant):
     rig.send(*({"model": model, "prediction": said(i), "label": meant(i)} for model in "AB" for i in range(1200)))
     assert (rig.gate().decision, rig.result()["tolerance"]) == ("wait", 0)
-    assert "classes_disjoint" in held(rig)
+    assert ("task_unknown" if meant is float else "classes_disjoint") in held(rig)
 
 
 @pytest.mark.parametrize("name", ["toxicity", "wer", "error_rate", "cost_usd", "Toxicity"])

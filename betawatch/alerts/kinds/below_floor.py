@@ -18,7 +18,7 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
     cases, rows = [], []
     for tally in look.settled(one for one in look.subjects if one.options.floor is not None and not one.metric.unfit):
         subject, options = tally.subject, tally.subject.options
-        owner, limit = subject.experiment.id, subject.metric.merit(options.floor or 0.0)
+        owner, limit = subject.experiment.id, min(max(subject.metric.merit(options.floor or 0.0), 0.0), 1.0)
         ready = {
             name: own for model, name in look.watched[owner].items() if (own := tally.of(model)).n >= options.min_events
         }

@@ -46,8 +46,10 @@ class _Note(msgspec.Struct):
         options, metric = subject.options.alerts, subject.metric
         counted = "" if metric.name == ACCURACY.name else msgspec.json.encode((metric.measure, metric.better)).decode()
         new = cls((*options.reference, options.drop_tolerance), metric=counted, excluded=subject.excluded)
-        if old is None or (old.settings, old.metric) != (new.settings, new.metric):
+        if old is None or old.settings != new.settings:
             return new
+        if old.metric != new.metric:  # a scale that follows the counts may move, and a recovery still stands
+            return new.knowing(old.state.resolved) if metric.is_open or not metric.measure.adds else new
         return replace(old, guardrails={}) if old.excluded == new.excluded else new.knowing(old.state.resolved)
 
     def knowing(self, resolved: int | None) -> "_Note":

@@ -11,6 +11,7 @@ from betawatch.verdicts.case import Case, Record
 from betawatch.verdicts.doubt import Doubt, Weighed, excuses
 from betawatch.verdicts.judge import outcomes_until, shows
 from betawatch.verdicts.wording import on_metric, standings
+from stream.aggregation.statistics import Ranks
 from stream.events.values import shown
 
 MAIN = "verdict"
@@ -53,6 +54,7 @@ def _lacking(case: Case, record: Record) -> str | None:
     both = f"{case.name} and {case.other}"
     if not record.found.enough:
         what = "units" if case.subject.per_unit else "scored events"
+        what = "labelled examples of each class" if isinstance(record.metric.measure, Ranks) else what
         few = min(contest.baseline.n, contest.challenger.n) < options.min_events
         need = f"each need {options.min_events:,} {what}" if few else "share too few examples"
         return f"{both} {need}{on} ({_score(case, record)}). Send more."
@@ -113,7 +115,7 @@ def _judged(case: Case, record: Record, name: str, *, is_doubted: bool) -> Check
 def _more(record: Record, counted: int) -> str:
     """From the outcomes that the metric counts, such as positives, to all that must be collected for those."""
     contest = record.found.contest
-    if contest.subject.per_unit:
+    if contest.subject.per_unit and record.metric.measure.adds:
         return f"roughly {roughly(counted)} more units"
     each = max(1.0, record.labelling.outcomes(contest.model) / contest.challenger.n)
     return f"roughly {roughly(counted * each)} more examples"

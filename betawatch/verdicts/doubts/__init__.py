@@ -2,11 +2,11 @@
 
 from betawatch.verdicts.case import Case, Facts
 from betawatch.verdicts.doubt import Doubt
-from betawatch.verdicts.doubts import audits, classes, counting, labels, scores, segments, settings, traffic
+from betawatch.verdicts.doubts import audits, classes, counting, labels, numbers, scores, segments, settings, traffic
 
 # Where several hold, the first gives the gate its reason.
-_OF_EXPERIMENT = settings, scores, classes, counting
-_OF_CASE = labels, classes, scores, audits, traffic, segments, settings
+_OF_EXPERIMENT = settings, numbers, scores, classes, counting
+_OF_CASE = labels, classes, scores, numbers, audits, traffic, segments, settings
 
 
 def of_experiment(facts: Facts) -> list[Doubt]:

@@ -9,6 +9,7 @@ from betawatch.formats import listed
 from betawatch.stats.screens import RECALL_KEPT, may_lose_recall
 from betawatch.verdicts.case import Case, Facts, Record
 from betawatch.verdicts.doubt import NO_SWAY, Doubt, Sway, at_a_pass, unbounded
+from betawatch.verdicts.doubts.numbers import measurements
 from betawatch.verdicts.wording import class_name
 from storage.experiments.names import NO_ANSWER, OTHER, OTHER_CLASS
 from stream.aggregation.statistics.confusions import ClassCounts
@@ -23,6 +24,8 @@ _NONE = ClassCounts(0, 0, 0, 0)
 def of_experiment(facts: Facts) -> Iterator[Doubt]:
     """A model that is never right about some labels may only be speaking other words than they do."""
     subject, classes = facts.subject, facts.classes
+    if classes and measurements(facts, classes):
+        return
     for model, counts in classes.models.items() if classes else ():
         own = {n: one for n, one in counts.items() if n != NO_ANSWER}
         said = [n for n, one in own.items() if one.labelled and not one.labels]

@@ -12,7 +12,6 @@ from storage.aggregates.buckets import EARLIEST
 from storage.experiments import notices
 from storage.experiments.names import OTHER
 from storage.experiments.notices import Notice
-from stream.aggregation.statistics import Score
 from stream.events.values import shown
 from stream.state.slots import MODELS_ALL_PAIRED
 
@@ -100,12 +99,9 @@ def _noticed(subject: Subject, code: str, own: Sequence[Notice]) -> Iterator[Dou
 
 def _bears_on(notice: Notice, record: Record) -> bool:
     """Certainty and audits feed no verdict, and neither does a score that is only shown."""
-    measure = record.metric.measure
+    score = record.metric.measure.score
     if notice.subject.startswith("scores"):
-        return isinstance(measure, Score) and notice.subject in (
-            "scores",
-            f"scores.{measure.name}"[: len(notice.subject)],
-        )
+        return bool(score) and notice.subject in ("scores", f"scores.{score}"[: len(notice.subject)])
     return notice.subject not in ("certainty", "audited")
 
 

@@ -66,7 +66,7 @@ def unlabelled_sway(case: Case, record: Record, *, either_way: bool = False) -> 
     contest, agreement = record.found.contest, case.agreement
     old, new = map(contest.settled.answers, (case.baseline, case.model))
     # Two probabilities can differ where the predictions are the same.
-    by_pairs = contest.design == "paired" and not isinstance(record.metric.measure, Brier)
+    by_pairs = contest.design == "paired" and not isinstance(record.metric.source, Brier)
     if by_pairs and agreement and 2 * sum(agreement) >= new.scored + new.unlabelled:
         shared = agreement.same_unlabelled + agreement.differing_unlabelled
         unshared = max(new.unlabelled - shared, min(old.unlabelled - shared, new.scored + shared - sum(agreement)), 0)
@@ -84,7 +84,9 @@ def unlabelled_sway(case: Case, record: Record, *, either_way: bool = False) -> 
     else:
         coverage, differing = record.labelling.coverages.get(case.model), new.unlabelled
         sway = _of_missing(case, record, coverage, [old.unlabelled, new.unlabelled])
-    return Sway(inf if could_hide_a_class(case, differing) else sway.against, sway.in_favour * either_way)
+    # A number's error has no bound, so one label could undo any lead.
+    is_unbounded = (record.metric.is_open and differing > 0) or could_hide_a_class(case, differing)
+    return Sway(inf if is_unbounded else sway.against, sway.in_favour * either_way)
 
 
 def _of_missing(case: Case, record: Record, coverage: Coverage | None, most: Sequence[int]) -> Sway:

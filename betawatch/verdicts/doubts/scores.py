@@ -32,9 +32,9 @@ def of_metric(tally: Tally, asked: str) -> Iterator[Doubt]:
     metric, clipped = tally.subject.metric, sum(own.clipped for own in tally.by_event.values())
     name, own = shown(metric.name), (metric.name,)
     is_asked = metric.name in (asked, subject.main, *subject.options.guardrails)
-    if metric.unfit and (is_asked or clipped):
+    if metric.unfit and (is_asked or (clipped and not metric.is_open)):
         yield Doubt("metric_unusable", metric.unfit, metrics=own)
-    elif clipped:
+    elif clipped and not metric.is_open:
         ends = " to ".join(map(number, sorted((metric.worst, metric.best))))
         yield Doubt(
             "values_clipped",

@@ -47,7 +47,7 @@ def of_case(case: Case) -> Iterator[Doubt]:
     found, options = case.records[0].found, case.subject.options
     metric, tolerance, value = case.records[0].metric, tolerance_of(found.contest.settled), found.contest.values[0]
     is_set = options.tolerance is not None or metric.tolerance is not None
-    if is_set and found.enough and tolerance > min(abs(metric.best - value), abs(metric.worst - value)) / 4:
+    if is_set and found.enough and tolerance > metric.size(value) / 4:
         what = "an accuracy" if metric.name == ACCURACY.name else f"a {shown(metric.name)}"
         yield Doubt(
             "tolerance_large",

@@ -2,14 +2,22 @@
 
 from stream.aggregation.statistic import Statistic
 from stream.aggregation.statistics import agreement, calibration, confusions, unmatched
+from stream.aggregation.statistics.amounts import Amount
 from stream.aggregation.statistics.classes import Brier, Cells
+from stream.aggregation.statistics.errors import Errors
 from stream.aggregation.statistics.means import STEPS
 from stream.aggregation.statistics.outcomes import ACCURACY, SERVED, Accuracy, Served
+from stream.aggregation.statistics.percentiles import Percentile
+from stream.aggregation.statistics.ranks import Ranks
 from stream.aggregation.statistics.scores import Score
 
-__all__ = ["ACCURACY", "BUILT_IN", "SERVED", "STEPS", "Accuracy", "Brier", "Cells", "Measure", "Score", "Served"]
+__all__ = [
+    "ACCURACY", "BUILT_IN", "SERVED", "STEPS", "Accuracy", "Amount", "Brier", "Cells", "Errors", "Measure",
+    "Percentile", "Ranks", "Score", "Served",
+]  # fmt: skip
 
-Measure = Accuracy | Served | Score | Cells | Brier  # those that a metric can be made from
+# Those that a metric can be made from.
+Measure = Accuracy | Served | Score | Cells | Brier | Amount | Errors | Percentile | Ranks
 # By the numbers that they are stored under. No verdict rests on a negative one, so all its fine buckets may expire.
 BUILT_IN: dict[int, Statistic] = {
     ACCURACY: Accuracy(),

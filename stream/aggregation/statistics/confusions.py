@@ -15,6 +15,7 @@ from stream.aggregation.statistic import Statistic
 from stream.state.answers import Cells
 from stream.state.examples import Examples
 from stream.state.slots import NONE
+from stream.state.tokens import NUMERIC
 
 NUMBER = -2
 _UNLABELLED = 0  # no label is "no answer", so its number is free
@@ -34,10 +35,9 @@ class Confusions(Statistic, frozen=True):
 
     def cells(self, examples: Examples) -> Iterator[Cells]:
         answers = ((examples.prediction != NONE) | examples.failed).nonzero()[0]
-        label = examples.label[answers]
-        prediction = np.where(examples.failed, NO_ANSWER, examples.prediction)[answers]
-        label = np.where(label == NONE, _UNLABELLED, np.where(label < 0, OTHER_CLASS, label))
-        prediction = np.where(prediction < 0, OTHER_CLASS, prediction)
+        both = examples.label[answers], np.where(examples.failed, NO_ANSWER, examples.prediction)[answers]
+        label, prediction = (np.where((own < 0) | (own >= NUMERIC), OTHER_CLASS, own) for own in both)
+        label[both[0] == NONE] = _UNLABELLED
         yield examples.each(answers, (label + prediction) * (label + prediction + 1) // 2 + prediction)
 
     def value(self, part: int, lines: Lines) -> Ints:

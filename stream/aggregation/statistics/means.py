@@ -4,7 +4,7 @@ A cell is odd for an answer within a unit. Read by unit, such answers give way t
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from storage.aggregates.reading import Lines
 from storage.aggregates.store import UNITS
 from storage.arrays import Floats, Ints
-from stream.aggregation.statistic import Statistic
+from stream.aggregation.measurable import Measurable
 from stream.state.answers import Answers, Cells
 from stream.state.examples import Examples
 from stream.state.units import Units
@@ -26,17 +26,12 @@ N, TOTAL, SQUARES, CUBES, CLIPPED, OF_UNITS, BELOW, ABOVE = range(8)
 _DIGIT = 2.0**16
 
 
-class Mean(Statistic, frozen=True):
+class Mean(Measurable, frozen=True):
     """Its cells are moments."""
 
     @abstractmethod
     def steps(self, examples: Examples) -> Ints | None:
         """Each answer's x, or `NOT_COUNTED`. None if no answer has one."""
-
-    @property
-    def terms(self) -> Sequence[tuple["Mean", "Mean"]]:
-        """The statistics under which its answers are stored, each with the one whose `value` reads those cells."""
-        return [(self, self)]
 
     def cells(self, examples: Examples) -> Iterator[Cells]:
         if (x := self.steps(examples)) is not None:

@@ -47,6 +47,10 @@ class Score(Mean, frozen=True):
             return self.low, self.high
         return -inf if self.at_least is None else self.at_least, inf if self.at_most is None else self.at_most
 
+    @property
+    def score(self) -> str:
+        return self.name
+
     def sent(self, examples: Examples) -> Floats:
         return examples.number(SCORES + examples.scoring.numbers[Score(self.name)])
 
@@ -78,3 +82,16 @@ class Score(Mean, frozen=True):
             excess, is_above = (low + high * 2.0**_EXCESS_BITS) / STEPS, lines.cell >= 2
             figures[CLIPPED], figures[BELOW], figures[ABOVE] = clipped, excess * ~is_above, excess * is_above
         return figures
+
+    def outside_units(self, part: int, lines: Lines) -> Floats:
+        """How many values lay outside the range is told by event, and how far is not told."""
+        figures = super().outside_units(part, lines)
+        if part == MODELS:
+            figures[CLIPPED], figures[BELOW:] = lines.amounts[-3], 0
+        return figures
+
+
+def score_values(examples: Examples, name: str) -> Floats | None:
+    """Each answer's, or NaN. None if no answer has the score."""
+    slot = SCORES + examples.scoring.numbers[Score(name)]
+    return examples.number(slot) if examples.has(slot) else None

@@ -122,6 +122,8 @@ class Account:
         named = names.spread(hash(name) | 1 for name, _ in names.values)
         np.add.at(answer, rows, named)
         np.add.at(mark, rows, named * as_bits(events.scores))
+        if "prediction" in events.numbers:
+            mark += as_bits(events.numbers["prediction"])
         seen = np.stack((answer, as_bits(events.time), mark), axis=1)
         self._seen.frombytes(seen[events.has("id") & (is_answer > 0)].tobytes())
 

@@ -94,8 +94,9 @@ class Loader:
     def _rehearse(self, file: File, account: Account | None) -> None:
         """Refuse a file with nothing to count. It stays unknown, so that it can be tried with other options."""
         first, accepted = list[Reject](), 0
+        regressions = [self.experiment] if file.source.layout.is_measured or self.options.task == "regression" else []
         for piece in self._pieces(file, Naming(file.source.model, f"{id(file)}:", (), is_kept=False), 0):
-            batch = Batch(self.destination.limits, self._arrival)
+            batch = Batch(self.destination.limits, self._arrival, regressions=regressions)
             add_pieces(batch, [piece], Origin(_place(file), self._arrival, self.experiment), is_kept=False)
             rejects = [reject for _, reject in batch.rejects]
             first, accepted = first or rejects[:1], accepted + batch.accepted

@@ -61,6 +61,7 @@ class ReadOptions:
     positive: str | None = None  # the class that an event's probability is of
     lower: tuple[str, ...] = ()  # the scores that are said to be better when lower; "" stands for the only one
     task: str | None = None  # "regression" where predictions and labels are numbers
+    may_guess_task: bool = False  # as no experiment's settings have to agree with it
 
     def __post_init__(self) -> None:
         if unknown := [role for role, _ in self.columns if role not in ROLES]:

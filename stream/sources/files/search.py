@@ -271,6 +271,8 @@ class _Search:
         role = "probability" if not found or (is_open and any(own.is_probability for own in found)) else "prediction"
         found = found or self.given["probability"]
         is_guessed = label and role == "prediction" and not is_given
+        if label and role == "prediction" and self.options.task is None and self.options.may_guess_task:
+            layout.is_measured = _are_measurements(found, label)
         if label and is_guessed and not layout.is_measured:
             self._check_classes(found, label)
         # A column with a name of its own, such as `lr_pred`, names its model.
@@ -287,9 +289,10 @@ class _Search:
         for own in found:
             is_graded = own.numbers and label.numbers and len(own.values) > 5 * len(label.values) > 0
             is_measured = own.numbers and label.numbers and label.says(words.MEASURES) and len(label.values) > 2
-            if is_measured or ((own.is_fractional or is_graded) and own.agreement(label) < 0.2):
-                problem = f"{shown(own.name)} holds quantities, not classes"
-                raise Ambiguous(problem, {"only the very same number is right": exact} | self._others(*found, label))
+            is_seldom_right = (own.is_fractional or is_graded) and own.agreement(label) < 0.2
+            if (is_measured or is_seldom_right) and not self.options.task:
+                tasks: Readings = {"its errors count": "--task regression", "only the very same number is right": exact}
+                raise Ambiguous(f"{shown(own.name)} holds quantities, not classes", tasks | self._others(*found, label))
             if len(label.filled) >= 10 and own.values and not set(own.classes) & set(label.classes) - {""}:
                 said, true = (listed(sorted(one.values), 3) for one in (own, label))
                 readings: Readings = {"every answer is wrong": exact}
@@ -502,6 +505,18 @@ def _is_label(name: str) -> bool:
     is_key = "correct" in words.words(name) and len(words.words(name) - {"is"}) > 1  # as in `correct_option`
     is_other = words.PREDICTIONS.within(name) or words.TALLIES.within(name)
     return not is_other and (words.LABELS.within(name) or is_key or key(name) == "correct")
+
+
+def _are_measurements(predictions: list[Column], label: Column) -> bool:
+    """Fractions that seldom equal their labels. Half stars out of five have fractions too, and are often right."""
+    return (
+        len(set(label.numbers)) > 2
+        and all(own.numbers for own in predictions)
+        and any(
+            (own.is_fractional or label.is_fractional) and (own.agreement(label) < 0.2 or len(label.values) > 20)
+            for own in predictions
+        )
+    )
 
 
 def _fits(said: Column, label: Column) -> bool:

@@ -1,0 +1,88 @@
+"""Doubts about numbers: whether predictions are such, what a relative error leaves out, and how a unit's add up."""
+
+from collections.abc import Iterator
+from math import inf, sqrt
+
+from betawatch.experiments.advice import assignment
+from betawatch.experiments.classes import Classes
+from betawatch.formats import listed, number
+from betawatch.verdicts.case import Case, Facts, Record
+from betawatch.verdicts.doubt import NO_SWAY, Doubt, Sway, of_outcomes
+from stream.aggregation.statistics import Errors
+from stream.events.values import number_in, shown
+
+_MANY_FRACTIONS, _MANY_NUMBERS = 10, 30  # distinct predictions
+_SELDOM = 0.2  # the share that is right
+_CLEAR, _MATTERS = 3.0, 0.02  # standard errors, and a share of a unit's size
+
+
+def of_experiment(facts: Facts) -> Iterator[Doubt]:
+    subject = facts.subject
+    if facts.classes and (values := measurements(facts, facts.classes)):
+        yield Doubt(
+            "task_unknown",
+            f"Predictions such as {listed(values[:3])} look like measurements, but each counts as right only if it "
+            f"equals its label. To judge them by their errors, run {subject.setting('task=regression')}. If they are "
+            f"classes, run {subject.setting('task=classification')}. If they are probabilities, send them as "
+            "`probability`.",
+            lambda case, record: Sway(inf, inf) if record.labelling.is_of_labels else NO_SWAY,
+        )
+    for metric in subject.metrics.values():
+        if metric.left_out and metric in (subject.metric, *subject.gated):
+            guarded = [*dict.fromkeys([*subject.options.guardrails, "mae"])]
+            yield Doubt(
+                "zero_labels",
+                f"{shown(metric.name)} leaves out {metric.left_out:,} predictions whose label is 0, as an error is no "
+                f"share of 0. To judge those too, run "
+                f"{subject.setting(assignment(('guardrails',), guarded))}. "
+                f"If they do not matter, run {subject.accepting('zero_labels')}.",
+                _of_zero_labels,
+                metrics=(metric.name,),
+            )
+
+
+def _of_zero_labels(case: Case, record: Record) -> Sway:
+    if any(isinstance(own.measure, Errors) and not own.left_out for own in case.subject.gated):
+        return NO_SWAY
+    settled = record.found.contest.settled
+    return of_outcomes(settled.answers(case.model).scored - settled.events(case.model).n)(case, record)
+
+
+def measurements(facts: Facts, classes: Classes) -> list[str]:
+    """The predictions, if they look like measurements and nobody has said what they are."""
+    if facts.subject.options.task:
+        return []
+    counts = [(n, one) for own in classes.models.values() for n, one in own.items() if one.predictions]
+    said = {text: number_in(text) for n, _ in counts if (text := classes.names.get(n))}
+    numbers = {text: value for text, value in said.items() if value is not None}
+    fractions = [text for text, value in numbers.items() if value % 1]
+    right, labelled = (sum(getattr(one, field) for _, one in counts) for field in ("right", "labelled"))
+    is_seldom_right = right < _SELDOM * labelled and (fractions or len(numbers) >= _MANY_NUMBERS)
+    is_measured = 2 * len(numbers) > len(said) and (is_seldom_right or len(fractions) > _MANY_FRACTIONS)
+    return fractions or list(numbers) if is_measured else []
+
+
+def of_case(case: Case) -> Iterator[Doubt]:
+    for record in case.records:
+        yield from _unit_sizes(case, record)
+
+
+def _unit_sizes(case: Case, record: Record) -> Iterator[Doubt]:
+    """A model that drives users away can have the better mean and the smaller total."""
+    if not (sizes := record.sizes) or not sizes.evidence.weight():
+        return
+    (old, new), lead = sizes.values, float(sizes.evidence.estimate() * sizes.evidence.weight())
+    if abs(lead) < _CLEAR * sqrt(sizes.evidence.squares()) or abs(new - old) < _MATTERS * old:
+        return
+    metric, key = record.metric, ("metrics", record.metric.name, "per_unit")
+    helps = (new - old) * record.found.contest.values[1] * metric.slope() > 0
+    yield Doubt(
+        "per_unit_unknown",
+        f"A unit of {case.name} has {number(new, 3)} values of {shown(metric.name)} on average, and one of "
+        f"{case.other} has {number(old, 3)}, so their means and their totals can disagree. To judge each unit's total, "
+        f"run {case.subject.setting(assignment(key, 'sum'))}. For its mean, run "
+        f"{case.subject.setting(assignment(key, 'mean'))}.",
+        lambda case, record: Sway(inf, inf if helps else 0.0),
+        case.names[1:],
+        (metric.name,),
+    )

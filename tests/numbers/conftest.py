@@ -1,0 +1,1 @@
+from tests.verdicts.conftest import any_rig, rig  # noqa: F401
