@@ -16,3 +16,4 @@ def layout(request, monkeypatch):
         }
         for name, value in small.items():
             monkeypatch.setattr(name, value)
+    return request.param != "whole"

@@ -6,6 +6,7 @@ from statistics import fmean
 
 import pytest
 
+from storage.aggregates.buckets import Span
 from stream.aggregation.rules import Rules
 from stream.aggregation.statistics import Accuracy, Brier, Cells, Score, Served
 from stream.maintenance import recount
@@ -49,6 +50,7 @@ def draw_rules(draw):
         threshold=draw.choice([None, None, 0.7, {"B": 0.1}]),
         default_label=draw.choice([None, "x", "y"]),
         label_delay=draw.choice([0, 2 * HOUR]),
+        excluded=draw.choice([(), (Span(NOON - HOUR, NOON - 60),)]),
     )
 
 
@@ -103,10 +105,12 @@ def x_of(measure, own):
     return [[measure.tn, measure.fp], [measure.fn, measure.tp]][own["label"] == "x"][own["said"] == "x"]
 
 
-def expected(examples, measure, per_unit, in_segment):
+def expected(examples, measure, per_unit, in_segment, excluded):
     groups = defaultdict(lambda: defaultdict(list))
     for index, example in enumerate(examples):
         for model, own in example.items():
+            if per_unit and own["unit"] and any(start <= own["time"] < end for start, end in excluded):
+                continue
             if (x := x_of(measure, own)) is not None and (own["in_segment"] or not in_segment):
                 groups[own["unit"] or index if per_unit else index][model].append(x)
     means = [{model: fmean(xs) for model, xs in group.items()} for group in groups.values()]
@@ -126,10 +130,10 @@ def with_one_unit_an_example(event):
     return {**event, "unit_id": "pq"[len(str(event)) % 2]} if "model" in event and event["example_id"] < 4 else event
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_sums_equal_a_recount_from_scratch(database, layout, seed, monkeypatch):
     monkeypatch.setattr("storage.examples.states.PIECE", 3)
-    draw = random.Random(seed)
+    draw = random.Random(seed + 2 * layout)
     rig = Ruled(database, draw_rules(draw))
     by_id, alone, seen = defaultdict(list), [], []
     since = dict.fromkeys([Accuracy(), Served(), Score("s"), Score("t"), recall("x"), Brier("x")], 0)
@@ -170,7 +174,7 @@ def test_sums_equal_a_recount_from_scratch(database, layout, seed, monkeypatch):
             ]
             examples = [answers(own, rig.rules, rig.now) for own in events]
             for per_unit, segment in ((False, None), (False, SEGMENT), (True, None), (True, SEGMENT)):
-                models, pair = expected(examples, measure, per_unit, segment)
+                models, pair = expected(examples, measure, per_unit, segment, rig.rules.excluded)
                 found = rig.sums(measure, per_unit, segment)
                 assert found.keys() == models.keys(), (phase, measure, per_unit, segment)
                 for model, own in found.items():
