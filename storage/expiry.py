@@ -11,7 +11,7 @@ from storage.database.tables import aggregates, counters, experiments, rejects
 from storage.experiments import decisions
 from storage.experiments.locks import touch_experiments
 from storage.experiments.names import Experiment
-from storage.experiments.notices import USERS_REPEAT
+from storage.experiments.notices import OF_FILES, USERS_REPEAT
 from storage.ingestion.counters import TOTAL
 from storage.ingestion.rejects import discard_rejects
 from storage.publishing import published
@@ -59,9 +59,10 @@ def drop_rejects(transaction: Connection, cutoff: float, now: float) -> int:
 
 
 def drop_notices(transaction: Connection, cutoff: float) -> int:
-    # Outcomes that were counted without their unit stay in the counts, so their notice stays too.
+    # Outcomes that were counted without their unit, or from a doubtful file, stay in the counts, so their notices do.
     column = tables.notices.c
-    return _drop(transaction, tables.notices, (column.updated <= cutoff) & (column.code != USERS_REPEAT))
+    is_lasting = (column.code == USERS_REPEAT) | column.code.startswith(OF_FILES)
+    return _drop(transaction, tables.notices, (column.updated <= cutoff) & ~is_lasting)
 
 
 def drop_bookkeeping(transaction: Connection, now: float) -> int:

@@ -110,7 +110,7 @@ class _Job:
             caveats = loader.load_all(planned, reading.follow)
         for caveat in caveats:
             note(caveat.message + ".")
-        _say_counted(loader.accepted, loader.account.skipped.total())
+        _say_counted(loader.accepted, loader.rejected)
 
     def count_query(self, query: Query, lookback: float) -> None:
         accepted = skipped = 0

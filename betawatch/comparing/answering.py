@@ -12,7 +12,7 @@ from msgspec.structs import replace as revised
 
 from betawatch.client.gate import GateDecision
 from betawatch.client.result import Result
-from betawatch.comparing.gating import doubt_of, of_a_test_set, sides, with_flags
+from betawatch.comparing.gating import of_a_test_set, sides, with_flags
 from betawatch.comparing.plot import plot_of
 from betawatch.comparing.question import Question, reading_of, settle
 from betawatch.errors import BadInput
@@ -25,6 +25,7 @@ from betawatch.results.report import Block, report_of
 from betawatch.settings import Settings
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.metrics import MetricOptions
+from betawatch.verdicts.doubts.files import doubt_of
 from storage.aggregates.buckets import MINUTE, Span, floor
 from storage.database import Connection, Database
 from storage.experiments import names
@@ -98,7 +99,7 @@ def answer(
 
     is_undated = False
 
-    with closing(Database(str(scratch / "compare.db"), durable=False)) as database:
+    with closing(Database.scratch(scratch / "compare.db")) as database:
         committer = Committer(database, limits, rules_of=lambda _, own: {one: rules_of(options_of(one)) for one in own})
         loader = Loader(IntoDatabase(committer, is_kept=False), DEFAULT_EXPERIMENT, reading, question.again, False)
         started = committer.clock()

@@ -1,6 +1,5 @@
 """The gate on files: which two models it is about, what reading them leaves in doubt, and the flags that settle it."""
 
-import math
 import re
 import shlex
 from collections.abc import Sequence
@@ -10,10 +9,7 @@ from betawatch.experiments.advice import command
 from betawatch.formats import listed
 from betawatch.settings.assignments import setting
 from betawatch.settings.table import leaves
-from betawatch.verdicts.case import Case, Record
 from betawatch.verdicts.checks.metrics import KEEP_RUNNING, NOT_YET
-from betawatch.verdicts.doubt import Doubt, Sway, of_outcomes
-from stream.sources.files.options import Caveat
 
 
 def sides(models: Sequence[str], baseline: str | None, challenger: str | None) -> tuple[str | None, str]:
@@ -24,19 +20,6 @@ def sides(models: Sequence[str], baseline: str | None, challenger: str | None) -
     if baseline is None or len(others) != 1:
         raise BadInput(f"--gate needs --challenger MODEL; the files hold {listed(models)}")
     return baseline, others[0]
-
-
-def doubt_of(caveat: Caveat) -> Doubt:
-    """A decision must stand even if every doubtful outcome were the other way. One without bound excuses no fail."""
-
-    def sway(case: Case, record: Record) -> Sway:
-        most = of_outcomes(caveat.rows)(case, record).against
-        if caveat.understated == case.names[1]:
-            return Sway(0.0, most)
-        return Sway(most, 0.0 if caveat.understated or math.isinf(most) else most)
-
-    metrics = (caveat.metric,) if caveat.metric else ()
-    return Doubt(caveat.code, f"{caveat.message}.", sway, metrics=metrics)
 
 
 def of_a_test_set(message: str, *, once: bool) -> str:

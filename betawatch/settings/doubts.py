@@ -24,7 +24,8 @@ ACCEPTABLE = frozenset(
         "per_unit_unknown", "segments_uneven", "tail_unseen", "task_unknown", "units_confounded", "units_untimed",
         "values_clipped", "zero_labels",
         "errors_wrong", "label_unpredicted", "labels_respelt", "lists_pooled", "partial_credit", "rows_merged",
-        "rows_skipped", "run_unfinished", "task_assumed", "tries_pooled", "users_in_both_arms", "verdict_assumed",
+        "rows_skipped", "run_unfinished", "task_assumed", "totals_running", "tries_pooled", "users_in_both_arms",
+        "verdict_assumed",
         "classes", "coverage", "outage", "ratchet", "segments", "selection",
     }
 )  # fmt: skip

@@ -62,6 +62,15 @@ class Database:
         self.write_problem: str | None = None  # why a write of this process failed, until one shows that it is over
         self._full_until = 0.0  # on the monotonic clock; until then, a write that succeeds may merely have been small
 
+    @classmethod
+    def scratch(cls, path: Path) -> "Database":
+        """A new one that is never opened again."""
+        database = cls(str(path), durable=False)
+        with database._transaction(database._engine, "BEGIN IMMEDIATE") as connection:
+            schema.create_scratch(connection)
+        database._ready = True
+        return database
+
     def __str__(self) -> str:
         return str(self.path or shown_url(self._url))
 

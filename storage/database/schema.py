@@ -1,11 +1,13 @@
 """Which format a database has, and bringing it up to date."""
 
+import secrets
 import sqlite3
 import time
 from pathlib import Path
 
-from sqlalchemy import Connection, func, inspect, select, text
+from sqlalchemy import Connection, func, insert, inspect, select, text
 
+from storage.database.tables import commits, meta, metadata
 from storage.errors import StorageError, Unfinished
 
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
@@ -46,6 +48,13 @@ def migrate(connection: Connection) -> bool:
     except Unfinished:
         return False
     return True
+
+
+def create_scratch(connection: Connection) -> None:
+    """Today's tables with no views and no format, which is much quicker than the migrations."""
+    metadata.create_all(connection, checkfirst=False)
+    connection.execute(insert(meta).values(name="id", value=secrets.token_hex(8)))
+    connection.execute(insert(commits).values(token=0, made=time.time()))
 
 
 def use_wal(connection: sqlite3.Connection) -> None:

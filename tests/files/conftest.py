@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -72,9 +73,18 @@ def write(tmp_path):
     return write
 
 
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    path = tmp_path_factory.mktemp("empty") / "betawatch.db"
+    with closing(Database(str(path))) as database:
+        database.upgrade()
+    return path
+
+
 @pytest.fixture
-def stored():
-    """(right, total) by model, from the public view."""
+def stored(empty_database, tmp_path):
+    """(right, total) by model, from the public view. The usual database is copied in, which spares its migrations."""
+    shutil.copy(empty_database, tmp_path)
 
     def stored(url="betawatch.db"):
         with closing(Database(url)) as database, database.read() as snapshot:

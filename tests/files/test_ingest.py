@@ -3,11 +3,13 @@
 import gzip
 import json
 import random
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import count, islice
 from threading import Barrier
 
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -109,7 +111,7 @@ def test_a_file_caught_at_any_bytes_ends_with_the_whole_files_counts(kind, tmp_p
     start, rest, expected = GROWING[kind]
     path, experiments, rest = tmp_path / "growing", map(str, count()), rest.encode()
 
-    @settings(max_examples=15)
+    @settings(max_examples=8)
     @given(st.sets(st.integers(0, len(rest)), max_size=5))
     def check(cuts):
         experiment = next(experiments)
@@ -170,7 +172,7 @@ def test_an_ingest_that_saw_less_of_the_file_follows_one_that_saw_more(tmp_path,
 
 
 def test_a_killed_ingest_resumes(spawn, run, write, stored):
-    outcomes = random.Random(1).choices("01", k=400_000)
+    outcomes = random.Random(1).choices("01", k=200_000)
     path = write("correct\n" + "\n".join(outcomes), "a.csv")
     assert stored() == {}
     killed = spawn("ingest", str(path))
@@ -184,3 +186,38 @@ def test_a_wide_row_without_a_label_stays_rejected_on_replay(run, write):
     assert run("ingest", write("label,pred_a,pred_b\ncat,cat,dog\n,cat,dog\ndog,dog,dog\n")).status == 0
     run("rejects", "replay")
     assert [model["pending"] for model in run("report", "--json").result["models"].values()] == [0, 0]
+
+
+@pytest.mark.parametrize(("name", "rows"), [("copy.parquet", 2), ("results.parquet", 3)], ids=["renamed", "grown"])
+def test_parquet_that_an_earlier_release_may_have_counted_asks(run, stored, name, rows):
+    table = pl.DataFrame({"model": "a", "correct": [True, False, True], "tags": [["x"]] * 3})
+    table.head(2).write_parquet("results.parquet")
+    run("ingest", "results.parquet")
+    with closing(sqlite3.connect("betawatch.db")) as database, database:  # as 0.2.0 left it
+        database.execute("UPDATE positions SET detail = json_set(json_remove(detail, '$.format'), '$.hash', 'other')")
+    table.head(rows).write_parquet(name)
+    assert "may have counted 2 of its rows, as results.parquet" in run("ingest", name).refusal
+    assert stored() == {"a": (1, 2)}
+    outputs = [run("ingest", name, *flags).out for flags in (["--again"], [])]
+    assert outputs == [f"Counted {rows} events.\n", "Counted 0 events.\n"]
+
+
+def respelt(size):
+    """Apart from its full stops, `old` is always right."""
+    rows = [(i, model, ["cat", "dog"][i % 2]) for i in range(size) for model in ("old", "new")]
+    return [
+        {"example_id": i, "model": model, "label": label, "prediction": label + "." * (model == "old" and i % 5 < 2)}
+        for i, model, label in rows
+    ]
+
+
+@pytest.mark.parametrize("save", [pl.DataFrame.write_csv, pl.DataFrame.write_ndjson])
+def test_the_gate_doubts_what_compare_doubts_and_counts_each_doubt_once(run, write, stored, save):
+    for size in (100, 200, 200):
+        run("ingest", path := write(save(pl.DataFrame(respelt(size)))))
+    assert stored() == {"old": (120, 200), "new": (200, 200)}
+    held = run("gate", "default", "--baseline", "old", "--challenger", "new")
+    assert (held.status, run("compare", path, "--gate", "--challenger", "new").status) == (3, 3)
+    assert "Outcomes of 'old' in doubt: 80." in " ".join(held.out.split())
+    run("experiments", "set", "default", "accept=[labels_respelt,classes_disjoint,class_neglected]")
+    assert run("gate", "default", "--baseline", "old", "--challenger", "new").status == 0

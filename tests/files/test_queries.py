@@ -71,6 +71,8 @@ def test_ties_late_commits_corrections_and_kills_leave_a_recounts_figures(
         source_url(source.url), f"SELECT {'example_id, ' * has_ids}model, correct, changed FROM rows;", "changed"
     )
 
+    options = ReadOptions(() if has_ids else (("example_id", ""),))
+
     def cursor(at):
         return at if kind == "integer" else str(START + timedelta(minutes=10 * at))
 
@@ -82,7 +84,7 @@ def test_ties_late_commits_corrections_and_kills_leave_a_recounts_figures(
 
     def read(batches=None):
         into = IntoDatabase(Committer(database, clock=lambda: 2e9 + 600 * tick))
-        loader = QueryLoader(into, "default", query, ReadOptions(), "", 3600, False, print)
+        loader = QueryLoader(into, "default", query, options, "", 3600, False, print)
         return sum(receipt.accepted for receipt in islice(loader.load(), batches))
 
     with closing(Database(target, durable=False)) as database:
@@ -136,6 +138,22 @@ def test_an_edited_query_without_ids_asks_before_it_counts_anew(outcomes, run, s
     assert "--again" in run(*other).refusal
     assert [run(*other, "--again").out for _ in range(2)] == ["Counted 1 event.\n", "Counted 0 events.\n"]
     assert stored() == {"a": (2, 3)}
+
+
+@pytest.mark.parametrize(
+    ("query", "said"),
+    [
+        ("SELECT 1 AS updated, 'a' AS model, 1 AS correct", "updated would count a second time"),
+        ("SELECT 1 AS day, 'a' AS model, 5 AS successes, 9 AS total", "updated would count a second time"),
+        ("SELECT '9' AS seq, 'a' AS model, 1 AS correct", "does not sort as numbers or times do"),
+        ("SELECT '1/9/2026' AS seq, 'a' AS model, 1 AS correct", "does not sort as numbers or times do"),
+    ],
+)
+def test_rows_that_could_count_twice_or_be_missed_are_refused(run, stored, query, said):
+    Path("source.db").touch()
+    flags = "ingest", "--from", "source.db", "--query", query, "--cursor", query.split()[3].rstrip(",")
+    assert said in run(*flags).refusal and not stored()
+    assert run(*flags, "--column", "example_id=").status == (0 if "second time" in said else 2)
 
 
 def test_of_two_readers_at_once_one_counts(outcomes, tmp_path, stored, monkeypatch):

@@ -104,6 +104,9 @@ SHAPES = {
         "are models, and mark the wrong",
         {"old_hallucinated": (2, 4), "new_hallucinated": (3, 4)},
     ),
+    "a verdict that is denied": (table("model,not_correct a,1 a,0 a,0"), "marks the wrong", {"a": (2, 3)}),
+    "a verdict beside its denial": (table("correct,not_correct 1,0 1,0 0,1"), None, {"results": (2, 3)}),
+    "a flag for errors alone": (table("model,is_error a,1 a,0 a,0"), "marks the wrong", {"a": (2, 3)}),
     "checks of one model that are named alike": (
         table("file,value_ok,page_ok a,1,1 b,1,0 c,1,0"),
         "if 'page_ok' marks the right",
@@ -191,3 +194,14 @@ def test_a_model_that_mostly_misspells_the_label_is_kept_and_doubted(compare, wr
     run = compare(write(table("label,a_pred,b_pred cat,cat,Cat. dog,cat,DOG cat,cat,cat dog,dog,Cat")))
     assert run.counts == {"a_pred": (3, 4), "b_pred": (1, 4)}
     assert "'b_pred' spells the label otherwise in 2 answers" in said(run)["labels_respelt"]
+
+
+def test_a_model_that_answers_in_other_terms_is_not_left_out(compare, write):
+    rows = "label,old_pred,new_pred " + "cat,cat,feline dog,dog,canine " * 5
+    assert "'new_pred' ('canine', 'feline') never holds a value of 'label'" in compare(write(table(rows))).refusal
+
+
+@pytest.mark.parametrize(("days", "is_doubted"), [((1, 2, 3, 4, 5), True), ((1, 2, 4, 3, 5), False)])
+def test_counts_that_may_be_running_totals_are_doubted(compare, write, days, is_doubted):
+    rows = "".join(f"{model},{100 * day},{rate * day}\n" for day in days for model, rate in (("a", 5), ("b", 9)))
+    assert ("totals_running" in said(compare(write("variant,visitors,conversions\n" + rows)))) == is_doubted

@@ -2,10 +2,21 @@
 
 from betawatch.verdicts.case import Case, Facts
 from betawatch.verdicts.doubt import Doubt
-from betawatch.verdicts.doubts import audits, classes, counting, labels, numbers, scores, segments, settings, traffic
+from betawatch.verdicts.doubts import (
+    audits,
+    classes,
+    counting,
+    files,
+    labels,
+    numbers,
+    scores,
+    segments,
+    settings,
+    traffic,
+)
 
 # Where several hold, the first gives the gate its reason.
-_OF_EXPERIMENT = settings, numbers, scores, classes, counting
+_OF_EXPERIMENT = settings, numbers, scores, classes, counting, files
 _OF_CASE = labels, classes, scores, numbers, audits, traffic, segments, settings
 
 

@@ -93,7 +93,7 @@ def _noticed(subject: Subject, code: str, own: Sequence[Notice]) -> Iterator[Dou
             lambda case, record: _of_repeats(case, record, times),
             until=max(notice.latest or until for notice in own),
         )
-    elif code != notices.LABEL_DELAYS:
+    elif code != notices.LABEL_DELAYS and not code.startswith(notices.OF_FILES):
         yield Doubt(code, f"Counting noted {shown(code)} for {names}. Times seen: {times:,}.", until=until)
 
 

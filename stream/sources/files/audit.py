@@ -9,7 +9,7 @@ import polars as pl
 
 from stream.events.values import shown
 from stream.sources.files import words
-from stream.sources.files.cells import outcome_cell, score_cell
+from stream.sources.files.cells import count_cell, outcome_cell, score_cell
 from stream.sources.files.failures import Failures, may_mark
 from stream.sources.files.layout import Layout
 from stream.sources.files.options import Ambiguous, Caveat, Columns, Readings, ReadOptions, flags, listed, plural
@@ -68,6 +68,8 @@ class Audit:
             for failures in self.failures:
                 failures.add(rows, self.layout.names("model"), self._rights(rows))
             self._measure(rows)
+            if self.layout.has_counts:
+                self._check_totals(rows)
         self._check_units()
         self.caveats |= {f"rival {own.other.index}": caveat for own in self.rivals if (caveat := own.caveat())}
 
@@ -217,6 +219,17 @@ class Audit:
                     raise Ambiguous(
                         problem, {**readings, "they are unrelated": [("ignore", own.name)]}, is_sure=is_repeat
                     )
+
+    def _check_totals(self, rows: pl.DataFrame) -> None:
+        """Counts that rise from each of a model's rows to its next may hold the earlier rows again."""
+        names, models = self.layout.names("successes", "failures", "total"), self.layout.names("experiment", "model")
+        counts = rows.with_columns(mapped(rows[own], count_cell, pl.Int64) for own in names)
+        steps = counts.select(pl.col(names).diff().over(models or pl.lit(0))).drop_nulls().to_numpy()
+        is_monotone = any((own >= 0).all() and own.any(axis=1).all() for own in (steps, -steps))
+        if is_monotone and len(steps) >= max(6, 0.8 * rows.height) and not self.layout.has("unit_id"):
+            message = "its counts only ever grow, or only shrink, so they may be running totals; save just the latest "
+            message += "row of each model, or else add --accept totals_running"
+            self.caveats["totals"] = Caveat("totals_running", message, math.inf)
 
     def _check_units(self) -> None:
         """Rows of one user or question are alike, so they are less evidence than as many others."""

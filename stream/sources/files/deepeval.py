@@ -7,8 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from storage.database.tables import digest
-from stream.sources.files.logs import Answer, Log, lines_of, part, texts
-from stream.sources.files.options import FileError
+from stream.sources.files.logs import Answer, Log, part, texts
 
 START = re.compile(rb'(?s)\A\{.{0,2000}?"(testCases|conversationalTestCases)"\s*:\s*\[.*"(metricsData|actualOutput)"')
 
@@ -30,14 +29,4 @@ def read_run(document: dict[str, Any]) -> Log:
                     )
         failed = any(own.get("error") for own in metrics)
         answers.append(Answer(len(answers) + 1, f"{name}/{tries[name]}", texts(scores), name, failed=failed))
-    if not answers:
-        raise FileError("the DeepEval run holds no test cases")
-    return Log(
-        "a DeepEval run",
-        "case",
-        answers,
-        lines_of(answers),
-        "its verdicts and scores",
-        "success",
-        directions=directions,
-    )
+    return Log("a DeepEval run", "case", answers, "its verdicts and scores", "success", directions=directions)

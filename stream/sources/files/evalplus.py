@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from stream.sources.files.logs import Answer, Log, lines_of, part
-from stream.sources.files.options import FileError, ReadOptions, choose
+from stream.sources.files.logs import Answer, Log, part
+from stream.sources.files.options import ReadOptions, choose
 
 START = re.compile(rb'\{\s*"date"\s*:[^,]*,\s*"hash"\s*:[^,]*,\s*"eval"')
 
@@ -22,10 +22,6 @@ def read_results(document: dict[str, Any], options: ReadOptions) -> Log:
             base, plus = (own.get(f"{name}_status") in ("pass", "success") for name in ("base", "plus"))
             scores = {"plus": str(int(base and plus))} if own.get("plus_status") else {}
             answers.append(Answer(len(answers) + 1, f"{task}/{i}", scores | {"base": str(int(base))}, task))
-    if not answers:
-        raise FileError("the EvalPlus results hold no solutions")
-    verdict = choose(answers[0].scores, options.metrics, "set of tests", "--metric")[0]
-    higher = dict.fromkeys(("base", "plus"), "higher")
-    return Log(
-        "EvalPlus results", "solution", answers, lines_of(answers), f"the {verdict} tests", verdict, directions=higher
-    )
+    higher = {name: "higher" for own in answers[:1] for name in own.scores}
+    verdict = choose(higher, options.metrics, "set of tests", "--metric")[0]
+    return Log("EvalPlus results", "solution", answers, f"the {verdict} tests", verdict, directions=higher)

@@ -16,17 +16,8 @@ from stream.sources.files.table import WEIGHT, mapped
 from stream.sources.files.verdicts import Meaning, verdict
 
 _FAILED = re.compile(r"(?i)\W*(\w*(error|exception|timeout)|timed.out|rate.?limit\w*|429|5\d\d)(\W*$|:)")
-_OUTSIDE = re.compile(
-    r"(?i)infra|time.?d?.?out|rate.?limit|quota|(?<![a-z])api|call_failed|connect|network|unavailable|overload|server"
-    r"|provider|judg|grad(er|ing)|\b(429|50\d)\b"
-)
 # A cell says that something outside the model failed, or that something failed, or neither.
 _SURE, _LIKELY, _NO = 2, 1, 0
-
-
-def is_outside(own: Column) -> bool:
-    """`judge_failed` and `api_error` are never a verdict on the model."""
-    return own.says(words.TROUBLES) and bool(_OUTSIDE.search(own.name))
 
 
 def may_mark(own: Column) -> bool:
@@ -77,7 +68,7 @@ class Failures:
         if own.says(words.TROUBLES) and not own.says(words.DENIALS, words.VERDICTS) and not is_number:
             is_marked = said and str(said).lower() not in ("none", "no error", "no_error", "ok", "-", "[]", "{}")
             is_marked = is_marked and not (said is True and cell.lower().startswith(("pass", "succ", "corr")))
-            return _NO if not is_marked else _SURE if _OUTSIDE.search(f"{own.name} {cell}") else _LIKELY
+            return _NO if not is_marked else _SURE if words.OUTSIDE.search(f"{own.name} {cell}") else _LIKELY
         if _FAILED.match(cell) and (not is_number or {"status", "code"} & words.words(own.name)):
             return _LIKELY if own.says(words.ANSWERS, words.PREDICTIONS) else _SURE
         return _LIKELY if said is False and own.means(words.STATUSES) else _NO

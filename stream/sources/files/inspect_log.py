@@ -77,9 +77,7 @@ def _log(log: dict[str, Any], samples: Iterable[Any], options: ReadOptions) -> L
     for own in answers:
         own.scores = {name: letters.get(score, score) for name, score in own.scores.items() if name in scorers}
     reading = f"scorer {listed(scorers)}" + (f", segments {listed(keys)}" if keys else "")
-    return Log(
-        "an Inspect log", "sample", answers, lambda: iter(lines), reading, None, model, task, (), caveats, higher
-    )
+    return Log("an Inspect log", "sample", answers, reading, None, model, task, lines.__iter__, (), caveats, higher)
 
 
 def _scores(sample: dict[str, Any]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from stream.sources.files.options import FileError
+from stream.sources.files.options import Ambiguous, FileError
 
 _VERSIONS_KEPT = 20
 
@@ -28,6 +28,8 @@ class Entry(Struct, frozen=True):
     task: str | None = None
     reopened: int = 0  # a row that was counted while it was still being written
     earlier: tuple[str, ...] = ()  # the hashes of its last versions, since copies of those count nothing either
+    doubts: dict[str, int] = {}  # those that were stored with its rows, and are not stored again when it grows
+    format: str = ""  # 0.2.0 and earlier did not record it
 
 
 class Prefix(NamedTuple):
@@ -87,6 +89,17 @@ def find_entry(entries: Mapping[str, Entry], found: Survey, new: Entry, *, again
     if done == entry.rows and found.prefixes[entry.size].splits_row:
         done, reopened = done - 1, done
     return key, replace(new, done=done, reopened=reopened, earlier=(*entry.earlier, entry.hash)[-_VERSIONS_KEPT:])
+
+
+def check_respelt(entries: Mapping[str, Entry], new: Entry) -> None:
+    """For an unknown file whose cells 0.2.0 spelt otherwise, so that its hash cannot say if it was counted then."""
+    in_order = [entries[key] for key in sorted(entries, key=int)]
+    namesake = [own for own in in_order if own.name == new.name and own.rows <= new.rows][-1:]
+    for own in (*namesake, *(own for own in in_order if own.rows == new.rows)):
+        if not own.format:
+            problem = f"betawatch 0.2.0 may have counted {own.rows:,} of its rows, as {own.name}, and they have no ids"
+            advice = "If it did, leave the file out, or save only the rows after those."
+            raise Ambiguous(problem, {"this is another file": "--again"}, advice=advice)
 
 
 def is_same_file(entry: Entry, found: Survey) -> bool:

@@ -67,7 +67,7 @@ def read_lm_eval(records: Records, path: Path, options: ReadOptions) -> Log:
         own.scores = {name: own.scores[name] for name in metrics if name in own.scores}
     answers = [own for own in answers if own.scores or "#" not in own.example]
     reading = f"filter {shown(chosen)}, metric {listed(metrics)}" + (f", segments {listed(keys)}" if keys else "")
-    log = Log("an lm-eval log", records.unit, answers, records.blocks, reading, task=task, unusable=unusable)
+    log = Log("an lm-eval log", records.unit, answers, reading, None, "", task, records.blocks, unusable)
     log.directions = {name: "higher" for name in metrics if VERDICTS.within(name)}
     # An interval reaches about the root of n outcomes to each side, and this much further if each list is as one.
     further = sum(size**2 for size in Counter(own.number for own in answers).values()) ** 0.5 - len(answers) ** 0.5

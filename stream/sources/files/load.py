@@ -1,5 +1,6 @@
 """Counting files, a batch at a time, each batch in one transaction with the file's position."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -12,8 +13,8 @@ from storage.ingestion.rejects import Reject
 from stream.events.batch import Batch
 from stream.events.fields import Origin
 from stream.sources.files.account import Account
-from stream.sources.files.destination import Destination, Part, scope_of
-from stream.sources.files.ledger import Entry, Survey, find_entry, is_same_file, survey
+from stream.sources.files.destination import Destination, Part, doubts_of, scope_of
+from stream.sources.files.ledger import Entry, Survey, check_respelt, find_entry, is_same_file, survey
 from stream.sources.files.options import Caveat, FileError, ReadOptions
 from stream.sources.files.pieces import Naming, Piece, add_pieces
 from stream.sources.files.plan import File, about
@@ -67,29 +68,37 @@ class Loader:
     again: bool = False
     is_kept: bool = True  # false for a database that is thrown away
     accepted: int = 0
+    rejected: int = 0
 
     def __post_init__(self) -> None:
         self._arrival, self._files = self.destination.clock(), list[File]()
-        self.account = Account(self.options)
+        self._account, self._doubts, self._told = Account(self.options), Counter[str](), set[str]()
 
     def load_all(self, files: Sequence[File], follow: Follow) -> list[Caveat]:
-        """Gives what was skipped, merged or assumed. After a `FileError` nothing is counted that will be kept."""
-        self._files = list(files)
+        """Gives what was skipped, merged or assumed. After a `FileError` nothing is counted that will be kept.
+
+        So what will be kept is accounted for in a rehearsal, and the rest as it is counted.
+        """
+        self._files, has_tables = list(files), any(file.source.is_table for file in files)
         named = {role: name for file in reversed(files) for role, name in file.source.columns.items()}
-        self.account, rehearsed = Account(self.options, named), Account(self.options, named)
+        self._account = account = Account(self.options, named)
+        own = [one._replace(message=f"{file.name}: {one.message}") for file in files for one in file.source.caveats]
         for file in files:
             with about(file.name):
                 if self.is_kept:
                     file.source.check_failures(file.source.rows)
-                self._rehearse(file, rehearsed if self.is_kept and file.source.is_table else None)
-        rehearsed.check(are_events=False, files=len(files))
+                self._rehearse(file, account if self.is_kept else None)
+        if self.is_kept:
+            if has_tables:
+                account.check(are_events=False, files=len(files))
+            self._doubts = doubts_of([*own, *account.caveats()])
         for file in files:
             with about(file.name):
-                self.accepted += follow(file, self.load(file)).accepted
+                progress = follow(file, self.load(file))
+            self.accepted, self.rejected = self.accepted + progress.accepted, self.rejected + progress.rejected
         if not self.is_kept:
-            self.account.check(are_events=not any(file.source.is_table for file in files), files=len(files))
-        own = (one._replace(message=f"{file.name}: {one.message}") for file in files for one in file.source.caveats)
-        return [*own, *self.account.caveats()]
+            account.check(are_events=not has_tables, files=len(files))
+        return [*own, *account.caveats()]
 
     def _rehearse(self, file: File, account: Account | None) -> None:
         """Refuse a file with nothing to count. It stays unknown, so that it can be tried with other options."""
@@ -120,30 +129,37 @@ class Loader:
         """Yields before the first commit, and after each."""
         claim = self._claim(file, again=self.again)
         known = claim.entries.get(claim.key)
+        if file.source.may_count_twice and not known and not self.again:
+            check_respelt(claim.entries, claim.entry)
+        stored = Counter(known.doubts if known else ())
+        self._doubts -= stored
         changed = not known and not self.again and any(own.name == claim.entry.name for own in claim.entries.values())
         progress = Progress(claim.model, claim.found.rows, claim.entry.done, known.name if known else None, changed)
         yield progress
         while True:
             try:
-                yield from self._count(file, claim, progress)
+                yield from self._count(file, claim, progress, stored if self._told else stored + self._doubts)
                 return
             except Fenced:
                 # Someone else is counting this file too. Go on from where they are.
                 claim = self._claim(file, again=self.again and claim.step is None)
 
-    def _count(self, file: File, claim: _Claim, progress: Progress) -> Iterator[Progress]:
+    def _count(self, file: File, claim: _Claim, progress: Progress, doubts: Counter[str]) -> Iterator[Progress]:
         rows = claim.found.rows
         if claim.entry.done >= rows or claim.entry.size > claim.found.size:  # nothing new, or an older copy
             return
         size = min(_BATCH_BYTES, self.destination.limits.message_bytes // 2)  # a service takes a part as one message
         naming = claim.naming._replace(is_kept=self.is_kept)
         for pieces, done in _batches(self._pieces(file, naming, claim.entry.done), rows, size):
-            entry = msgspec.to_builtins(msgspec.structs.replace(claim.entry, done=done))
+            entry = msgspec.to_builtins(msgspec.structs.replace(claim.entry, done=done, doubts=dict(doubts)))
             part = Part(claim.model, claim.key, claim.step, entry, _place(file), self._arrival, pieces)
+            part.doubts, part.told = dict(self._doubts), sorted(self._told)
             receipt, events = self.destination.count(self.experiment, part)
             claim.step = (claim.step or 0) + 1
             progress.done, progress.rejects = done, [reject for _, reject in receipt.rejected]
-            self.account.add(events, progress.rejects)
+            self._told |= {kind.experiment for kind in events.kinds.values}
+            if not self.is_kept:
+                self._account.add(events, progress.rejects)
             progress.accepted += receipt.accepted
             progress.rejected += len(receipt.rejected)
             yield progress
@@ -166,7 +182,9 @@ class Loader:
                 break
         name, reading = _storable(file.name), _storable(source.reading)
         flags = _storable(repr({name: value for name, value in vars(self.options).items() if value}))
-        new = Entry(name, found.size, found.hash, found.rows, 0, reading, flags, source.task)
+        new = Entry(
+            name, found.size, found.hash, found.rows, 0, reading, flags, source.task, format=_storable(source.format)
+        )
         key, entry = find_entry(entries, found, new, again=again)
         step = ledger[key].step if key in ledger else None
         return _Claim(model, scope_of(self.experiment, model), key, entry, step, found, entries)

@@ -8,8 +8,9 @@ from typing import Any
 import msgspec
 
 from stream.sources.files.cells import score_cell
-from stream.sources.files.options import Ambiguous, Caveat, ReadOptions
+from stream.sources.files.options import Ambiguous, Caveat, FileError, ReadOptions
 from stream.sources.files.pieces import Unusable
+from stream.sources.files.records import value_at
 from stream.sources.files.source import Source, table_source
 from stream.sources.files.table import Numbered, Table, as_text, in_frames
 from stream.sources.files.words import is_cost
@@ -31,16 +32,18 @@ class Log:
     format: str
     unit: str
     answers: Sequence[Answer]
-    fingerprint: Callable[[], Iterator[bytes]]
     reading: str
     verdict: str | None = None  # the score that says right or wrong; by default the only one, if it is all 0 and 1
     model: str = ""
     task: str | None = None
+    fingerprint: Callable[[], Iterator[bytes]] | None = None  # by default, of its answers
     unusable: Sequence[Unusable] = ()
     caveats: list[Caveat] = field(default_factory=list)
     directions: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        if not self.answers:
+            raise FileError(f"it is {self.format}, but has no {self.unit} with a result")
         self.values: dict[str, set[object]] = {}
         for name, cell in {pair for answer in self.answers for pair in answer.scores.items()}:
             self.values.setdefault(name, set()).add(score_cell(cell))
@@ -71,7 +74,9 @@ class Log:
 
         rows: list[Numbered] = [*((own.number, row(own)) for own in self.answers), *self.unusable]
         rows.sort(key=lambda own: own[0])
-        table = Table(self.format, self.unit, header, lambda: in_frames(rows, len(header)), self.fingerprint)
+        table = Table(
+            self.format, self.unit, header, lambda: in_frames(rows, len(header)), self.fingerprint or self._lines
+        )
         try:
             source = table_source(table, ReadOptions(unscored=options.unscored, latest=options.latest))
         except Ambiguous as error:  # a log has no columns for a flag to name
@@ -82,16 +87,13 @@ class Log:
         source.caveats, source.asides = source.caveats + self.caveats, []
         return source
 
-
-def lines_of(answers: Sequence[Answer]) -> Callable[[], Iterator[bytes]]:
-    return lambda: (msgspec.json.encode(answer) + b"\n" for answer in answers)
+    def _lines(self) -> Iterator[bytes]:
+        return (msgspec.json.encode(answer) + b"\n" for answer in self.answers)
 
 
 def part(value: Any, *path: str) -> dict[str, Any]:
     """The object at a path in parsed JSON, or an empty one."""
-    for name in path:
-        value = value.get(name) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
+    return found if isinstance(found := value_at(value, path), dict) else {}
 
 
 def texts(values: dict[str, Any]) -> dict[str, str]:

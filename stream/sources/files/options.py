@@ -28,10 +28,9 @@ class Ambiguous(FileError):
         lines = [f"  if {meaning}: {own if isinstance(own, str) else flags(own)}" for meaning, own in readings.items()]
         super().__init__("\n".join([problem + (". Add:" if lines else ""), *lines, advice]).strip())
         self.problem, self.readings = problem, readings
+        self.question = problem.partition(", as in ")[0]  # without the rows that it gives as examples
         first = next(iter(readings.values()), ())
-        self.sure = (
-            first if is_sure and not isinstance(first, str) else ()
-        )  # the column's name settles it for the first
+        self.sure = first if is_sure and not isinstance(first, str) else ()  # a column's name settles it
 
 
 class Caveat(NamedTuple):

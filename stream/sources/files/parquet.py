@@ -10,6 +10,8 @@ from stream.sources.files.options import FileError
 from stream.sources.files.table import NUMBER, SOUND, Table, fingerprint_of
 
 _ROWS = 2**16
+# Every release gives these the same texts.
+_PLAIN = pl.String, pl.Categorical, pl.Enum, pl.Boolean, pl.Float64, pl.Date
 
 
 def read_parquet(path: Path) -> Table:
@@ -33,7 +35,9 @@ def read_parquet(path: Path) -> Table:
     def fingerprint() -> Iterator[bytes]:
         return fingerprint_of(list(row[: len(columns)]) for frame in texts() for row in frame.iter_rows())
 
-    return Table("Parquet", "row", list(columns), texts, fingerprint)
+    kinds = scan.select(own.alias(name) for name, own in columns.items()).collect_schema().dtypes()
+    is_plain = all(own in _PLAIN or own.is_integer() or getattr(own, "time_zone", "") is None for own in kinds)
+    return Table("Parquet", "row", list(columns), texts, fingerprint, is_respelt=not is_plain)
 
 
 def _text(cells: pl.Series) -> pl.Series:

@@ -8,8 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from storage.database.tables import digest
-from stream.sources.files.logs import Answer, Log, lines_of, part, texts
-from stream.sources.files.options import FileError
+from stream.sources.files.logs import Answer, Log, part, texts
 from stream.sources.files.table import NUMBER, Table, as_text
 
 START = re.compile(rb'\{\s*("evalId"\s*:[^,]*,\s*)?"results"\s*:\s*\{\s*"version"')
@@ -62,8 +61,7 @@ def read_table(table: Table) -> Log | None:
 
 def _log(found: Iterable[_Result], unit: str, fingerprint: Callable[[], Iterator[bytes]] | None) -> Log:
     """A test is known by what it holds, so that two runs pair and its repeats are one unit."""
-    if not (results := list(found)):
-        raise FileError("the promptfoo output holds no results")
+    results = list(found)
     columns, names = sorted({own[1] for own in results}), dict[object, str]()
     for column in columns:
         name = (
@@ -78,6 +76,6 @@ def _log(found: Iterable[_Result], unit: str, fingerprint: Callable[[], Iterator
         tries[column, name] += 1
         number = number if fingerprint else len(answers) + 1
         answers.append(Answer(number, f"{name}/{tries[column, name]}", texts(scores), name, {}, names[column], failed))
-    log = Log("promptfoo's output", unit, answers, fingerprint or lines_of(answers), "its verdicts and scores", "pass")
+    log = Log("promptfoo's output", unit, answers, "its verdicts and scores", "pass", fingerprint=fingerprint)
     log.directions = {name: "lower" if name in ("latency_ms", "cost_usd") else "higher" for name in log.names}
     return log

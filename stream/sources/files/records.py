@@ -74,7 +74,7 @@ class Records:
             paths += [(name,) for name in _LATE_FIELDS if (name,) not in paths and self._has_field(name)]
 
         def row(record: dict[str, Any]) -> Row:
-            return [_storable(as_text(_at(record, path))) for path in paths]
+            return [_storable(as_text(value_at(record, path))) for path in paths]
 
         def frames() -> Iterator[pl.DataFrame]:
             rows = (own if isinstance(own, Unusable) else (own[0], row(own[1])) for own in self.parsed())
@@ -224,7 +224,7 @@ def _paths(record: dict[str, Any], above: tuple[str, ...] = ()) -> Iterator[tupl
             yield (*above, key)
 
 
-def _at(value: Any, path: tuple[str, ...]) -> Any:
+def value_at(value: Any, path: tuple[str, ...]) -> Any:
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
     return value

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain, repeat
 from typing import Any
 
@@ -123,7 +123,7 @@ class RowReader:
 
         if event.successes or event.failures:
             return None
-        if event.label in ("", None) and self._needs_label:
+        if event.label in ("", None) and layout.has("label") and not layout.has("example_id", "correct"):
             event.example_id = UNSET  # or a replay would leave it waiting for a label that nobody can send
             return f"column {column('label')} is empty"
         if event.correct is not UNSET and not layout.has("prediction") and not layout.has_counts:
@@ -141,10 +141,6 @@ class RowReader:
             is_scored = any(isinstance(own, bool | float) for own in event.scores.values())
             return None if is_scored else "it has no score that is a number, true or false"
         return None
-
-    @cached_property
-    def _needs_label(self) -> bool:
-        return self.layout.has("label") and not self.layout.has("example_id", "correct")
 
     def _column(self, frame: pl.DataFrame, role: str, columns: list[int]) -> list[Any]:
         converters: dict[str, Callable[[str], Any]] = {

@@ -7,7 +7,6 @@ from stream.events.values import shown
 from stream.sources.files import suggestions, words
 from stream.sources.files.cells import number_cell, outcome_cell
 from stream.sources.files.dates import look_like_dates
-from stream.sources.files.failures import is_outside
 from stream.sources.files.layout import Layout, find_columns
 from stream.sources.files.options import ROLES, Ambiguous, FileError, Readings, ReadOptions, flags, listed
 from stream.sources.files.probabilities import class_named
@@ -125,6 +124,7 @@ class _Search:
             outcomes = self._beside_classes(outcomes, predictions[0], labels[0])
         if len(outcomes) == 1 and outcomes == self._outcomes() and not layout.has("model") and not given["correct"]:
             alike = [own for own in self._free() if key(outcomes[0].name) in key(own.name) and own.is_binary]
+            alike = [own for own in alike if verdict(own) is not Meaning.WRONG]
             outcomes = [own for own in alike if not own.says(words.ASPECTS, words.MISTAKES)] or outcomes  # `score_new`
         if outcomes:
             self._take_outcomes(
@@ -260,6 +260,13 @@ class _Search:
         classes = [own for own in classes if own in said or not own.is_fractional]
         if self.layout.has("model") and set(said) & set(classes):
             return said, labels
+        models = [words.words(own.name) & words.MODEL_NAMES for own in classes] + [frozenset[str]()]
+        if classes and not self.layout.has("model"):  # a model that answers in other terms draws a question later
+            classes += [
+                own
+                for own in every
+                if not own.is_fractional and words.words(own.name) & words.MODEL_NAMES not in models
+            ]
         fitting = [own for own in every if _fits(own, labels[0])]
         return classes or (said if self.layout.has("model") or set(said) - set(fitting) else []) or fitting, labels
 
@@ -337,7 +344,7 @@ class _Search:
     def _find_by_values(self, labels: list[Column]) -> None:
         """No column has a usual name for outcomes or predictions."""
         is_long, free = self.layout.has("model"), [own for own in self._free() if own not in labels and own.values]
-        binary = [own for own in free if own.is_binary and not is_outside(own)]
+        binary = [own for own in free if verdict(own) not in (None, Meaning.OUTSIDE)]
         worded = [own for own in binary if verdict(own) in (Meaning.RIGHT, Meaning.ANSWERED, Meaning.GOOD)]
         if not worded and labels[1:] and len(tasks := as_predictions(self._pairs())) > 1:
             raise Ambiguous(f"any of {names(labels)} could be the label column", tasks)
@@ -408,7 +415,8 @@ class _Search:
         is_long, free = self.layout.has("model"), self._free()
         arms = [self.columns[i] for i in self.layout.columns("model")]
         arms = arms or [own for own in self.columns if own.means(words.ARMS, words.GROUPS)]
-        readings = as_predictions(self._pairs() or self._alike()) | suggestions.as_verdicts(binary, is_long=is_long)
+        marks = binary or [own for own in self._rest() if own.values and verdict(own) is Meaning.WRONG]  # `is_error`
+        readings = as_predictions(self._pairs() or self._alike()) | suggestions.as_verdicts(marks, is_long=is_long)
         readings |= suggestions.as_probabilities(chances, are_models=not is_long and not _add_up(chances))
         # A summary's figures are no answers' scores. It has few rows, one for each model or metric, or rates and sizes.
         kinds = [len(own.values) for own in self.columns if own in arms or own.means(words.CRITERIA)]

@@ -45,6 +45,7 @@ class Source:
     rows: int = 0
     columns: dict[str, str] = field(default_factory=dict)  # the name of the first with each role
     is_table: bool = True  # else it holds our own events
+    may_count_twice: bool = False  # neither ids nor its fingerprint tell whether 0.2.0 counted its rows
     alike: Callable[[Naming], Iterator[Piece]] | None = None  # the same events, with one for each kind of example
 
     def check_failures(self, rows: int) -> None:
@@ -69,21 +70,21 @@ def table_source(table: Table, options: ReadOptions, *, is_alone: bool = False) 
             source = read_as(top, None, options := options.adding(added), is_alone=is_alone)
             return any(piece.events for piece in source.events(Naming("", "", ()), 0))
         except Ambiguous as error:
-            further = [] if error.problem in asked else list(error.readings.values())
+            further = [] if error.question in asked else list(error.readings.values())
             further = [own for own in further if not any((role, "") in list(own) for role, _ in added)]  # no way back
-            return any(leads_on(own, options, {*asked, error.problem}) for own in further)
+            return any(leads_on(own, options, {*asked, error.question}) for own in further)
         except FileError:
             return False
 
-    def working(readings: Readings, problem: str = "") -> Readings:
-        return {meaning: own for meaning, own in readings.items() if leads_on(own, options, {problem})}
+    def working(readings: Readings, question: str = "") -> Readings:
+        return {meaning: own for meaning, own in readings.items() if leads_on(own, options, {question})}
 
     try:
         source = read_as(chosen, None, options, is_alone=is_alone)
         source.layout.otherwise = working(source.layout.otherwise)
     except Ambiguous as error:
         if not error.sure or set(error.sure) <= set(options.columns) or not leads_on(error.sure, options, set()):
-            readings = working(error.readings, error.problem)
+            readings = working(error.readings, error.question)
             raise Ambiguous(error.problem, readings, advice=_advice(chosen, error, readings)) from None
         source = table_source(table, options.adding(error.sure), is_alone=is_alone)
         message = f"by the names of its columns, it was read as with {flags(error.sure)}"
@@ -128,6 +129,7 @@ def read_as(table: Table, earlier: Layout | None, options: ReadOptions, *, is_al
     source = Source(table.format, table.unit, reading, table.fingerprint, events, layout, layout.needs_model)
     source.spans, source.rows, source.segment_keys = audit.spans, audit.rows, layout.segments
     source.directions = audit.directions
+    source.may_count_twice = table.is_respelt and not layout.has("example_id", "event_id")
     source.alike = None if audit.has_repeats or layout.has("event_id", "unit_id") else alike
     if layout.has("probability") and not layout.has("prediction", "correct"):
         source.classes = audit.classes

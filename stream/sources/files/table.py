@@ -36,6 +36,7 @@ class Table:
     decimal_comma: bool = False
     first: list[Row] | None = None  # its first rows, where the reader has them at hand
     is_queried: bool = False  # every row is data, and a later one is a later version
+    is_respelt: bool = False  # 0.2.0 gave the same file another fingerprint
 
     @cached_property
     def sample(self) -> list[Row]:

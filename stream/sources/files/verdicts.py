@@ -19,7 +19,8 @@ class Meaning(Enum):
     JUDGED = auto()  # llm_judge, overall
     ANSWERED = auto()  # success, api_ok: perhaps only that the call went through
     GOOD = auto()  # converted, format_ok, top5_correct: that something else went well
-    WRONG = auto()  # failed, hallucinated
+    WRONG = auto()  # failed, hallucinated, not_correct
+    OUTSIDE = auto()  # judge_failed, api_error: never a verdict on the model
     UNKNOWN = auto()
 
 
@@ -27,6 +28,10 @@ def verdict(own: Column) -> Meaning | None:
     """None unless the column holds yes and no."""
     if not own.is_binary:
         return None
+    if own.says(words.TROUBLES) and words.OUTSIDE.search(own.name):
+        return Meaning.OUTSIDE
+    if words.denies(own.name) and not _is_spelt(own):
+        return Meaning.WRONG
     if own.says(words.MISTAKES, words.HARMS) and not _is_spelt(own):
         return Meaning.UNKNOWN if own.says(words.VERDICTS, words.DENIALS) else Meaning.WRONG
     if own.means(words.STATUSES) and (own.says(words.VERDICTS) or words.key(own.name) == "status"):

@@ -1,6 +1,9 @@
 """The names that people give their columns, and the words in them."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 
 # For each role, groups of whole names. A later group is looked at only where the table has none of an earlier one.
 USUAL = {
@@ -110,6 +113,11 @@ MEASURES = Words(
 _COSTS = Words("latency duration ms seconds tokens cost loss perplexity wer cer toxic toxicity " + " ".join(MISTAKES))
 _FILLERS = Words("name id idx index type key tag label num number no of is in ab test experiment base used group flag")
 
+# What can fail other than the model.
+OUTSIDE = re.compile(
+    r"(?i)infra|time.?d?.?out|rate.?limit|quota|(?<![a-z])api|call_failed|connect|network|unavailable|overload|server"
+    r"|provider|judg|grad(er|ing)|\b(429|50\d)\b"
+)
 _UNNAMED = re.compile(r"(unnamed: ?\d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+)?", re.IGNORECASE)
 # These often hold only 0 and 1, and are still no model.
 _BOOKKEEPING = re.compile(
@@ -132,7 +140,20 @@ def words(name: str) -> set[str]:
     >>> sorted(words("ActualChurn")), sorted(words("y_pred2 (RF)"))
     (['actual', 'churn'], ['2', 'pred', 'rf', 'y'])
     """
-    return set(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+    return set(_in_order(name))
+
+
+@lru_cache(maxsize=4096)
+def _in_order(name: str) -> Sequence[str]:
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def denies(name: str) -> bool:
+    """
+    >>> [denies(name) for name in ("not_correct", "didNotPass", "no_match", "no_rag_correct")]
+    [True, True, True, False]
+    """
+    return any(first in DENIALS - {"free"} and second in OUTCOMES for first, second in pairwise(_in_order(name)))
 
 
 def is_cost(name: str) -> bool:

@@ -16,13 +16,13 @@ from storage.database.tables import digest
 from storage.errors import Fenced
 from stream.commit import Receipt
 from stream.events.values import shown
-from stream.sources.files.destination import Destination, Part
+from stream.sources.files.destination import Destination, Part, doubts_of
 from stream.sources.files.options import FileError, ReadOptions
 from stream.sources.files.pieces import Naming
 from stream.sources.files.table import NUMBER, SOUND, as_text
 from stream.sources.sql.reading import Reading, first_reading
 from stream.sources.sql.warehouse import Query, rows_since
-from stream.sources.sql.window import KINDS, Mark, Window, packed_cursor, packed_hashes
+from stream.sources.sql.window import KINDS, Mark, Window, packed_cursor, packed_hashes, seconds_of
 
 _SHELF = " queries"  # in the ledger, in place of a model's name, none of which begins with a space
 Rows = tuple[pl.DataFrame, list[Any]]  # their cells, and their cursors
@@ -101,6 +101,9 @@ class QueryLoader:
             is_ordered = False
         if not is_ordered or not set(map(type, cursors)) <= set(KINDS.values()):
             raise FileError(f"--cursor needs numbers or times of one kind, and {name} holds {shown(str(cursors[-1]))}")
+        if isinstance(cursors[0], str) and None in map(seconds_of, (cursors[0], cursors[-1])):  # "9" comes after "10"
+            problem = f"{name} holds text such as {shown(cursors[-1])}, which does not sort as numbers or times do"
+            raise FileError(f"{problem}; cast it in the query to a number, or to a time such as 2026-01-31 09:00")
 
     def _due(self, spool: IO[bytes], known: int, window: Window, reading: Reading, header: list[str]) -> Iterator[Rows]:
         def hashed() -> Iterator[Rows]:
@@ -136,6 +139,7 @@ class QueryLoader:
         key = window.spare_key() or str(len(self._steps))
         place = f"{self.query.place} row"
         part = Part(_SHELF, key, self._steps.get(key), msgspec.to_builtins(mark), place, started, pieces)
+        part.doubts = dict(doubts_of(source.caveats))
         receipt, _ = self.destination.count(self.experiment, part)
         self._steps[key], window.marks[key] = self._steps.get(key, 0) + 1, mark
         return receipt

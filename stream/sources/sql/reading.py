@@ -19,6 +19,8 @@ from stream.sources.files.table import FAULT, NUMBER, RAW, Table
 from stream.sources.files.users import user_columns
 from stream.sources.sql.window import Mark
 
+_CHANGES = words.Words("updated update modified changed edited revised")
+
 
 @dataclass
 class Reading:
@@ -85,6 +87,13 @@ def first_reading(rows: pl.DataFrame, header: list[str], cursor: str, options: R
         raise FileError("--model is for rows that name no model" if model else "the rows name no model; add --model")
     if not any(piece.events for piece in source.events(Naming(model, "", ()), 0)):
         raise FileError(f"none of the first {rows.height:,} rows can be used as {source.reading}")
+    may_change = layout.is_summed or _CHANGES.within(cursor)
+    if may_change and not layout.has("example_id", "event_id") and not options.named("example_id"):
+        advice = "If not, select a column that names each example as example_id, or only rows that are final."
+        problem = "the rows have no ids, so one that is updated would count a second time"
+        raise Ambiguous(problem, {"no row changes once the query gives it": [("example_id", "")]}, advice=advice)
+    if doubts := [own.message for own in source.caveats if own.code in ("verdict_assumed", "tries_pooled")]:
+        raise FileError(doubts[0])
     # What has been looked at once draws no question later, unless it can mark a failed call.
     unused = (i for i in layout.unused(header) if not may_mark(Column(i, header[i], table.sample)))
     layout.roles["ignore"], layout.otherwise = [*layout.columns("ignore"), *unused], {}

@@ -72,9 +72,9 @@ class Window:
     def floor_after(self, cursors: Sequence[Any], lookback: float, now: float) -> Any:
         """The greatest cursor seen that is `lookback` behind these. A counter is judged by the clock."""
         floor, tops = self.floor, [(_unpacked(own.top), own) for own in self.marks.values()]
-        if (newest := _seconds(cursors[-1])) is not None:
+        if (newest := seconds_of(cursors[-1])) is not None:
             seen = sorted([*(top for top, _ in tops), *cursors])
-            old = seen[: bisect_right(seen, newest - lookback, key=lambda own: _seconds(own) or 0)][-1:]
+            old = seen[: bisect_right(seen, newest - lookback, key=lambda own: seconds_of(own) or 0)][-1:]
         else:
             old, behind = [cursors[-1]] * (not lookback), 0
             for top, own in sorted(tops, key=lambda pair: -pair[1].number):
@@ -112,7 +112,7 @@ def _unpacked(packed: str) -> Any:
     return msgspec.json.decode(value, type=KINDS[kind])
 
 
-def _seconds(cursor: Any) -> float | None:
+def seconds_of(cursor: Any) -> float | None:
     with suppress(BadEvent):
         if isinstance(cursor, date | str) and str(cursor)[4:5] == "-":
             return as_time(str(cursor))
