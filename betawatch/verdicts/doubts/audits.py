@@ -42,8 +42,8 @@ def of_case(case: Case) -> Iterator[Doubt]:
     advice = afresh if is_shown else "Audit more answers of both"
     yield Doubt(
         "judge_biased",
-        f"The judge {'favours' if is_shown else 'may favour'} {favoured} over {other}: its rate less that of the "
-        f"people who checked it is {points(new.mean)} points for {case.name} and {points(old.mean)} for {case.other}. "
+        f"The judge {'favours' if is_shown else 'may favour'} {favoured} over {other}: it differs from the people "
+        f"who checked it by {points(new.mean)} points for {case.name}, and by {points(old.mean)} for {case.other}. "
         f"{advice}. To trust it all the same, run {case.subject.accepting('judge_biased')}.",
         sway,
         case.names[1:],

@@ -16,7 +16,7 @@ from stream.events.values import shown
 from stream.state.slots import MODELS_ALL_PAIRED
 
 _HARMLESS = {
-    notices.SEGMENTS_CONFLICT: "Models gave one example different values of the segment key {}; one holds for all.",
+    notices.SEGMENTS_CONFLICT: "Events disagree on an example's segment key {}; one value is used for all models.",
     notices.TOO_MANY_METRICS: "The scores {} were left out, past `limits.metrics`.",
 }
 _EVENTS_A_USER = 100  # a fail stands if it would with so many alike events from each user
@@ -40,9 +40,9 @@ def of_experiment(facts: Facts) -> Iterator[Doubt]:
     if subject.units_from is not None and _cuts_before(facts, subject.units_from):
         yield Doubt(
             "units_untimed",
-            f"Windows, exclusions and `label_delay` see when a unit's events came only from {iso(subject.units_from)}. "
-            "An earlier release counted those before at the time of the unit's first. To judge only later events, run "
-            f"{subject.command('restore', 'MODEL')}; or else run {subject.accepting('units_untimed')}.",
+            f"An earlier release did not record when each of a unit's events came. So windows, exclusions and "
+            f"`label_delay` are exact only from {iso(subject.units_from)}. To judge only later events, run "
+            f"{subject.command('restore', 'MODEL')}. To judge them all, run {subject.accepting('units_untimed')}.",
             until=subject.units_from,
         )
     if gaps := [gap for gap in facts.gaps if gap.created >= subject.experiment.created]:

@@ -146,8 +146,8 @@ def _confounded_units(case: Case, record: Record) -> Iterator[Doubt]:
         sway = Sway(max(0.0, gap + 2 * error), max(0.0, 2 * error - gap)) if matched.weight() else Sway(inf, inf)
         yield Doubt(
             "units_confounded",
-            f"The same units did otherwise with {case.name} than its events did beside those of {case.other} at the "
-            f"same times, so time may be the cause. To compare at the same times, run "
+            f"The units that met both {case.name} and {case.other} give an answer that their events at the same times "
+            f"do not confirm. A change over time may be the cause. To compare at the same times, run "
             f"{case.subject.setting('design=independent')}.",
             lambda case, record: sway,
             case.names[1:],
