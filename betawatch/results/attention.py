@@ -25,12 +25,15 @@ from stream.events.values import as_time, shown
 
 Kind = Literal["attention", "worse", "silent"]
 Firing = Counter[tuple[str, str]]  # an experiment's alerts, by kind and severity
-Setback = Literal["turned_worse", "guardrail"]
+Setback = Literal["turned_worse", "past_floor", "segment", "guardrail"]
 _RESULT = msgspec.json.Decoder(Result)
 # What the verdict of all time does not tell. An alert's own figures are those of when it fired, so they are left out.
-_TURNS = {
-    "recently_worse": "{0.model} has turned worse than {0.baseline} lately, whatever its whole record says.",
-    "drop": "{0.model} is doing worse than it used to.",
+# The key is an alert's kind, and whether it is about a segment.
+_SETBACKS: dict[tuple[str, bool], tuple[Setback, str]] = {
+    ("recently_worse", False): ("turned_worse", "{0.model} has turned worse than {0.baseline} lately."),
+    ("drop", False): ("turned_worse", "{0.model} is doing worse than it used to."),
+    ("below_floor", False): ("past_floor", "{0.model} is on the wrong side of the `floor`."),
+    ("worse", True): ("segment", "{0.model} is worse than {0.baseline} on {0.segment}."),
 }
 
 
@@ -96,13 +99,18 @@ def _on_guardrails(result: Result) -> Iterator[Comparison]:
     return (one for own in result.metrics.values() if own.role == "guardrail" for one in own.comparisons)
 
 
-def _turns(alerts: Sequence[Alert]) -> Iterator[Alert]:
-    return (one for kind in _TURNS for one in alerts if one.kind == kind and not one.segment)
+def _setbacks(alerts: Sequence[Alert]) -> Iterator[tuple[str | None, Setback, str]]:
+    """Each with its model and its sentence, the gravest first."""
+    for key, (setback, sentence) in _SETBACKS.items():
+        yield from (
+            (one.model, setback, sentence.format(one)) for one in alerts if (one.kind, bool(one.segment)) == key
+        )
 
 
 def setback_of(challenger: str, result: Result, alerts: Sequence[Alert]) -> Setback | None:
-    if any(one.model == challenger for one in _turns(alerts)):
-        return "turned_worse"
+    for model, setback, _ in _setbacks(alerts):
+        if model == challenger:
+            return setback
     is_failing = any(one.materially_worse and one.challenger == challenger for one in _on_guardrails(result))
     return "guardrail" if is_failing else None
 
@@ -119,8 +127,8 @@ def summary_of(
     if subject.serving and subject.challengers and subject.retired.issuperset(subject.challengers):
         headline = f"{subject.serving} is the baseline, and has no challenger."
     is_failing = result is not None and any(one.materially_worse for one in _losses(result))
-    if not is_failing and (turn := next(_turns(alerts), None)):
-        return _TURNS[turn.kind].format(turn)
+    if not is_failing and (setback := next(_setbacks(alerts), None)):
+        return setback[-1]
     if not is_failing and rollout and rollout.state != "done":
         return rollout.reason
     return f"Nothing has arrived for {format_duration(silence)}. {headline}" if silence else headline

@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from betawatch.client.result import Better, Sides
 from betawatch.experiments.subjects import Subject, read_subjects
-from betawatch.experiments.tallies import read_tallies
+from betawatch.experiments.tallies import Tally, read_tallies
 from betawatch.settings import Settings
-from storage.aggregates.buckets import DAY, MINUTE, OVERALL, ceiling, enclosing
+from storage.aggregates.buckets import DAY, MINUTE, OVERALL, Span, enclosing, floor
 from storage.database import Connection
 from storage.experiments import decisions, names
 from stream.events.values import as_time
@@ -33,8 +33,8 @@ class Outcome(Struct, kw_only=True):
     at: str
     by: str
     metric: OutcomeMetric | None = None  # the experiment's, or the guardrail that it failed
-    values: Sides = Sides()  # at that moment, with `model` as the challenger
-    since: float | None = None  # a promoted model's value from then on
+    values: Sides = Sides()  # with `model` as the challenger; for a rollback, over its time as the baseline
+    since: float | None = None  # a promoted model's value over its time as the baseline
 
 
 class Outcomes(Struct):
@@ -133,15 +133,30 @@ def _outcome(subject: Subject, entry: _Entry) -> Outcome:
 
 
 def _add_values_since(snapshot: Connection, found: list[tuple[Subject, Outcome]]) -> None:
-    promoted = [
-        (one, subject.on(subject.metrics[one.metric.name]))
-        for subject, one in found
-        if one.outcome == "promoted" and one.metric and one.metric.name in subject.metrics
-    ]
+    """The figures since a promotion. Those of all time would hide why it was undone."""
     wanted = [
-        (subject, OVERALL, enclosing(subject.experiment, OVERALL, ceiling(as_time(one.at), MINUTE), None))
-        for one, subject in promoted
+        (one, (subject.on(subject.metrics[one.metric.name]), OVERALL, span))
+        for subject, one in found
+        if one.metric and one.metric.name in subject.metrics and (span := _time_as_baseline(subject, one))
     ]
-    for (one, subject), tally in zip(promoted, read_tallies(snapshot, wanted), strict=True):
-        if (own := tally.of(subject.number(one.model))).n >= subject.options.min_events:
-            one.since = subject.metric.value(own.mean)
+    for (one, _), tally in zip(wanted, read_tallies(snapshot, [place for _, place in wanted]), strict=True):
+        if one.outcome == "promoted":
+            one.since = _value(tally, one.model)
+        else:
+            one.values = Sides(_value(tally, one.other), _value(tally, one.model))
+
+
+def _time_as_baseline(subject: Subject, outcome: Outcome) -> Span | None:
+    if outcome.outcome == "stopped":
+        return None
+    moves = [move for move in subject.decided.moves if move.is_new_baseline]
+    began = [move.at for move in moves if move.baseline == outcome.model and move.at <= outcome.at] or [outcome.at]
+    end = next((as_time(move.at) for move in moves if move.baseline != outcome.model and move.at >= outcome.at), None)
+    start = floor(as_time(began[-1]), MINUTE) + MINUTE
+    return enclosing(subject.experiment, OVERALL, start, end and max(start, floor(end, MINUTE) + MINUTE))
+
+
+def _value(tally: Tally, model: str | None) -> float | None:
+    subject = tally.subject
+    own = tally.of(subject.number(model or ""))
+    return subject.metric.value(own.mean) if own.n >= subject.options.min_events else None

@@ -22,7 +22,7 @@ from storage.experiments import decisions
 from stream.events.values import as_time, shown
 
 _WATCH_SHARE = 0.25  # of alpha. The ramp has had its own chance of a false fail.
-_PACE_KNOWN_AFTER = 300  # seconds. Until then, having no estimate says nothing.
+_PATIENCE = 1800  # seconds at a step. Until then, having no estimate says little.
 
 
 class RolloutDocument(Shares, kw_only=True):
@@ -88,7 +88,9 @@ def _document(name: str, layers: Layers, stored: str, now: float) -> RolloutDocu
     history = [move for move in layers.decided.moves if move.rollout == rollout.number]
     progress = msgspec.json.decode(stored, type=Progress)
     remedies = remedies_in(progress.reason, name) if rollout.is_running else ()
-    patience = max(rollout.settings.step_time, 0 if remedies else _PACE_KNOWN_AFTER) + layers.options.label_delay
+    # A doubt that can only be overruled may well be one that more events will clear.
+    needs_a_fact = any(own.key != ("accept",) for one in remedies for own in one.settings)
+    patience = max(rollout.settings.step_time, 0 if needs_a_fact else _PATIENCE) + layers.options.label_delay
     is_stuck = rollout.state == "ramping" and now > rollout.entered + patience and progress.due is None
     if progress.after != layers.decided.last_move:
         is_stuck, remedies = False, ()  # the publisher has yet to look

@@ -145,3 +145,11 @@ def test_metrics_give_the_state_and_the_share(team):
     text = team.http.get("/metrics").text
     assert 'betawatch_rollout_state{experiment="default",model="v2",state="ramping"} 1.0' in text
     assert 'betawatch_rollout_share{experiment="default",model="v2"} 0.05' in text
+
+
+def test_the_week_tells_of_a_rollback_with_the_figures_that_caused_it(team):
+    team.promoted()
+    assert team.serve(v2=0.5)[0] == "rolled_back"
+    undone, promoted = team.get("/v1/outcomes")["outcomes"]
+    assert (undone["outcome"], undone["values"]) == ("rolled_back", pytest.approx({"baseline": 0.9, "challenger": 0.5}))
+    assert (promoted["values"]["challenger"], promoted["since"]) == pytest.approx((0.9, 0.5))

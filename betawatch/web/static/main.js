@@ -34,9 +34,8 @@ function refresh() {
   const refusal = [401, 403].includes(status.error?.status) ? status.error : null;
   if (refusal) feeds.keepOnly("status");
   else if (!document.hidden) {
-    // Until the status has answered it is not known whether a token is needed.
-    const wanted = status.loading ? {} : page.requests(place, feeds);
-    feeds.update({ status: { path: "v1/status" }, ...wanted }, 1000 * Math.max(1, status.data?.interval ?? 5));
+    const wanted = { status: { path: "v1/status" }, ...page.requests(place, feeds) };
+    feeds.update(wanted, 1000 * Math.max(1, status.data?.interval ?? 5));
   }
   seeSettings(feeds.get("settings").data);
   current.value = { page, subject, refusal };

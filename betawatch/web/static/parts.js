@@ -7,6 +7,9 @@ import { prose } from "./prose.js";
 
 const VERDICTS = {
   turned_worse: ["Worse lately", "bad"],
+  rolled_back: ["Rolled back", "bad"],
+  past_floor: ["Past the floor", "bad"],
+  segment: ["Worse on a segment", "warn"],
   guardrail: ["Fails a guardrail", "bad"],
   worse: ["Worse", "bad"],
   better: ["Better", "good"],

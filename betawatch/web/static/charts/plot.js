@@ -1,31 +1,16 @@
-// Plotly, loaded when the first chart needs it, and dressed in the page's colours.
+// Plotly's charts, dressed in the page's colours.
 
 import { h } from "../elements.js";
+import { loadPlotly } from "./library.js";
 
 const CONFIG = { displayModeBar: false, showTips: false, typesetMath: false };
 const COLOURS = ["text", "muted", "line", "card", "baseline", "challenger", "other", "good", "bad", "warn", "info"];
 const dark = matchMedia("(prefers-color-scheme: dark)");
 const charts = new Map(); // by element: what it was last drawn from
 const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => charts.get(target)?.redraw()));
-let loading = null;
 let turn = Promise.resolve();
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-
-/** A page with charts calls this early, so that Plotly starts while the figures are on their way. */
-export function loadPlotly() {
-  loading ??= new Promise((resolve) => {
-    const script = document.createElement("script");
-    script.src = document.querySelector("meta[name=plotly]").content;
-    script.onload = () => resolve(window.Plotly);
-    script.onerror = () => {
-      script.remove();
-      setTimeout(() => resolve(((loading = null), loadPlotly())), 5000);
-    };
-    document.head.append(script);
-  });
-  return loading;
-}
 
 /** Plotly reads tags, entities and %{templates} in any text. This gives it lines that it shows as they are. */
 export const plotText = (...lines) =>

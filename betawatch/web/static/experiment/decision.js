@@ -36,7 +36,11 @@ export function decisionCard(focus, place, feeds, at) {
   // The rollout's card has just said what it waits for.
   const isRamping = isOnTheRamp(rollout) && rollout.model === asked && !isOther;
   const answer = ({ decision, reason }) => [
-    h("p.answer", h("span.mark", { "aria-hidden": true }), DECISIONS[decision].answer),
+    h(
+      "p.answer",
+      h("span.mark", { "aria-hidden": true }),
+      decision === "wait" && challenger?.retired ? "Not while it is retired" : DECISIONS[decision].answer,
+    ),
     !isRamping && h("p.reason", prose(reason, focus.names)),
   ];
   const buttons = () => [

@@ -23,7 +23,7 @@ export function examplesCard({ metric, result: { segment } }, model, place, feed
       right == null
         ? NONE
         : right
-          ? pill(isScore ? "Passed" : "Was right", "bad")
+          ? pill(isScore ? "Did better" : "Was right", "bad")
           : isScore
             ? "Also failed"
             : "Also wrong";
@@ -37,7 +37,7 @@ export function examplesCard({ metric, result: { segment } }, model, place, feed
     return [table("Failing examples", columns, rows, (row) => ({ key: row.example_id })), more];
   }
   const title = ["Examples that ", named(model), isScore ? [" failed on ", named(metric.name)] : " got wrong"];
-  const note = ["The latest", segment && [" in ", named(segment)], ", whatever the window above."];
+  const note = ["Among the latest", segment && [" in ", named(segment)], ", whatever the window above."];
   return card({ id: "examples", title, note }, fed(feed, list));
 }
 

@@ -2,7 +2,13 @@
 
 import { unitsOf } from "../units.js";
 
-const TURNS = ["recently_worse", "drop"];
+// A kind of alert, whether it is about a segment, and the setback that it tells of.
+const SETBACKS = [
+  ["recently_worse", false, "turned_worse"],
+  ["drop", false, "turned_worse"],
+  ["below_floor", false, "past_floor"],
+  ["worse", true, "segment"],
+];
 const NEWS = { worse: 4, better: 3, equivalent: 2, undecided: 1 };
 
 /** The figures that suit the design. */
@@ -38,7 +44,11 @@ export function comparableIn({ models, comparisons }) {
  * they have come.
  */
 export function focusOn(feeds, place) {
-  const result = withSetbacks(feeds.get("result").data, feeds.get("alerts").data?.alerts ?? []);
+  const result = withSetbacks(
+    feeds.get("result").data,
+    feeds.get("alerts").data?.alerts ?? [],
+    feeds.get("rollout").data,
+  );
   const metric = { ...result.metrics[result.metric], name: result.metric };
   const comparable = comparableIn(metric);
   const live = Object.keys(result.models).filter((name) => name !== result.baseline && !result.models[name].retired);
@@ -67,13 +77,16 @@ export function focusOn(feeds, place) {
   };
 }
 
-/** A verdict counts all time, so it is slow to show a turn for the worse. The alerts know of one. */
-function withSetbacks(result, alerts) {
-  const turns = alerts.filter(({ state, kind, segment }) => state === "firing" && TURNS.includes(kind) && !segment);
-  const mark = (name) => (one) =>
-    turns.some(({ model, details }) => model === one.challenger && details.metric === name)
-      ? { ...one, setback: "turned_worse" }
-      : one;
+/** A verdict counts all traffic and all time, so it can hide bad news that the alerts and the rollout know of. */
+function withSetbacks(result, alerts, rollout) {
+  function setbackOf(name, model) {
+    if (rollout?.decision === "fail" && rollout.model === model && result.models[model].retired) return "rolled_back";
+    const own = alerts.filter((one) => one.state === "firing" && one.model === model && one.details.metric === name);
+    return SETBACKS.find(([kind, isPart]) =>
+      own.some((one) => one.kind === kind && Boolean(one.segment) === isPart),
+    )?.[2];
+  }
+  const mark = (name) => (one) => ({ ...one, setback: setbackOf(name, one.challenger) });
   const marked = ([name, metric]) => [name, { ...metric, comparisons: metric.comparisons.map(mark(name)) }];
   return { ...result, metrics: Object.fromEntries(Object.entries(result.metrics).map(marked)) };
 }

@@ -161,7 +161,7 @@ export function segmentsCard(focus, place, feeds) {
     const shown = ({ verdict }) =>
       verdict === "worse" && !doubts.includes("metric_assumed")
         ? verdict
-        : standingOf({ verdict, doubts: setback ? [setback] : doubts });
+        : standingOf({ verdict, doubts: setback && setback !== "segment" ? [setback] : doubts });
     const all = segments.flatMap((entry) =>
       entry.comparisons.map((one) => ({ ...entry, ...one, verdict: shown(one) })),
     );

@@ -1,7 +1,6 @@
 // One experiment: the decision first, then what it rests on, then where and since when a model fails.
 
 import { currentPlace, hrefOf, hrefWith, pin } from "../address.js";
-import { loadPlotly } from "../charts/plot.js";
 import { steadierResolution } from "../charts/timelines.js";
 import { h } from "../elements.js";
 import { answerCard, pairsCard } from "../experiment/answer.js";
@@ -68,7 +67,6 @@ function pinChoices({ result, asked }, place, feeds) {
 const isOpen = ({ asked, serving }) => asked && asked !== serving;
 
 export function requests(given, feeds) {
-  loadPlotly();
   const { experiment, until, require } = given;
   const focus = feeds.get("result").data && focusOn(feeds, given);
   const place = focus ? pinChoices(focus, given, feeds) : given;

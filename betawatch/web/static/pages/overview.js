@@ -30,6 +30,7 @@ import { rejectsNotice, rejectsOfToday, weekCard } from "./today.js";
 import { welcome } from "./welcome.js";
 
 const PAGE = 50;
+const TOLD_BY = { turned_worse: "recently_worse", past_floor: "below_floor", segment: "worse" };
 const FILTERS = { attention: "Needs attention", worse: "Worse", silent: "Silent" };
 
 export const MAIN = "overview";
@@ -149,7 +150,7 @@ function entry(experiment, attributes, now) {
   const only = comparisons.length === 1 && comparisons.find(isTelling);
   const units = only && unitsOf(experiment.metric);
   const isTold = (kind) =>
-    kind === "rollout" ? rollout : comparisons.some((one) => kind === (one.setback ? "recently_worse" : one.verdict));
+    kind === "rollout" ? rollout : comparisons.some((one) => kind === (TOLD_BY[one.setback] ?? one.verdict));
   const kinds = Object.entries(firing).filter(([kind]) => firing[kind] !== "info" && !isTold(kind));
   return h(
     "article.card.entry",

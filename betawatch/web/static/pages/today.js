@@ -53,12 +53,15 @@ export function weekCard({ outcomes }, place, now) {
 function outcome({ experiment, outcome: kind, model, other, at, by, metric, values, since }, now) {
   const [label, tone, verb] = OUTCOMES[kind];
   const units = metric && unitsOf(metric);
-  const effect = values?.challenger != null && [
+  const against = () =>
+    ` against ${units.value(values.baseline)} (${`${units.difference(values.challenger - values.baseline)} ${units.name}`.trim()})`;
+  const effect = values.challenger != null && [
     named(metric.name),
-    ` was ${units.value(values.challenger)} against ${units.value(values.baseline)}`,
-    ` (${`${units.difference(values.challenger - values.baseline)} ${units.name}`.trim()}`,
-    metric.better === "lower" ? "; lower is better)" : ")",
-    since != null && `, and is ${units.value(since)} since`,
+    metric.better === "lower" && " (lower is better)",
+    ` was ${units.value(values.challenger)}`,
+    values.baseline != null && against(),
+    kind === "rolled_back" && " while it served",
+    since != null && `, and ${units.value(since)} afterwards`,
   ];
   return h(
     "li",
