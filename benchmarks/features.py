@@ -32,11 +32,20 @@ def features(lab):
         return outcome(model=f"v{1 + user % 2}", example_id=f"{draw.getrandbits(128):032x}", unit_id=f"u{user}")
 
     with_ids = [event for _, event in workloads.examples(count // 2)]
+
+    def predictions(value):
+        """Each with an id, and then their labels."""
+        ids = [f"{draw.getrandbits(128):032x}" for _ in range(count // 4)]
+        said = [encode({"model": draw.choice(["v1", "v2"]), "example_id": one, "prediction": value()}) for one in ids]
+        return said + [encode({"example_id": one, "label": value()}) for one in ids]
+
     kinds = {
         "Only `correct`": ([outcome() for _ in range(count)], {}),
         "Three scores": ([outcome(scores=scores()) for _ in range(count)], {}),
         "Ids": (with_ids, {}),
         "Ids, `keep_examples = 0`": (with_ids, {"keep_examples": 0}),
+        "Ids and late labels, classes": (predictions(lambda: draw.randrange(2)), {}),
+        "Ids and late labels, regression": (predictions(lambda: round(draw.gauss(30, 9), 3)), {"task": "regression"}),
         "Ids and units of 10 events": ([of_user(draw.randrange(count // 20)) for _ in range(count // 2)], {}),
     }
     rounds = [[_counted(lab, *kind) for kind in kinds.values()] for _ in range(lab.rounds)]

@@ -13,7 +13,7 @@ worse nowhere. Each ingredient is there in both kinds of world. In a harmful one
 from collections import defaultdict
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtri
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 STEP = 10 * MINUTE
@@ -21,9 +21,10 @@ LONGEST_DELAY = 3 * STEP
 INGREDIENTS = (
     "rate near 0", "rate near 1", "score", "heavy tail", "rare class", "late labels", "labels by outcome",
     "labels by disagreement", "paired", "ramp under drift", "repeating users", "segment", "judge", "lost events",
-    "reused name",
+    "reused name", "no range", "regression", "percentile", "ranker",
 )  # fmt: skip
 _OF_LABELS = {"rare class", "late labels", "labels by outcome", "labels by disagreement"}
+_OF_NUMBERS = {"no range", "regression", "percentile", "ranker"}
 _CLASHES = (
     ({"rate near 0"}, {"rate near 1"}),
     ({"rate near 0", "rate near 1"}, {"rare class", "segment", "judge", "heavy tail"}),
@@ -32,6 +33,12 @@ _CLASHES = (
     ({"judge"}, _OF_LABELS),
     ({"rare class"}, {"segment"}),
     ({"paired", "labels by disagreement"}, {"ramp under drift"}),
+    (
+        _OF_NUMBERS,
+        {*_OF_NUMBERS, "rate near 0", "rate near 1", "score", "heavy tail", "rare class", "segment", "judge"},
+    ),
+    ({"no range", "percentile"}, _OF_LABELS),
+    (_OF_NUMBERS, {"reused name"}),
 )
 _NAMES = {
     "higher": ("helpful", "ndcg", "not_toxic", "m7", "latency_ok", "error_free", "quality_v2"),
@@ -49,7 +56,7 @@ def draw_ingredients(random):
     for name in random.permutation(INGREDIENTS)[: random.choice(5, p=[0.14, 0.3, 0.26, 0.2, 0.1])].tolist():
         if not any((name in a and chosen & b) or (name in b and chosen & a) for a, b in _CLASHES):
             chosen.add(name)
-    return chosen
+    return chosen | {"heavy tail"} if "no range" in chosen else chosen
 
 
 class World:
@@ -65,16 +72,17 @@ class World:
             if "rate near 0" in has
             else uniform(0.98, 0.999)
             if "rate near 1" in has
-            else uniform(0.6, 0.93)
+            else uniform(0.6, 0.78 if "ranker" in has else 0.93)
         )
         self.is_paired = bool(has & {"paired", "labels by disagreement"})
-        self.has_labels = bool(has & _OF_LABELS)
+        self.has_labels = bool(has & {*_OF_LABELS, "regression", "ranker"})
         self.good_rate = (
             self.rate * uniform(1.5, 1.8) if "rate near 0" in has else 1 - (1 - self.rate) * uniform(0.4, 0.6)
         )
         # These ingredients are the harm themselves, and the rest of the traffic then looks good.
         is_local = is_harmful and has & {"segment", "rare class", "heavy tail"} and "lost events" not in has
-        worse = self.rate - uniform(1.5, 6) * tolerance(self.rate)
+        is_relative = has & {"regression", "percentile"}  # their values follow the error, and their tolerance is 5%
+        worse = self.rate - uniform(1.5, 6) * (0.05 * (1 - self.rate) if is_relative else tolerance(self.rate))
         self.new_rate = worse if is_harmful and not is_local else self.good_rate
         self.hidden = uniform(0.6, 1.0)  # the share of the telling labels that are late or missing
         self.prevalence = uniform(0.02, 0.08) if "rare class" in has else uniform(0.3, 0.5)
@@ -87,7 +95,7 @@ class World:
         self.new_rate = min(self.new_rate, 1 - self.lost / 0.9)
         self.drift = uniform(0.5, 1.5) * (1 if is_harmful else -1)
         self.better = "lower" if "heavy tail" in has else str(random.choice(["higher", "lower"]))
-        self.score = "latency_ms" if "heavy tail" in has else str(random.choice(_NAMES[self.better]))
+        self.score = "latency_ms" if has & {"heavy tail", "percentile"} else str(random.choice(_NAMES[self.better]))
         self.user_field = str(random.choice(["user_id", "session_id", "unit_id"]))
         self.habits = random.normal(0, 1, 50_000)
         self._due, self._withheld, self._examples, self._users = defaultdict(list), [], 0, 100
@@ -95,13 +103,23 @@ class World:
     @property
     def is_costly(self):
         """Whether each event is sent by itself."""
-        return self.is_paired or self.has_labels or bool(self.has & {"repeating users", "judge", "score", "heavy tail"})
+        return (
+            self.is_paired
+            or self.has_labels
+            or bool(self.has & {"repeating users", "judge", "score", "heavy tail", "percentile"})
+        )
 
     def settings(self):
         """Only what a team must set before the gate gives any answer, and the split that its router has."""
         given = {"baseline": "v1"}
-        if "heavy tail" in self.has:
+        if "heavy tail" in self.has and "no range" not in self.has:
             given["metrics"] = {self.score: {"range": [0, 1000]}}
+        if "regression" in self.has:
+            given["task"] = "regression"
+        if "percentile" in self.has:
+            given["metrics"] = {self.score: {"percentile": 95}}
+        if "ranker" in self.has:
+            given |= {"positive": "1", "metric": "auc"}
         if "lost events" in self.has and not self.is_paired:
             given["split"] = self.split(0)
         return given
@@ -160,6 +178,13 @@ class World:
             values = 1000 * (1 - chance) * random.lognormal(-0.125, 0.5, size)
             has_tail = (model == "v2") == self.is_harmful
             fields["scores"] = np.where(has_tail & (random.random(size) < self.tail_share), self.tail_size, values)
+        elif "percentile" in has:
+            fields["scores"] = 1000 * (1 - chance) / chance * random.lognormal(0, 0.4, size)
+        elif "regression" in has:
+            fields["prediction"] = truth + ~right * random.choice([-1, 1], size) * random.lognormal(0, 0.5, size)
+        elif "ranker" in has:  # the margin is positive where it is right, so AUC is at least as steep as accuracy
+            draws = np.where(right, random.uniform(0, chance), random.uniform(chance, 1))
+            fields["probability"] = expit((ndtri(chance) - ndtri(draws)) * (2 * truth - 1))
         elif "score" in has:
             merits = 0.5 * right + 0.5 * chance
             fields["scores"] = merits if self.better == "higher" else 1 - merits

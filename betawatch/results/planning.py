@@ -79,6 +79,8 @@ def planned_metric(question: Question, options: ExperimentOptions) -> Metric:
         return metric
     # The cap that the values would get, if their tail is not very heavy.
     cap = abs(value) + abs(question.difference) + _TAIL * (question.deviation or abs(value)) or 1.0
+    if metric.is_root and value:  # that many deviations of the squared error
+        cap = math.sqrt(abs(value) * (2 * cap - abs(value)))
     low = -cap if value < 0 else 0.0
     worst, best = (cap, low) if metric.is_reversed else (low, cap)
     metric = replace(metric.unbounded(metric.measure), worst=worst, best=best, step=cap - low)

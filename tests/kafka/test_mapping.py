@@ -1,6 +1,7 @@
 """Topics in their producers' own shapes."""
 
 import json
+import time
 
 import pytest
 
@@ -10,6 +11,7 @@ from stream.events.limits import Limits
 from stream.sources.kafka.mapping import ABSENT, at_path, mapped, mapped_lines
 from stream.sources.kafka.options import TopicOptions
 from tests.kafka.rig import consume, counts, set_aside
+from tests.rig import Rig
 
 
 @pytest.mark.parametrize(
@@ -98,3 +100,12 @@ def test_a_mapped_message_full_of_bad_events_is_set_aside_in_few_pieces(sqlite, 
     assert (lacking.origin, lacking.payload) == (f"{topic}[0] offset 0, event 2", b'{"no": 1}')
     assert lacking.reason.endswith("mapping found nothing at ok")
     assert rest.payload == b"3\n4" and "limits.message_rejects" in rest.reason
+
+
+def test_mapped_numbers_give_a_regressions_error(sqlite, kafka):
+    rig, topic = Rig(sqlite).under(task="regression"), kafka.create_topic()
+    rig.now = time.time()
+    kafka.produce(topic, [json.dumps({"eta": {"said": i / 4, "took": -1}}).encode() for i in range(21)])
+    mapping = {"fields": {"prediction": "eta.said", "label": "eta.took"}, "fixed": {"model": "A"}}
+    consume(sqlite, kafka, topic, 21, committer=rig.committer, topic_options=mapping)
+    assert rig.result()["models"]["A"]["mle"] == pytest.approx(3.5)

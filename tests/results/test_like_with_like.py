@@ -232,6 +232,7 @@ def test_a_doubted_verdict_is_never_stated_plainly(database, code, words):
 def test_a_scores_value_is_its_mean_also_past_the_range(database):
     rig = Rig(database).under(metrics={"ms": {"range": [0, 1000], "better": "lower"}})
     rig.send(*({"model": "A", "scores": {"ms": value, "size": value}} for value in [300] * 9 + [20_000]))
-    for own in (rig.result()["metrics"][name] for name in ("ms", "size")):
-        assert (own["models"]["A"]["value"], own["models"]["A"]["interval"]) == (pytest.approx(2270), None)
-        assert not own["percent"]
+    ranged, unbounded = (rig.result()["metrics"][name] for name in ("ms", "size"))
+    for own in (ranged, unbounded):
+        assert (own["models"]["A"]["value"], own["percent"]) == (pytest.approx(2270), False)
+    assert ranged["models"]["A"]["interval"] is None

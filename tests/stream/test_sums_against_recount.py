@@ -179,7 +179,7 @@ def test_sums_equal_a_recount_from_scratch(database, layout, seed, monkeypatch):
                 assert found.keys() == models.keys(), (phase, measure, per_unit, segment)
                 for model, own in found.items():
                     assert own[:4] == pytest.approx(models[model], abs=2e-4), (phase, measure, per_unit)
-                assert rig.pair("A", "B", measure, per_unit, segment) == pytest.approx(pair, abs=2e-4)
+                assert rig.pair("A", "B", measure, per_unit, segment)[:5] == pytest.approx(pair, abs=2e-4)
         now, rig.now = rig.now, rig.now + 31 * DAY
         rig.prune()
         rig.now = now

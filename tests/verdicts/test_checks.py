@@ -153,7 +153,7 @@ def test_a_guardrail_that_is_not_scored_for_the_challengers_failures_holds_it(ri
     ("settings", "advice"),
     [
         ({}, "Say which of 'ms', 'safe' decides"),
-        ({"metric": "ms"}, "'ms' has values outside 0 to 1"),
+        ({"metric": "ms"}, "Nothing says whether a higher 'ms'"),
         ({"metric": "safe", "guardrails": ["saef"]}, "No event has had the score 'saef' yet; those seen are"),
         ({"metric": "recall"}, "'recall' needs `positive`"),
         ({"metric": "safe", "tolerance": 0.01, "guard_segments": ["langauge"]}, "No segment of the key 'langauge'"),
