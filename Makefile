@@ -54,7 +54,7 @@ test-kubernetes: .venv/.development
 # The MLflow receiver, against a real server on loopback. MLflow gets an environment of its own.
 MLFLOW ?= .venv-mlflow/bin/mlflow
 test-mlflow: .venv/.development $(MLFLOW)
-	MLFLOW=$(abspath $(MLFLOW)) $(BIN)/pytest tests/rollouts/mlflow_checks.py $(ARGS)
+	MLFLOW=$(abspath $(MLFLOW)) $(BIN)/pytest tests/rollouts/mlflow_checks.py --timeout 900 $(ARGS)
 
 .venv-mlflow/bin/mlflow:
 	$(PYTHON) -m venv .venv-mlflow

@@ -30,10 +30,12 @@ def test_the_alias_is_moved_by_a_promotion_and_back_by_its_rollback(tmp_path, sp
         assert command.wait(120) == 0, command.log
 
     try:
-        server.wait_until(is_up, 240)
+        server.wait_until(is_up, 600)
         registry.post("/registered-models/create", json={"name": "detector"}).raise_for_status()
+        training = registry.post("/runs/create", json={"experiment_id": "0"}).json()["run"]["info"]
+        version = {"name": "detector", "source": f"{training['artifact_uri']}/model", "run_id": training["run_id"]}
         for _ in range(2):
-            registry.post("/model-versions/create", json={"name": "detector", "source": "s3://none"}).raise_for_status()
+            registry.post("/model-versions/create", json=version).raise_for_status()
         receiver = f'type = "mlflow"\nurl = "{url}"\nmodel = "detector"\nalias = "champion"'
         (tmp_path / "betawatch.toml").write_text(f'[experiments.fraud]\nbaseline = "1"\n[[notify]]\n{receiver}')
         service = spawn("serve", "--config", "betawatch.toml", "--interval", 0.2).wait_ready()
