@@ -5,13 +5,15 @@ import json
 import shutil
 import sys
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from sqlalchemy import text
+from typer.main import get_command
 
-from betawatch.cli.main import main
+from betawatch.cli import main as cli
 from storage.database import Database
 
 
@@ -43,15 +45,22 @@ class Run(NamedTuple):
         return self.err
 
 
+@cache
+def built_once(*names, build=cli.build):
+    """Building a command's options takes as long as comparing a small file."""
+    return get_command(build(names))
+
+
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(cli, "build", lambda names: built_once(*names))
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, stdin=b""):
         monkeypatch.setattr(sys, "argv", ["betawatch", *map(str, arguments)])
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         with pytest.raises(SystemExit) as ended:
-            main()
+            cli.main()
         return Run(ended.value.code, *capsys.readouterr())
 
     return run

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 from betawatch.results.reading import Query, read_result
 from betawatch.settings import Settings
+from storage import expiry
 from storage.database import Database
 from stream.commit import Committer
 from stream.sources.files import content, load, rows
@@ -188,7 +189,7 @@ def test_a_wide_row_without_a_label_stays_rejected_on_replay(run, write):
     assert [model["pending"] for model in run("report", "--json").result["models"].values()] == [0, 0]
 
 
-@pytest.mark.parametrize(("name", "rows"), [("copy.parquet", 2), ("results.parquet", 3)], ids=["renamed", "grown"])
+@pytest.mark.parametrize(("name", "rows"), [("copy.parquet", 2), ("results.parquet", 3), ("copy.parquet", 3)])
 def test_parquet_that_an_earlier_release_may_have_counted_asks(run, stored, name, rows):
     table = pl.DataFrame({"model": "a", "correct": [True, False, True], "tags": [["x"]] * 3})
     table.head(2).write_parquet("results.parquet")
@@ -216,6 +217,8 @@ def test_the_gate_doubts_what_compare_doubts_and_counts_each_doubt_once(run, wri
     for size in (100, 200, 200):
         run("ingest", path := write(save(pl.DataFrame(respelt(size)))))
     assert stored() == {"old": (120, 200), "new": (200, 200)}
+    with closing(Database("betawatch.db")) as database, database.write() as transaction:
+        expiry.drop_notices(transaction, cutoff=4e9)
     held = run("gate", "default", "--baseline", "old", "--challenger", "new")
     assert (held.status, run("compare", path, "--gate", "--challenger", "new").status) == (3, 3)
     assert "Outcomes of 'old' in doubt: 80." in " ".join(held.out.split())

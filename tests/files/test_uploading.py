@@ -5,7 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from stream.sources.files import content, load
+from stream.sources.files import content, load, rows
+from tests.files.test_cases import said
 from tests.servers import Service, free_port
 
 pytestmark = pytest.mark.slow
@@ -54,3 +55,13 @@ def test_a_query_counts_once_whichever_way_it_comes(run, service):
     flags = "ingest", "--from", "source.db", "--query", "SELECT * FROM rows", "--cursor", "seq", "--experiment", "sql"
     places = ["--url", service.url], ["--url", service.url], ["--db", service.db]
     assert [run(*flags, *place).out for place in places] == ["Counted 1 event.\n", *["Counted 0 events.\n"] * 2]
+
+
+def test_a_service_keeps_the_doubts_of_a_file_in_each_of_its_experiments(run, write, service, monkeypatch):
+    monkeypatch.setattr(content, "_BLOCK", 64)
+    monkeypatch.setattr(rows, "PIECE_ROWS", 2)
+    monkeypatch.setattr(load, "BATCH_EVENTS", 2)
+    lines = [f"{name},a,{own}\n" for name in ("first", "second") for own in ("cat,cat", "dog,dog", "cat,Cat.")]
+    run("ingest", write("experiment,model,label,prediction\n" + "".join(lines)), "--url", service.url)
+    for name in ("first", "second"):
+        assert "of 'a' in doubt: 2." in said(run("report", name, "--json", "--url", service.url))["labels_respelt"]

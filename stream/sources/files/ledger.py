@@ -92,10 +92,14 @@ def find_entry(entries: Mapping[str, Entry], found: Survey, new: Entry, *, again
 
 
 def check_respelt(entries: Mapping[str, Entry], new: Entry) -> None:
-    """For an unknown file whose cells 0.2.0 spelt otherwise, so that its hash cannot say if it was counted then."""
-    in_order = [entries[key] for key in sorted(entries, key=int)]
-    namesake = [own for own in in_order if own.name == new.name and own.rows <= new.rows][-1:]
-    for own in (*namesake, *(own for own in in_order if own.rows == new.rows)):
+    """For an unknown file whose cells 0.2.0 spelt otherwise, so that its hash cannot say if it was counted then.
+
+    It may be a copy of any file of its length, or have grown from the last one with its name or its columns.
+    """
+    shorter = [entries[key] for key in sorted(entries, key=int) if entries[key].rows <= new.rows]
+    namesakes = [own for own in shorter if own.name == new.name]
+    alike = [own for own in shorter if own.reading == new.reading and own.format in ("", new.format)]
+    for own in (*namesakes[-1:], *(own for own in shorter if own.rows == new.rows), *alike[-1:]):
         if not own.format:
             problem = f"betawatch 0.2.0 may have counted {own.rows:,} of its rows, as {own.name}, and they have no ids"
             advice = "If it did, leave the file out, or save only the rows after those."

@@ -82,7 +82,7 @@ class Loader:
         self._files, has_tables = list(files), any(file.source.is_table for file in files)
         named = {role: name for file in reversed(files) for role, name in file.source.columns.items()}
         self._account = account = Account(self.options, named)
-        own = [one._replace(message=f"{file.name}: {one.message}") for file in files for one in file.source.caveats]
+        caveats = [one._replace(message=f"{file.name}: {one.message}") for file in files for one in file.source.caveats]
         for file in files:
             with about(file.name):
                 if self.is_kept:
@@ -91,14 +91,15 @@ class Loader:
         if self.is_kept:
             if has_tables:
                 account.check(are_events=False, files=len(files))
-            self._doubts = doubts_of([*own, *account.caveats()])
+            self._doubts = doubts_of(caveats := [*caveats, *account.caveats()])
         for file in files:
             with about(file.name):
                 progress = follow(file, self.load(file))
             self.accepted, self.rejected = self.accepted + progress.accepted, self.rejected + progress.rejected
         if not self.is_kept:
             account.check(are_events=not has_tables, files=len(files))
-        return [*own, *account.caveats()]
+            caveats += account.caveats()
+        return caveats
 
     def _rehearse(self, file: File, account: Account | None) -> None:
         """Refuse a file with nothing to count. It stays unknown, so that it can be tried with other options."""
