@@ -58,7 +58,7 @@ export function retirement(experiment, what, model, { label, kind } = {}) {
 }
 
 export const rollback = ({ experiment, baseline: model, previous }) =>
-  action("Roll back", {
+  action(["Roll back to\u00a0", named(previous)], {
     title: ["Roll back to ", named(previous), "?"],
     content: () => [h("p", named(previous), " is the baseline again, and ", named(model), " is retired."), noteField()],
     confirm: "Roll back",
