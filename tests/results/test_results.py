@@ -166,7 +166,7 @@ def test_checkpoints_change_no_figure_whatever_comes_late(database):
             for name in ("kept", "plain"):
                 kept.send(*({**event, "experiment": name} for event in events))
             for query in ({}, {"segment": "k=u"}, {"until": str(kept.now - 7 * HOUR)}):
-                assert kept.result("kept", **query) == {**plain.result("plain", **query), "experiment": "kept"}
+                assert str(kept.result("kept", **query)) == str(plain.result("plain", **query)).replace("plain", "kept")
             checkpointing.renew(kept.runtime, [1])
     assert 4 < kept.sql("SELECT count(*) FROM checkpoints")[0][0] < 40
 
