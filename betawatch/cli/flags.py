@@ -6,20 +6,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import BadParameter, Context, Option
+from typer import Option
 
 from betawatch.durations import parse_duration
 from betawatch.errors import BadInput
 from betawatch.runtime import Runtime, open_runtime
 from betawatch.settings.loading import load_settings
-
-
-def _as_fractions(context: Context, given: list[float] | float | None) -> list[float] | float | None:
-    """Results are printed in percentage points, so it is natural to try those here."""
-    for value in given if isinstance(given, list) else [given or 0]:
-        if abs(value) >= 1 and not context.params.get("metric"):  # a metric has units of its own
-            raise BadParameter(f"give a fraction, such as 0.02 for 2 percentage points, not {value:g}")
-    return given
 
 
 class Require(StrEnum):
@@ -56,7 +48,7 @@ Baseline = Annotated[
 ]
 Margins = Annotated[
     list[float] | None,
-    Option("--margin", metavar="D", callback=_as_fractions, help="Also give P(challenger > baseline + D). Repeatable."),
+    Option("--margin", metavar="D", help="Also give P(challenger > baseline + D). Repeatable."),
 ]
 Prior = Annotated[str | None, Option("--prior", metavar="A,B", help="The Beta prior of each accuracy. [default: 1,1]")]
 Tolerance = Annotated[
@@ -64,12 +56,10 @@ Tolerance = Annotated[
     Option(
         "--tolerance",
         metavar="D",
-        help="A smaller difference does not matter: 0.01 is 1 point. [default: at most 0.01]",
+        help="A smaller difference does not matter. It is in the metric's units, so 0.01 is 1 point of accuracy.",
     ),
 ]
-Metric = Annotated[
-    str | None, Option("--metric", metavar="NAME", is_eager=True, help="The metric. [default: the experiment's]")
-]
+Metric = Annotated[str | None, Option("--metric", metavar="NAME", help="The metric. [default: the experiment's]")]
 Segment = Annotated[str | None, Option("--segment", metavar="KEY=VALUE", help="Count only this segment.")]
 Window = Annotated[
     str | None, Option("--window", metavar="LENGTH", help="Count only the latest 15m, 1h, 7d and so on.")

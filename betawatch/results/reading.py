@@ -84,11 +84,13 @@ def resolve(snapshot: Connection, experiment: str, settings: Settings, query: Qu
     except ValueError as error:
         raise BadInput(str(error)) from None
     subject = replace(subject, options=subject.options.model_copy(update=given.model_dump(exclude_unset=True)))
+    metric = subject.metric
+    span = inf if metric.is_open else abs(metric.best - metric.worst)
+    if any(abs(margin) >= span for margin in given.margins):
+        hint = "; 0.02 is 2 percentage points" * metric.is_share
+        raise BadInput(f"margins: give numbers between -{span:g} and {span:g}, in the units of {metric.name}{hint}")
     if query.tolerance is not None:
-        metric, span = (
-            replace(subject.metric, tolerance=query.tolerance),
-            inf if subject.metric.is_open else abs(subject.metric.best - subject.metric.worst),
-        )
+        metric = replace(metric, tolerance=query.tolerance)
         if not 0 <= query.tolerance < span:
             raise BadInput(f"tolerance: give at least 0 and less than {span:g}, in the units of {metric.name}")
         subject = replace(subject, metric=metric, metrics={**subject.metrics, metric.name: metric})

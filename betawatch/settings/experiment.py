@@ -37,7 +37,7 @@ Shape = Annotated[float, Field(ge=0.1, le=1e12)]  # below 0.1, the figures lose 
 ClassName = Annotated[str, BeforeValidator(lambda value: as_class(value, "a class")), Field(min_length=1)]
 MetricName = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(composed)]
 Probability = Annotated[float, Field(ge=0, le=1)]
-Margin = Annotated[float, Field(gt=-1, lt=1)]
+Margin = Annotated[float, Field(allow_inf_nan=False)]
 
 
 class ExperimentOptions(Options):
@@ -135,7 +135,7 @@ class ExperimentOptions(Options):
     level: Fraction = setting(0.95, "The probability that each interval for one look holds.", unit="probability")
     margins: tuple[Margin, ...] = setting(
         (), "For each, results also give the probability that the challenger leads by that much.",
-        unit="differences, such as 0.01, 0.02", max_length=50,
+        unit="differences in the metric's units, such as 0.01, 0.02", max_length=50,
     )  # fmt: skip
     prior: tuple[Shape, Shape] = setting(
         (1.0, 1.0), "The answers that each model is credited with beforehand. Verdicts do not use them.",
