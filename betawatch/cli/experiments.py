@@ -39,7 +39,9 @@ def list_experiments(url: flags.Url = None, db: flags.Db = None, config: flags.C
         experiments = all_experiments(place)
     rows = []
     for one in experiments:
-        counts = {name: (own.successes + own.failures, own.pending) for name, own in one.models.items()}
+        counts = {
+            name: (own.successes + own.failures + own.scores_only, own.pending) for name, own in one.models.items()
+        }
         seen = [own for name, own in counts.items() if any(own) or name != one.baseline]
         scored, pending = sum(own[0] for own in seen), sum(own[1] for own in seen)
         rows.append((one.name, str(len(seen)), f"{scored:,}", f"{pending:,}", one.updated, one.baseline or "-"))

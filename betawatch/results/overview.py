@@ -28,6 +28,7 @@ class ModelCounts(Struct):
     successes: int
     failures: int
     pending: int
+    scores_only: int = 0  # answers that have scores, and no outcome
 
 
 class BriefComparison(Struct):
@@ -141,7 +142,9 @@ def _entry(
     subject, experiment = tally.subject, tally.subject.experiment
     metric = subject.metrics.get(result.metric if result else subject.main, subject.metric)
     counts = {name: tally.answers(model) for model, name in subject.models.items()}
-    models = {name: ModelCounts(own.successes, own.failures, own.pending) for name, own in counts.items()}
+    models = {
+        name: ModelCounts(own.successes, own.failures, own.pending, own.scores_only) for name, own in counts.items()
+    }
     silence = now - experiment.updated
     return ExperimentEntry(
         name=experiment.name,

@@ -132,14 +132,16 @@ def _service(snapshot: Connection, settings: Settings, now: float) -> Iterator[M
 
 def _models(snapshot: Connection, subjects: Sequence[Subject]) -> Iterator[Metric]:
     rows = [
-        ([tally.subject.experiment.name, name], tally.answers(model))
+        ([tally.subject.experiment.name, name], tally.answers(model), tally.subject.options.task)
         for tally in read_tallies(snapshot, [(subject, OVERALL, Span()) for subject in subjects])
         for model, name in tally.subject.models.items()
     ]
     # Gauges, because a correction takes a count back.
     meanings = {"successes": "Right answers.", "failures": "Wrong answers.", "pending": "Predictions without a label."}
     for field, meaning in meanings.items():
-        yield _gauge(f"model_{field}", meaning, ["experiment", "model"], ((at, getattr(n, field)) for at, n in rows))
+        # A regression's answers are neither right nor wrong.
+        counts = ((at, getattr(n, field)) for at, n, task in rows if task != "regression" or field == "pending")
+        yield _gauge(f"model_{field}", meaning, ["experiment", "model"], counts)
 
 
 def _rollouts(subjects: Sequence[Subject]) -> Iterator[Metric]:

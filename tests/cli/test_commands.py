@@ -62,7 +62,7 @@ def test_a_mistyped_database_is_an_error_and_no_new_file(run, tmp_path):
 @pytest.mark.parametrize(
     ("flag", "said"),
     [
-        ("--margin", "'--margin': give a fraction, such as 0.02 for 2 percentage points, not 5"),
+        ("--margin", "between -1 and 1, in the units of accuracy; 0.02 is 2 percentage points"),
         ("--tolerance", "tolerance: give at least 0 and less than 1, in the units of accuracy"),
     ],
 )
@@ -70,6 +70,11 @@ def test_percentage_points_are_refused_with_the_flag_and_the_unit(run, flag, sai
     status, _, err = run("compare", Path(__file__).parents[2] / "examples" / "results.csv", flag, 5)
     assert status == 2
     assert said in err
+
+
+def test_the_list_counts_answers_that_have_only_scores(run, database, db_url):
+    Rig(database).under(baseline="A").send(*({"model": model, "scores": {"latency_ms": 40}} for model in "AAB"))
+    assert run("experiments", "list", "--db", db_url)[1].splitlines()[-1].split()[:4] == ["default", "2", "3", "0"]
 
 
 def test_rejects_keep_their_exact_bytes(run, database, db_url):

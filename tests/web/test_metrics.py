@@ -58,6 +58,13 @@ def test_any_process_reports_the_figures_in_the_database(api):
     assert (found["commit_seconds_count"], scrape(api)["commit_seconds_count"]) == ({(): 0}, {(): 2})
 
 
+def test_a_regression_has_no_right_or_wrong_answers(sqlite):
+    api = Api(sqlite, defaults={"task": "regression"})
+    api.send([{"model": "a", "prediction": 1.5, "label": 2}, {"model": "a", "example_id": 1, "prediction": 1.5}])
+    found = scrape(api)
+    assert found["model_pending"] == {("default", "a"): 1} and not found.get("model_failures")
+
+
 def test_the_series_follow_the_metric_and_the_guardrails_until_the_challenger_is_retired(sqlite):
     chosen = {"baseline": "a", "metric": "helpful", "guardrails": ["safe"], "metrics": {"helpful": {"range": [1, 5]}}}
     api = Api(sqlite, defaults=chosen)

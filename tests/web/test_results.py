@@ -108,7 +108,7 @@ def test_an_experiment_is_listed_at_once_and_gains_comparisons_when_published(ap
     api.send(pairs(180, 10, 40, 20))
     [entry] = api.get("/v1/experiments")["experiments"]
     assert (entry["name"], entry["baseline"], entry["updated"]) == ("default", "a", "2026-01-01T12:00:00Z")
-    assert entry["models"]["b"] == {"successes": 220, "failures": 30, "pending": 0}
+    assert entry["models"]["b"] == {"successes": 220, "failures": 30, "pending": 0, "scores_only": 0}
     assert (entry["published"], entry["comparisons"]) == (None, [])
 
     api.publish()
