@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from betawatch.errors import BadInput
 from betawatch.formats import listed
 from betawatch.results.reading import Query
-from betawatch.settings.directions import AMOUNTS, LOWER
+from betawatch.settings.directions import LOWER, names_an_amount
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.table import describe, merged
 from stream.events.values import shown
@@ -109,7 +109,7 @@ def _score_entries(options: ExperimentOptions, question: Question, sources: Sequ
     entries = {}
     for name, values in spans.items():
         low, high = min(values), max(values)
-        is_amount, is_wide = name.lower() in AMOUNTS, low < 0 or high > 1
+        is_amount, is_wide = names_an_amount(name), low < 0 or high > 1
         is_main = name == options.metric or len(spans) == 1
         takes_any = is_main or (is_wide and options.metric not in spans and not is_amount)
         stated = options.metrics.get(name)

@@ -10,7 +10,7 @@ from types import MappingProxyType
 
 from betawatch.client.result import Better
 from betawatch.formats import number, percent, points
-from betawatch.settings.directions import AMOUNTS, HIGHER, LOWER
+from betawatch.settings.directions import HIGHER, LOWER, names_an_amount
 from betawatch.settings.experiment import ExperimentOptions
 from betawatch.settings.metrics import MetricOptions
 from stream.aggregation.rules import Rules
@@ -38,6 +38,7 @@ class Metric:
     # These come from the counts.
     usual: float = 0.0  # the merit at which differences are converted, where no other is given
     left_out: int = 0  # labelled predictions for which it has no value
+    lost_in_ties: tuple[tuple[int, float], ...] = ()  # models, each with the merit that rounding hides
     complete_from: int | None = None
     is_contradicted: bool = False  # its events give passes, which its direction takes for the bad outcome
     unfit: str | None = None  # why it supports no verdict just now, and what to do
@@ -193,7 +194,7 @@ def _of_score(name: str, own: MetricOptions, directions: Mapping[str, Better]) -
     (low, high), score = own.range or (0.0, 1.0), own.score or name
     by_name = "lower" if score.lower() in LOWER else "higher" if score.lower() in HIGHER else None
     better = "higher" if own.is_bounded else own.better or directions.get(score) or by_name
-    is_amount = own.range is not None or (score.lower() in AMOUNTS and not own.is_bounded)
+    is_amount = own.range is not None or (names_an_amount(score) and not own.is_bounded)
     metric = Metric(
         name,
         Score(score, low, high, own.at_most, own.at_least),

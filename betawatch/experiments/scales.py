@@ -26,7 +26,7 @@ def with_scales(snapshot: Connection, subjects: Sequence["Subject"]) -> list["Su
     wanted = defaultdict(list)
     for i, subject in enumerate(subjects):
         for metric in subject.metrics.values():
-            if metric.is_open or (subject.per_unit and not metric.measure.adds):
+            if metric.is_open or not metric.measure.adds:
                 wanted[metric.measure, subject.kept(OVERALL, Span()), subject.per_unit].append((i, metric))
     metrics = [dict(subject.metrics) for subject in subjects]
     for (measure, spans, per_unit), members in wanted.items():
@@ -36,7 +36,8 @@ def with_scales(snapshot: Connection, subjects: Sequence["Subject"]) -> list["Su
         for i, metric in members:
             if own := _lines_of(subjects[i], events):
                 metric = metric.reading(measure.fitted(own, _lines_of(subjects[i], units)))
-                metrics[i][metric.name] = replace(metric, usual=_usual(subjects[i], metric, own))
+                lost = tuple(measure.lost_in_ties(own).items())
+                metrics[i][metric.name] = replace(metric, usual=_usual(subjects[i], metric, own), lost_in_ties=lost)
     return [
         subject if own == subject.metrics else replace(subject, metrics=own, metric=own[subject.metric.name])
         for subject, own in zip(subjects, metrics, strict=True)

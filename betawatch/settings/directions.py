@@ -1,4 +1,6 @@
-"""The scores whose whole name says which way is better. docs/scores.md lists them."""
+"""The scores whose whole name says which way is better, or that they are amounts. docs/scores.md lists them."""
+
+import re
 
 HIGHER = frozenset(
     [
@@ -41,6 +43,15 @@ LOWER = frozenset(
         "wer",
     ]
 )
-AMOUNTS = frozenset(
-    ["cost", "cost_usd", "latency", "latency_ms", "perplexity", "revenue"]
-)  # no shares, even when below 1
+_AMOUNT = re.compile(
+    r"(cost|duration|latency|mse|perplexity|price|response_time|revenue)(_(s|ms|secs?|seconds|usd|eur))?", re.IGNORECASE
+)
+
+
+def names_an_amount(score: str) -> bool:
+    """Such a score is no share, even when its values are below 1.
+
+    >>> [names_an_amount(score) for score in ("Latency_s", "latency_ok")]
+    [True, False]
+    """
+    return bool(_AMOUNT.fullmatch(score))

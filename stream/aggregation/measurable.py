@@ -41,6 +41,10 @@ class Measurable(Statistic, frozen=True):
         """With what its reading takes from the experiment's own cells, such as a scale."""
         return self
 
+    def lost_in_ties(self, events: Lines) -> dict[int, float]:
+        """By model, roughly what its value lacks because numbers that differ share a cell. Little is left out."""
+        return {}
+
     def outside_units(self, part: int, lines: Lines) -> Floats:
         """Read by unit, the answers within a unit give way to it. Their cells are odd."""
         figures: Floats = self.value(part, lines) * (lines.cell % 2 == 0)

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from scipy.special import expit
+from scipy.special import expit, ndtr
 
 from betawatch.explain.examples import read_examples
 from tests.numbers.traffic import answers, hours_before, labels, scores
@@ -191,6 +191,50 @@ def test_a_ranker_is_judged_whatever_the_scale_of_its_probabilities(rig, metric,
         *answers("B", "probability", expit((normal(2000) + apart * y) / 5 - 4), first_id, label=y),
     )
     assert rig.gate().decision == decision
+
+
+@pytest.mark.parametrize("metric", ["auc", "average_precision"])
+def test_a_worse_ranker_does_not_pass_because_rounding_tied_the_baselines_probabilities(rig, metric):
+    y = (normal(1500, 1) > 0.5) * 1
+    good, poor = normal(1500) + 2 * y, normal(1500, 2) + y
+    rig.under(positive="1", metric=metric).send(
+        *answers("A", "probability", 0.5004 + good * 1e-5, label=y), *answers("B", "probability", expit(poor), label=y)
+    )
+    assert rig.checks() == {"doubt:probabilities_close": "wait"}
+    rig.send(*answers("A", "probability", expit(good)))
+    assert rig.gate().decision == "fail" and not rig.warnings() and not rig.differences()
+
+
+def test_true_ties_between_probabilities_are_no_doubt(rig):
+    y = (normal(1500, 1) > 0.5) * 1
+    rig.under(positive="1", metric="auc").send(
+        *answers("A", "probability", np.where(normal(1500) + y > 1, 0.7, 0.2), label=y),
+        *answers("B", "probability", expit((normal(1500, 2) + 2 * y) / 50), label=y),
+    )
+    assert rig.gate().decision == "pass" and "probabilities_close" not in rig.warnings()
+
+
+@pytest.mark.parametrize(("metric", "slow"), [("slowest", 10), ("latency_ms", 0)])
+def test_a_baseline_at_zero_asks_for_a_tolerance(rig, metric, slow):
+    values = 50.0 * (np.arange(1500) < slow)
+    rig.under(metric=metric, metrics=SLOWEST).send(*(e for m in "AB" for e in scores(m, "latency_ms", values)))
+    assert rig.gate().decision == "wait"
+    assert rig.follow(rig.gate().reason.replace("NUMBER", "5")).gate().decision == "pass"
+
+
+@pytest.mark.parametrize("name", ["latency_s", "duration_seconds"])
+def test_a_time_in_seconds_is_no_share(rig, name):
+    rig.under(metrics={name: {"better": "lower"}})
+    rig.send(*scores("A", name, 0.05 + normal(1500) / 500), *scores("B", name, 0.056 + normal(1500, 1) / 500))
+    assert rig.gate().decision == "fail" and "%" not in rig.gate().reason
+
+
+def test_a_margin_is_in_the_metrics_own_units(rig):
+    rig.under(task="regression", margins=[5]).send(*deliveries(600, 10))
+    gains = abs(normal(600, 1)) - 10 * abs(normal(600, 2))
+    [found] = rig.comparison(margins=[-7])["paired"]["margins"]
+    assert found["confidence"] == pytest.approx(ndtr((gains.mean() + 7) / gains.std() * 600**0.5), abs=0.01)
+    assert rig.comparison()["margins"] == [{"margin": 5, "confidence": pytest.approx(0, abs=1e-6)}]
 
 
 def test_the_standard_error_of_a_paired_auc_is_delongs(rig):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from betawatch.client.gate import Check
 from betawatch.durations import format_duration, iso
+from betawatch.experiments.advice import assignment
 from betawatch.experiments.contests import tolerance_of
 from betawatch.formats import number, roughly
 from betawatch.rollouts.machine import percent
@@ -108,6 +109,9 @@ def _judged(case: Case, record: Record, name: str, *, is_doubted: bool) -> Check
         to_fail = outcomes_until(found, 0.0, of_baseline=True)
         fails = f"; {_more(record, to_fail)} would show it to be worse" if to_fail else ""
         advice = f"As it stands, more outcomes would not show that{fails}"
+        if record.metric.is_open and not (must_lead or tolerance or found.contest.values[0]):
+            setting = case.subject.setting(assignment(("metrics", record.metric.name, "tolerance"), "NUMBER"))
+            advice += f". A baseline at 0 leaves no tolerance. To say how much worse does not matter, run {setting}"
     left = round(more / record.pace) if more and record.pace else None
     return Check(name, "wait", f"{case.name} {NOT_YET} {claim} ({score}). {advice}.", left)
 

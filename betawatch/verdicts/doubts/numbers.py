@@ -1,10 +1,11 @@
-"""Doubts about numbers: whether predictions are such, what a relative error leaves out, and how a unit's add up."""
+"""Doubts about numbers: whether predictions are such, what errors and ranks leave out, and how a unit's add up."""
 
 from collections.abc import Iterator
 from math import inf, sqrt
 
 from betawatch.experiments.advice import assignment
 from betawatch.experiments.classes import Classes
+from betawatch.experiments.tolerance import USUAL
 from betawatch.formats import listed, number
 from betawatch.verdicts.case import Case, Facts, Record
 from betawatch.verdicts.doubt import NO_SWAY, Doubt, Sway, of_outcomes
@@ -65,6 +66,26 @@ def measurements(facts: Facts, classes: Classes) -> list[str]:
 def of_case(case: Case) -> Iterator[Doubt]:
     for record in case.records:
         yield from _unit_sizes(case, record)
+        yield from _ties(case, record)
+
+
+def _ties(case: Case, record: Record) -> Iterator[Doubt]:
+    """What ties hide is only estimated, so twice as much is allowed for."""
+    lost = dict(record.metric.lost_in_ties)
+    old, new = (2 * lost.get(model, 0.0) for model in (case.baseline, case.model))
+    if old or new:
+        name = case.other if abs(old) > abs(new) else case.name
+        yield Doubt(
+            "probabilities_close",
+            f"The probabilities of {name} lie so close together that many count as ties, so its "
+            f"{shown(record.metric.name)} may be off by up to {number(min(max(abs(old), abs(new)), 1), 2)}. Send them "
+            f"spread over more of the range from 0 to 1, in the same order. If differences that small mean nothing, "
+            f"run {case.subject.accepting('probabilities_close')}.",
+            lambda case, record: Sway(max(old, 0) + max(-new, 0), max(new, 0) + max(-old, 0)),
+            case.names[1:],
+            (record.metric.name,),
+            is_quiet=max(abs(old), abs(new)) < 2 * USUAL,
+        )
 
 
 def _unit_sizes(case: Case, record: Record) -> Iterator[Doubt]:

@@ -74,6 +74,10 @@ class Distribution(Measurable, frozen=True, kw_only=True):
     def fewest(self) -> float:
         """The examples of each class below which the value is noticeably biased."""
 
+    def amounts(self, examples: Examples, answers: Ints) -> tuple[Any, ...]:
+        """What these answers add to their models' bins. The first is the count."""
+        return (1,)
+
     def classes(self, bins: Ints) -> Ints:
         return np.zeros_like(bins)
 
@@ -86,7 +90,7 @@ class Distribution(Measurable, frozen=True, kw_only=True):
             return
         is_counted, bins = found
         own = is_counted.nonzero()[0]
-        yield examples.each(own, bins[own])
+        yield examples.each(own, bins[own], *self.amounts(examples, own))
         a, b = examples.pairs_where(is_counted)
         if len(a):
             joint = (self.coarse(bins[a]) << _COARSE_BITS) + self.coarse(bins[b]) + 2 ** (_COARSE_BITS - 1)
