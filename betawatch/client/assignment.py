@@ -2,6 +2,7 @@
 
 from hashlib import sha256
 from random import SystemRandom
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -18,6 +19,13 @@ def position(experiment: str, rollout: int, unit: object) -> float:
     return int.from_bytes(sha256(text.encode("utf-8", "replace")).digest()[:4]) / 2**32
 
 
+def _name_of(unit: object) -> str:
+    """As an event's `unit_id` is read, so that what counts as one unit meets one model. It is blank for no unit."""
+    if unit is None or unit != unit:
+        return ""
+    return normalize("NFC", str(int(unit) if isinstance(unit, float) and unit.is_integer() else unit).strip())
+
+
 class Shares(Struct, kw_only=True):
     """The part of a rollout's document that assigns. Fields may be added, never renamed or removed."""
 
@@ -32,5 +40,5 @@ class Shares(Struct, kw_only=True):
         """None if the experiment names no baseline. With no unit, each call draws afresh."""
         if len(self.weights) < 2:
             return self.baseline
-        place = _random() if unit is None or unit == "" else position(self.experiment, self.rollout, unit)
+        place = position(self.experiment, self.rollout, name) if (name := _name_of(unit)) else _random()
         return self.model if place < self.weights[self.model or ""] else self.incumbent

@@ -14,7 +14,7 @@ from scipy.stats import chi2_contingency, kstest
 
 from betawatch import Client
 from betawatch.client import assigner
-from betawatch.client.assignment import position
+from betawatch.client.assignment import Shares, position
 from tests.client.relay import Relay
 from tests.servers.process import free_port, wait_until
 from tests.web.rig import strict
@@ -55,6 +55,15 @@ def test_positions_are_uniform_and_independent_between_rollouts_and_experiments(
         assert kstest(own, "uniform").pvalue > 0.001
     for own in (*others, np.roll(first, 1)):
         assert chi2_contingency(np.histogram2d(first, own, [[0, 0.05, 0.25, 0.5, 0.95, 1]] * 2)[0]).pvalue > 0.001
+
+
+def test_spellings_that_count_as_one_unit_get_one_model():
+    shares = Shares(experiment="default", rollout=1, model="v2", incumbent="v1", weights={"v1": 0.5, "v2": 0.5})
+    for i in range(40):
+        assert shares.assign(i) == shares.assign(float(i)) == shares.assign(f" {i}\n")
+        assert shares.assign(f"zo\u00eb{i}") == shares.assign(f"zoe\u0308{i}")
+    for nobody in (None, " ", float("nan")):
+        assert {shares.assign(nobody) for _ in range(60)} == {"v1", "v2"}
 
 
 @pytest.mark.parametrize("token", TOKENS.values())
