@@ -59,7 +59,7 @@ def start(
     """Start to roll a model out. The experiment's `rollout` settings replace the defaults."""
     request = RolloutRequest(
         action="start", model=model, step_time=step_time, watch=watch, timeout=timeout, note=note,
-        steps=None if steps is None else [_share("--steps", step) for step in steps.split(",")],
+        steps=None if steps is None else _steps(steps),
         holdback=None if holdback is None else _share("--holdback", holdback),
         by=by.value if by else None, require=require.value if require else None,
     )  # fmt: skip
@@ -111,6 +111,13 @@ def show(
     if found.history:
         say()
         print_table(("at", "by", "what"), [(move.at, move.by, move.message) for move in found.history], range(3))
+
+
+def _steps(text: str) -> list[float]:
+    shares = [_share("--steps", step) for step in text.split(",")]
+    if 0 < max(shares) < 0.01 and "%" not in text:  # files and requests take fractions, so these may be meant as such
+        raise BadInput("--steps takes percentages, such as 5,25,50; if you mean less than 1%, write it as in 0.5%")
+    return shares
 
 
 def _share(flag: str, text: str) -> float:

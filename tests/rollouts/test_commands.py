@@ -29,7 +29,7 @@ def test_waiting_ends_with_the_gates_statuses(command, team, monkeypatch, meanwh
 
 
 def test_flags_take_percentages_and_refusals_have_their_statuses(command):
-    for steps in ("five", "5,,25", "nan", "25,5", "5,100"):
+    for steps in ("five", "5,,25", "nan", "25,5", "5,100", "0.05,0.25"):
         status, _, error = command("start", "default", "v2", "--steps", steps)
         assert (status, "steps" in error) == (2, True)
     started = json.loads(command("start", "default", "v2", "--steps", "1, 10", "--holdback", "2", "--json")[1])
