@@ -14,7 +14,9 @@ import numpy as np
 from betawatch.experiments.series import NO_ROWS, Rows, align, read_many_series, read_series
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.tallies import Tally
+from betawatch.stats.arrays import Floats
 from betawatch.stats.blocks import Blocks, block_sizes
+from betawatch.stats.screens import lead_of
 from betawatch.stats.split_drift import SplitDrift
 from storage.aggregates import checkpoints
 from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, floor
@@ -23,9 +25,10 @@ from storage.database.history import Era
 from storage.experiments import names
 from storage.experiments.names import Experiment
 
-_FORMAT = 4  # of a checkpoint. Those of another format are never read, and are dropped at the next renewal.
+_FORMAT = 5  # of a checkpoint. Those of another format are never read, and are dropped at the next renewal.
 _UNSEEN = -1  # stands for any challenger that has no events yet
 _FEW_HOURS = 6  # too few to show whether a split is steady
+_EARLY = 0.1  # of the outcomes that follow. Fewer before a challenger joined cannot sway a bucket.
 TRAIL = 14 * DAY  # how far back a history is matched by the minute
 
 
@@ -262,14 +265,25 @@ def _unsteady(snapshot: Connection, wanted: Wanted, width: int, span: Span) -> d
     for challenger in series.keys() - {wanted.baseline}:
         times, joined = align(series.get(wanted.baseline, NO_ROWS), series[challenger])
         starts, firsts = np.unique(times // width * width, return_index=True)
-        events = np.split(joined[:, [0, 4]].astype(np.int64), firsts[1:])
-        found[challenger] = [
-            start
-            for start, own in zip(starts.tolist(), events, strict=False)
-            # By blocks, since two models that report their sums in different minutes have not moved.
-            if len(own) > 1 and own.any(axis=0).all() and SplitDrift().extend(*block_sizes(*own.T)).moved
-        ]
+        buckets = zip(starts.tolist(), np.split(joined, firsts[1:]), strict=False)
+        found[challenger] = [start for start, rows in buckets if _has_moved(rows)]
     return found
+
+
+def _has_moved(rows: Floats) -> bool:
+    """By blocks, since two models that report their sums in different minutes have not moved.
+
+    Blocks hide the time before the challenger joined. That matters where the baseline did otherwise then.
+    """
+    events = rows[:, [0, 4]].astype(np.int64)
+    if len(events) < 2 or not events.any(axis=0).all():
+        return False
+    before, after = (own[:, :3].sum(axis=0).tolist() for own in np.split(rows, [np.flatnonzero(events[:, 1])[0]]))
+    if 0 < _EARLY * after[0] < before[0]:
+        change = lead_of(Blocks().matched, before, after)
+        if change._replace(size=-abs(change.size)).shows_loss(0.0):
+            return True
+    return SplitDrift().extend(*block_sizes(*events.T)).moved
 
 
 def _extended(

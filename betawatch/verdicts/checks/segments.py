@@ -94,6 +94,9 @@ def _suspicion(case: Case, doubts: Sequence[Weighed], place: int, found: Judgeme
     if not contest.baseline.n or not contest.challenger.n:
         return advice if is_common and 0 < n < _FEW and record.found.contest.design == "independent" else None
     lead = lead_of(contest.evidence, contest.baseline[:3], contest.challenger[:3])
+    if case.rollout and record.found.enough and not contest.evidence.weight() and (drift := _drift(record, found)):
+        lead = lead._replace(size=lead.size - drift)
+        advice = f"The share and the outcomes both changed within the hour, and segments count by the hour. {advice}"
     if not is_common:
         return advice if lead.size < -grave and NormalDist().cdf(lead.size / lead.error) * parts < _SUSPICIOUS else None
     if not lead.rules_out(_VERY_LARGE * grave, parts / 4) or lead.size < -max(grave, 2 * lead.error):
@@ -107,6 +110,14 @@ def _suspicion(case: Case, doubts: Sequence[Weighed], place: int, found: Judgeme
         if is_local and not lead.rules_out(_VERY_LARGE * grave - doubt.sway(*here).against, parts / 4):
             return doubt.message
     return None
+
+
+def _drift(record: Record, found: Judgement) -> float:
+    """How far a segment's plain sums would flatter the challenger, if all the change over time were in that segment."""
+    whole = record.found.contest
+    matched = lead_of(whole.evidence, whole.baseline[:3], whole.challenger[:3])
+    flattery = whole.challenger.mean - whole.baseline.mean - matched.size - matched.error
+    return max(0.0, flattery) * whole.baseline.n / found.contest.baseline.n
 
 
 def _is_fresh(case: Case, found: Judgement) -> bool:
