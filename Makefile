@@ -8,9 +8,10 @@ INSTALL := $(PIP) install --quiet --disable-pip-version-check --constraint const
 demo: .venv/.runtime
 	$(BIN)/betawatch demo
 
-# Each worker starts its own servers on ports of its own. Idle BLAS threads would spin in every process that it starts.
+# Each worker starts its own servers on ports of its own. Three keep two cores busy, since tests often wait for a server.
+# Idle BLAS threads would spin in every process that it starts.
 test: .venv/.development
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 check: lint
 	$(BIN)/pytest -n 2 -m "not slow" $(ARGS)

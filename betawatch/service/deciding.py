@@ -159,7 +159,9 @@ def decide(
                 continue
             entry.at = iso(runtime.clock())
             new = replace(old, decided=_after(old, entry))
-            if entry.action == "retire" and new.decided == old.decided:
+            # During a watch the old model is retired and still serves, and retiring it ends the watch.
+            is_held_back = (rollout := old.decided.running) and rollout.incumbent == entry.model
+            if entry.action == "retire" and new.decided == old.decided and not is_held_back:
                 return revised(entry, summary=f"{shown(entry.model)} is retired already.")
             if entry.action == "restore":
                 restored = new.decided.restored | {str(entry.model): _restart(transaction, subject, entry)}

@@ -85,8 +85,9 @@ def test_one_regression_is_one_notification_and_one_resolution_while_a_webhook_g
     assert (chat.json["title"], chat.json["type"]) == ("Firing: worse, below_floor in default", "failure")
     assert chat.json["message"].splitlines() == [
         worse.message,
-        "Evidence: http://127.0.0.1:8420/?experiment=default&baseline=A&challenger=B",
-        "Failing examples: http://127.0.0.1:8420/?experiment=default&baseline=A&challenger=B&model=B#examples",
+        "Evidence: http://127.0.0.1:8420/?experiment=default&baseline=A&challenger=B&metric=accuracy",
+        "Failing examples: http://127.0.0.1:8420/?experiment=default&baseline=A&challenger=B&metric=accuracy"
+        "&model=B#examples",
         f"To acknowledge: betawatch alerts ack {worse.id}",
         f"Also below_floor: {alerts['below_floor', None].message}",
         f"Also worse: {alerts['worse', 'country=DE'].message}",

@@ -4,8 +4,6 @@ import msgspec
 import numpy as np
 import pytest
 
-from storage import deltas
-from storage.database import tables
 from storage.experiments import names
 from storage.ingestion.positions import Gap, add_gap
 from storage.publishing import alerts
@@ -44,13 +42,7 @@ def test_a_shift_in_predictions_needs_no_labels_and_a_new_reference_ends_it(site
 
 
 def test_a_certain_but_small_shift_pages_nobody(site):
-    for share in (0.5, 0.53):
-        animals(site, share)
-    with site.database.write() as transaction:
-        days = tables.class_days
-        transaction.execute(days.update().values(predictions=days.c.predictions * 10**6, labels=days.c.labels * 10**6))
-        deltas.touch_experiments(transaction, {1: None}, site.now)
-    assert site.tick() == []
+    assert [animals(site, share, 20_000) for share in (0.5, 0.53)] == [[], []]
     site.restart(alerts={"shift_size": 0.02})
     assert site.tick() == ["label_shift"] * 2
 

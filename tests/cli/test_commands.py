@@ -88,10 +88,10 @@ def test_verify_exits_with_1_on_a_difference(run, database, db_url):
     rig = Rig(database)
     rig.send(*pairs(1, 0, 0, 0))
     assert run("db", "verify", "--db", db_url)[0] == 0
-    rig.sql("UPDATE pair_buckets SET neither = 1")
+    rig.sql("UPDATE totals SET n = n + 1 WHERE model = 1")
     status, out, _ = run("db", "verify", "--db", db_url)
     assert status == 1
-    assert "are [1, 0, 0, 1], but the examples give [1, 0, 0, 0]" in out
+    assert "the views count 2 outcomes of 'A', not 1" in out
 
 
 @pytest.mark.parametrize(("typed", "status"), [("default", 0), ("other", 2)])

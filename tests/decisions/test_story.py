@@ -116,7 +116,7 @@ def test_from_canary_to_promotion_and_rollback(run, spawn, postgres_url, inbox, 
     firing = do("alerts", "list", "--state", "firing")["alerts"]
     assert {(one["kind"], one["model"]) for one in firing} >= {("worse", "v3"), ("below_floor", "v3")}
     assert (
-        f"{company.url}/?experiment=fraud&baseline=v2&challenger=v3&model=v3#examples"
+        f"{company.url}/?experiment=fraud&baseline=v2&challenger=v3&metric=accuracy&model=v3#examples"
         in inbox.letters[0].json["message"]
     )
     failures = do("examples", "fraud", "--model", "v3")["examples"]

@@ -61,7 +61,7 @@ def test_every_route_has_a_full_answer_that_fits_the_document(api, operations):
     queries = {"/v1/plan": {"accuracy": 0.9, "difference": 0.01}, "/v1/explain": {"given": "country=DE"}}
     queries["/v1/examples"] = {"model": "b"}
     reads = [operation for operation in operations if operation.method == "get"]
-    assert len(reads) == 21
+    assert len(reads) == 22
     for operation in reads:
         assert call(api, operation.Case(query=queries.get(operation.path, {}))).status_code == 200
 

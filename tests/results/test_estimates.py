@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from stream.aggregation.statistics import calibration
 from tests.rig import DAY, HOUR, NOON, Rig, summed
 from tests.web.rig import Api, scratch_database
 
@@ -71,8 +72,8 @@ def test_pending_predictions_are_estimated_and_their_labels_take_over(database):
     assert model(rig)["estimated"] is None
     assert [row["failures"] for row in model(rig)["calibration"]] == [540, 510]
     assert rig.differences() == []
-    rig.sql("update bin_buckets set failures = failures + 1 where resolution = 0 and stateful = 1")
-    assert any(line.startswith("bin_buckets") for line in rig.differences())
+    rig.sql(f"DELETE FROM aggregates WHERE statistic = {calibration.NUMBER} AND resolution = 0")
+    assert rig.differences()
 
 
 def test_a_probability_gives_the_certainty_of_either_prediction(sqlite):
@@ -170,6 +171,6 @@ def test_estimates_change_no_verdict_and_no_gate(sqlite):
     results = [api.get("/v1/comparisons", experiment=name) for name in ("with", "without")]
     assert [result["models"]["B"]["estimated"] is None for result in results] == [False, True]
     assert results[0]["comparisons"] == results[1]["comparisons"]
-    assert api.get("/v1/gate", experiment="with", challenger="B") == api.get(
-        "/v1/gate", experiment="without", challenger="B"
-    )
+    # Audits can raise a doubt about the judge, and change no other check.
+    gates = [api.get("/v1/gate", experiment=name, challenger="B")["checks"] for name in ("with", "without")]
+    assert [check for check in gates[0] if check["name"] != "doubt:judge_biased"] == gates[1]

@@ -104,9 +104,10 @@ def test_one_unit_with_every_model_score_and_segment_is_refused_before_any_count
 def test_a_batch_is_freed_without_the_collector_which_the_command_seldom_runs(database):
     rig = Rig(database)
     gc.collect()
+    earlier = {id(own) for own in gc.get_objects() if type(own) in (Columns, States)}
     gc.disable()
     try:
         rig.send(*({"model": "m", "example_id": n, "unit_id": n, "scores": {"s": n / 100}} for n in range(100)))
-        assert not [own for own in gc.get_objects() if type(own) in (Columns, States)]
+        assert {id(own) for own in gc.get_objects() if type(own) in (Columns, States)} <= earlier
     finally:
         gc.enable()

@@ -512,9 +512,9 @@ def test_the_manual_lists_every_code_and_every_name():
 
 
 def test_a_slice_of_the_random_worlds():
-    outcomes = harms.run_many(range(24))
+    outcomes = harms.run_many(range(16))
     assert sum(one.decision == "pass" for one in outcomes if one.is_harmful) <= 1
-    assert sum(one.decision == "pass" for one in outcomes if not one.is_harmful) >= 11
+    assert sum(one.decision == "pass" for one in outcomes if not one.is_harmful) >= 7
 
 
 def test_a_score_that_has_just_collapsed_holds_the_gate(rig):

@@ -94,7 +94,7 @@ def _suspicion(case: Case, doubts: Sequence[Weighed], place: int, found: Judgeme
     if not contest.baseline.n or not contest.challenger.n:
         return advice if is_common and 0 < n < _FEW and record.found.contest.design == "independent" else None
     lead = lead_of(contest.evidence, contest.baseline[:3], contest.challenger[:3])
-    if case.rollout and record.found.enough and not contest.evidence.weight() and (drift := _drift(record, found)):
+    if record.found.enough and not contest.evidence.weight() and (drift := _drift(record, found)):
         lead = lead._replace(size=lead.size - drift)
         advice = f"The share and the outcomes both changed within the hour, and segments count by the hour. {advice}"
     if not is_common:
