@@ -88,7 +88,10 @@ def read_labellings(snapshot: Connection, settled: Sequence[Tally]) -> list[Labe
 
 
 def _read_presence(snapshot: Connection, wanted: Sequence[Labelling], width: int, span: Span) -> list[dict[int, Rows]]:
-    """By model, the rows of a metric that is 1 for an answer that has an outcome."""
+    """By model, the rows of a metric that is 1 for an answer that has an outcome.
+
+    Predictions that are too young to show a gap are left out of the number, and still count as lacking an outcome.
+    """
     subjects = [own.tally.subject.per_event() for own in wanted]
     of_scores = [
         one.on(one.metric.inputs) for one, own in zip(subjects, wanted, strict=True) if not own.uses_every_label
@@ -98,13 +101,13 @@ def _read_presence(snapshot: Connection, wanted: Sequence[Labelling], width: int
         scored, models = None if own.uses_every_label else next(scores)[OVERALL], {}
         for model, rows in answers.items():
             times, n, have = rows[:, 0], rows[:, 1:].sum(axis=1), rows[:, 1] + rows[:, 2]
-            if own.is_of_labels and width == MINUTE and not own.tally.subject.options.has_label_delay:
-                n = n - rows[:, 3] * (times == _joining(own.tally.subject, answers))
+            is_unstated = own.is_of_labels and width == MINUTE and not own.tally.subject.options.has_label_delay
+            too_young = rows[:, 3] * is_unstated * (times == _joining(own.tally.subject, answers))
             if scored is not None:
                 values, have = scored.get(model, NO_ROWS), np.zeros_like(n)
                 have[np.isin(times, values[:, 0])] = values[np.isin(values[:, 0], times), 3]
                 n = np.maximum(n, have)
-            models[model] = np.column_stack([times, have, n - have, n, have, have])
+            models[model] = np.column_stack([times, have, n - have, np.maximum(n - too_young, have), have, have])
         found.append(models)
     return found
 
@@ -124,7 +127,8 @@ def _coverage(series: Mapping[int, Rows], subject: Subject, challenger: int, wid
     if not all(map(len, both)):
         return Coverage(Blocks().matched, 1.0, 1.0)
     times, joined = align(*both)
-    inside = (times >= max(own[0, 0] for own in both)) & (times <= min(own[-1, 0] for own in both))
-    sums = joined[inside].sum(axis=0).tolist()
+    start, end = max(own[0, 0] for own in both), min(own[-1, 0] for own in both)
+    inside = (times >= start) & (times <= end)
+    sums = [own[(own[:, 0] >= start) & (own[:, 0] <= end), 1:3].sum(axis=0).tolist() for own in both]
     gap = Blocks().extend(times[inside], joined[inside], width).matched
-    return Coverage(gap, sums[1] / max(1, sums[0]), sums[5] / max(1, sums[4]))
+    return Coverage(gap, *(have / max(1, have + lack) for have, lack in sums))

@@ -446,6 +446,12 @@ def test_a_challengers_first_minute_is_no_gap_in_coverage(rig):
     assert "labels_selective" not in rig.warnings()
 
 
+def test_predictions_of_the_first_minute_are_still_taken_at_their_worst(rig):
+    rig.send(summed("A", 900, 1000, timestamp=NOON - MINUTE), summed("A", 9000, 10_000), summed("B", 9000, 9200))
+    rig.send(*own_examples("B", (1, None, 1500)))
+    assert rig.checks() == {"doubt:labels_pending": "wait"}
+
+
 def test_names_that_differ_only_in_case_are_told_of(rig):
     rig.send(summed("A", 9000, 10_000), summed("B", 9300, 10_000), summed("b", 0, 1))
     assert (rig.gate().decision, "'B', 'b'" in rig.warnings()["models_alike"]) == ("pass", True)

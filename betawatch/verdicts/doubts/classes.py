@@ -24,22 +24,21 @@ _NONE = ClassCounts(0, 0, 0, 0)
 def of_experiment(facts: Facts) -> Iterator[Doubt]:
     """A model that is never right about some labels may only be speaking other words than they do."""
     subject, classes = facts.subject, facts.classes
-    if classes and measurements(facts, classes):
+    if not classes or measurements(facts, classes):
         return
-    for model, counts in classes.models.items() if classes else ():
+    for model, counts in classes.models.items():
         own = {n: one for n, one in counts.items() if n != NO_ANSWER}
         said = [n for n, one in own.items() if one.labelled and not one.labels]
         meant = [n for n, one in own.items() if one.labels and not one.predictions]
         is_partly = min(sum(own[n].labelled for n in said), sum(own[n].labels for n in meant)) >= _OVERDUE
         is_never_right = (said or OTHER_CLASS in own) and facts.tallies[0].answers(model).is_never_right
-        if classes and model not in subject.retired and (is_never_right or (is_partly and len(own) <= _MOST_CLASSES)):
-            words = (listed(classes.names.get(n, OTHER) for n in sorted(side or own)) for side in (said, meant))
+        if model not in subject.retired and (is_never_right or (is_partly and len(own) <= _MOST_CLASSES)):
+            words, labels = (listed(classes.names.get(n, OTHER) for n in sorted(side or own)) for side in (said, meant))
             yield Doubt(
                 "classes_disjoint",
-                "The predictions {1} of {0} never match a label, and the labels say {2}. Send both in the same "
-                "terms. If they really are wrong, run {3}.".format(
-                    shown(subject.models[model]), *words, subject.accepting("classes_disjoint")
-                ),
+                f"The predictions {words} of {shown(subject.models[model])} never match a label, and the labels say "
+                f"{labels}. Send both in the same terms. If they really are wrong, run "
+                f"{subject.accepting('classes_disjoint')}.",
                 partial(_of_other_words, model),
                 (subject.models[model],),
             )
@@ -73,7 +72,7 @@ def _neglected(case: Case, classes: Classes) -> Iterator[Doubt]:
         may_lose = (is_lower or is_common) and may_lose_recall((a.right, a.labels), (b.right, b.labels), len(guarded))
         if case.records[0].found.enough and (is_absent or may_lose):
             positive = f"positive={classes.names[number]}"
-            is_grave = is_absent or b.right * a.labels <= RECALL_KEPT * a.right * b.labels != 0
+            is_grave = is_absent or (is_lower and b.right * a.labels <= RECALL_KEPT * a.right * b.labels)
             yield Doubt(
                 "class_neglected",
                 f"{case.name} {'neglects' if is_grave else 'may neglect'} the class {class_name(classes, number)}: "
@@ -88,7 +87,7 @@ def _neglected(case: Case, classes: Classes) -> Iterator[Doubt]:
             )
 
 
-def could_hide_a_class(case: Case, most: float = inf) -> bool:
+def could_hide_a_class(case: Case, most: int) -> bool:
     """Whether the worst labels for at most so many of the unlabelled predictions would lose a fifth of a recall."""
     if not case.classes or case.subject.options.metric:
         return False
