@@ -64,7 +64,7 @@ def read_latest(snapshot: Connection, contest: Contest, hours: Mapping[int, Rows
     is_main, scores, classes = subject.metric.name == subject.main, {}, None
     for metric in subject.unguarded if is_main else ():
         scores[metric.name] = course(read_series(snapshot, subject.on(metric), [OVERALL], width, span)[OVERALL], width)
-    if is_main and not subject.options.metric:
+    if subject.metric.name == subject.main == ACCURACY.name and not subject.options.metric:
         start = settled.times[len(settled.times) * 3 // 4] if len(settled.times) else first
         [classes] = read_classes(snapshot, [replace(contest.settled, span=Span(int(start), contest.settled.span.end))])
     by_segment = {segment: course(rows, HOUR) for segment, rows in parts.items()}

@@ -27,7 +27,11 @@ def read_parts(
     tallies = [
         own
         for own in read_segment_tallies(snapshot, subject, segments, Span())
-        if own.of(model).n and (is_main or own.of(model).mean < own.of(subject.baseline).mean)
+        if (
+            own.answers(model).answered
+            if is_main
+            else own.of(model).n and own.of(model).mean < own.of(subject.baseline).mean
+        )
     ]
     found = judge([own[model] for own in read_contests(snapshot, tallies, now, len(segments))])
     return {segments[tally.segment]: own for tally, own in zip(tallies, found, strict=True)}

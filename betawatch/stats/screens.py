@@ -4,7 +4,8 @@ They only put a pass off until more outcomes have come, so they need no guarante
 """
 
 from collections.abc import Sequence
-from math import sqrt
+from math import log, sqrt
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +64,24 @@ def may_lose_recall(baseline: tuple[int, int], challenger: tuple[int, int], clas
     if classes > _MANY_CLASSES:
         return lead.shows_loss(0.0)
     return not lead.rules_out(0.0, classes / 2 * (1 if b / n < a / m else 2))
+
+
+def may_be_selective(predictions: Values, labelled: Values, cluster: float) -> Values:
+    """For each group of predictions, whether its odds of a label look twice those of the rest, or half.
+
+    So many as `cluster` go missing together.
+
+    >>> may_be_selective(np.array([30, 355]), np.array([20, 335]), 1.0).tolist()
+    [True, True]
+    """
+    have, lack = labelled / cluster + 0.5, np.maximum(predictions - labelled, 0) / cluster + 0.5
+    rest_have, rest_lack = (own.sum() - own - 0.5 * (len(own) - 2) for own in (have, lack))
+    log_odds = np.abs(np.log(have * rest_lack / (lack * rest_have)))
+    error = np.sqrt(1 / have + 1 / lack + 1 / rest_have + 1 / rest_lack)
+    needed = -NormalDist().inv_cdf(0.1 / max(2, len(have)))
+    return np.asarray(
+        (predictions > 0) & (predictions < predictions.sum()) & (log_odds >= np.maximum(log(2), needed * error))
+    )
 
 
 def collapse(sums: Floats, loss: float, level: float | None) -> tuple[int, float] | None:

@@ -551,3 +551,27 @@ def test_counts_of_a_score_whose_name_contradicts_them_are_not_passed_over(rig):
     rig.send(summed("A", 4500, 5000), summed("B", 4650, 5000))
     rig.send(summed("A", 4950, 5000, metric="toxic"), summed("B", 4000, 5000, metric="toxic"))
     assert rig.checks() == {"doubt:metric_unguarded": "wait"}
+
+
+def test_a_few_missing_labels_that_lean_one_way_put_a_pass_off(rig):
+    rig.under(label_delay=0).send(
+        *cells(60, 0, 7, 0, 0, 7, 0, 58), *predictions(1000, A=[0, 1] * 8, B=[1, 0, 0, 1] * 4)
+    )
+    assert (rig.comparison()["non_inferior"], rig.checks()) == (True, {"selection": "wait"})
+
+
+def test_calls_that_fail_in_one_segment_hold_a_score(rig):
+    for model, value, failing in (("A", 0.6, "en"), ("B", 0.8, "pt")):
+        for language, n in (("en", 2000), ("pt", 100)):
+            own, failed = {"model": model, "segments": {"language": language}}, 80 * (language == failing)
+            rig.send(*[own | {"scores": {"helpful": value}}] * (n - failed), *[own | {"error": "timeout"}] * failed)
+    assert rig.checks() == {"segment:language=pt": "wait"}
+
+
+def test_a_regression_that_fails_more_calls_does_not_pass(rig):
+    rig.under(task="regression")
+    for model, error, n in (("A", 10, 2000), ("B", 3, 1800)):
+        rig.send(*({"model": model, "prediction": 50.5 + error + i % 3, "label": 50.5} for i in range(n)))
+    assert rig.gate().decision == "pass"
+    rig.send(*[{"model": "B", "error": "timeout"}] * 200)
+    assert rig.checks() == {"coverage": "wait"}

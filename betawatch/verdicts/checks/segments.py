@@ -10,6 +10,7 @@ import numpy as np
 
 from betawatch.client.gate import Check
 from betawatch.experiments.labelling import Labelling
+from betawatch.formats import percent
 from betawatch.stats.evidence import Matched
 from betawatch.stats.screens import lead_of
 from betawatch.verdicts.case import Case, Record
@@ -22,6 +23,7 @@ from stream.events.values import shown
 
 _COMMON = 0.02  # on a segment with this share of the challenger's outcomes, a very large loss must be ruled out
 _NO_EVIDENCE = Matched(0.0, 0.0, 0.0, 0.0)
+_LACKING = 0.1  # a gap in the share of answers that have an outcome
 _FEW = 10  # outcomes, among which the baseline may have had none by chance
 _VERY_LARGE = 3  # times a grave one
 _SUSPICIOUS = 0.1  # the chance that any segment of a harmless challenger looks as bad at one look
@@ -91,6 +93,8 @@ def _suspicion(case: Case, doubts: Sequence[Weighed], place: int, found: Judgeme
     parts, n = len(record.segments), contest.settled.answers(case.model).answered
     advice = f"Keep it running until that is clear, or run {case.subject.accepting('segments')}."
     is_common = n + 2 * sqrt(n) >= _COMMON * record.found.contest.settled.answers(case.model).answered
+    if lacking := _lacks_outcomes(case, found, _VERY_LARGE * grave):
+        return lacking
     if not contest.baseline.n or not contest.challenger.n:
         return advice if is_common and 0 < n < _FEW and record.found.contest.design == "independent" else None
     lead = lead_of(contest.evidence, contest.baseline[:3], contest.challenger[:3])
@@ -104,7 +108,7 @@ def _suspicion(case: Case, doubts: Sequence[Weighed], place: int, found: Judgeme
     # The outcomes that a doubt is about may all be in this segment.
     here = replace(case, agreement=None, classes=None), Record(found, Labelling(contest.settled, {}))
     if _is_fresh(case, found) and not lead.rules_out(_VERY_LARGE * grave - unlabelled_sway(*here).against, parts / 4):
-        return f"Its labels are still coming. {advice}"
+        return f"Until a whole hour has settled, its missing labels count against it. {advice}"
     for doubt, sways, _ in doubts:
         is_local = doubt.cause and sways and sways[place].against
         if is_local and not lead.rules_out(_VERY_LARGE * grave - doubt.sway(*here).against, parts / 4):
@@ -118,6 +122,24 @@ def _drift(record: Record, found: Judgement) -> float:
     matched = lead_of(whole.evidence, whole.baseline[:3], whole.challenger[:3])
     flattery = whole.challenger.mean - whole.baseline.mean - matched.size - matched.error
     return max(0.0, flattery) * whole.baseline.n / found.contest.baseline.n
+
+
+def _lacks_outcomes(case: Case, found: Judgement, share: float) -> str | None:
+    """Failed calls have no score, so a segment in which most of them fail can look good."""
+    labelling = Labelling(found.contest.settled, {})
+    old, new = (
+        (have + labelling.missing(m), have, have)
+        for m in (case.baseline, case.model)
+        for have in [labelling.outcomes(m)]
+    )
+    if case.subject.options.allow_selective_labels or not old[0] or not new[0]:
+        return None
+    if not lead_of(_NO_EVIDENCE, old, new).shows_loss(max(share, _LACKING)):
+        return None
+    return (
+        f"There, {percent(1 - new[1] / new[0])} of its answers failed or lack an outcome, against "
+        f"{percent(1 - old[1] / old[0])}. If that is harmless, run {case.subject.accepting('segments')}."
+    )
 
 
 def _is_fresh(case: Case, found: Judgement) -> bool:

@@ -5,6 +5,7 @@ from functools import partial
 from math import inf
 
 from betawatch.experiments.classes import Classes
+from betawatch.experiments.metrics import ACCURACY
 from betawatch.formats import listed
 from betawatch.stats.screens import RECALL_KEPT, may_lose_recall
 from betawatch.verdicts.case import Case, Facts, Record
@@ -49,7 +50,7 @@ def _of_other_words(model: int, case: Case, record: Record) -> Sway:
 
 
 def of_case(case: Case) -> Iterator[Doubt]:
-    if case.classes and not case.subject.options.metric and case.records[0].labelling.is_of_labels:
+    if case.classes and not case.subject.options.metric and case.records[0].metric.name == ACCURACY.name:
         yield from _neglected(case, case.classes)
 
 

@@ -11,6 +11,7 @@ from betawatch.experiments.labelling import Coverage
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.formats import percent
 from betawatch.stats.missing import LOG_SUSPICIOUS, LOG_THRESHOLD, log_challenger_lacks, log_labels_selective
+from betawatch.stats.screens import may_be_selective
 from betawatch.verdicts.case import Case, Record
 from betawatch.verdicts.doubt import NO_SWAY, Doubt, Sway
 from betawatch.verdicts.doubts.classes import could_hide_a_class
@@ -37,11 +38,12 @@ def of_case(case: Case) -> Iterator[Doubt]:
     unlabelled = sum(settled.answers(model).unlabelled for model in (case.baseline, case.model))
     if not unlabelled or not any(record.labelling.is_of_labels for record in case.records):
         return
-    if finding := _selective(case, LOG_SUSPICIOUS if is_near else LOG_THRESHOLD):
+    is_shown = _selective(case, is_near=False) is not None
+    if finding := _selective(case, is_near=is_near and not is_shown):
         yield Doubt(
             "labels_selective",
-            f"{finding}, so the labelled examples are no fair sample. {_advice(case)}",
-            lambda case, record: unlabelled_sway(case, record, either_way=True),
+            f"{finding}, so the labelled examples {'are' if is_shown else 'may be'} no fair sample. {_advice(case)}",
+            lambda case, record: unlabelled_sway(case, record, either_way=is_shown),
             case.names[1:],
             cause=UNLABELLED,
             check="selection",
@@ -118,7 +120,7 @@ def _uneven(case: Case, record: Record, is_near: bool) -> Iterator[Doubt]:
         missing = [record.labelling.missing(model) for model in (case.baseline, case.model)]
         found = _of_missing(case, record, record.labelling.coverages.get(case.model), missing)
         # Only where the baseline has the fewer outcomes may it lead because its failures go unreported.
-        return found if coverage.gap.s >= 0 else Sway(found.against)
+        return found if coverage.gap.s >= 0 else Sway(inf if record.metric.is_open else found.against)
 
     what = "an outcome" if labelling.is_of_labels else f"a value of {shown(record.metric.name)}"
     failed = "send failed calls with `error`" if labelling.is_of_labels else "give failed calls the worst value"
@@ -137,7 +139,7 @@ def _uneven(case: Case, record: Record, is_near: bool) -> Iterator[Doubt]:
     )
 
 
-def _selective(case: Case, log_needed: float) -> str | None:
+def _selective(case: Case, *, is_near: bool) -> str | None:
     """Whether the chance of a label depends on what a model predicts, or on whether the two agree."""
     groups = []
     for model in (case.baseline, case.model) if case.classes else ():
@@ -160,10 +162,14 @@ def _selective(case: Case, log_needed: float) -> str | None:
         )
     for group in filter(None, groups):
         predictions, labelled = np.array(list(group.values())).T
-        evidence = log_labels_selective(predictions, labelled, case.records[0].labelling.cluster)
-        if evidence.max() >= log_needed:
+        cluster = case.records[0].labelling.cluster
+        if is_near:
+            is_odd = may_be_selective(predictions, labelled, cluster)
+        else:
+            is_odd = log_labels_selective(predictions, labelled, cluster) >= LOG_THRESHOLD
+        if is_odd.any():
             shares = labelled / np.maximum(predictions, 1)
-            i = int(np.where(evidence >= log_needed, shares, -1).argmax())
+            i = int(np.where(is_odd, shares, -1).argmax())
             elsewhere = (labelled.sum() - labelled[i]) / max(1, predictions.sum() - predictions[i])
             return (
                 f"A label comes for {percent(shares[i])} of {list(group)[i]}, and for {percent(elsewhere)} of the rest"
