@@ -24,7 +24,7 @@ def examples_of(states: States, definitions: Definitions) -> Iterator[tuple[Exam
     generations = states.headers[slots.GENERATION]
     for number in np.bincount(generations).nonzero()[0].tolist():
         own, generation = states.only(is_own := generations == number), definitions.under(number)
-        for piece in pieces(work.counts_of(own), work.PIECE):
+        for piece in pieces(work.counts_of(own, generation), work.PIECE):
             yield Examples(own.part(piece), generation.scoring), generation, is_own.nonzero()[0][piece]
 
 

@@ -9,6 +9,7 @@ from storage.aggregates.buckets import MINUTE
 from storage.aggregates.reading import Lines
 from storage.arrays import Floats, Ints
 from stream.aggregation.statistic import Statistic
+from stream.state.slots import FILED
 
 
 class Measurable(Statistic, frozen=True):
@@ -16,6 +17,12 @@ class Measurable(Statistic, frozen=True):
 
     adds: ClassVar[bool] = True  # the figures of two stretches of time add up to those of both
     finest: ClassVar[int] = MINUTE  # the narrowest bucket in which it has figures
+    slot: ClassVar[int] = FILED  # unless it reads a score, it counts only the answers that have this
+
+    @property
+    def work(self) -> tuple[float, ...]:
+        """The most lines of cells that it gives for an answer and for a pair, and then for each within a unit."""
+        return 1, 1, 1, 1
 
     @property
     def score(self) -> str | None:

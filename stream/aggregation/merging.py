@@ -59,7 +59,7 @@ class Merge:
         self._alone: list[States | list[bytes]] = []
         alone = [(~has_id).nonzero()[0]]
         for piece in self._pieces:
-            allowance.spend(changes.catalog.id, (merged := self._merge(piece, self._stored)).new)
+            self._spend(allowance, (merged := self._merge(piece, self._stored)).new)
             self._merged += [merged] if len(self._merged) < _PIECES_HELD else []
             alone.append(merged.alone)
         self._alone_rows = np.concatenate(alone)
@@ -87,7 +87,7 @@ class Merge:
         sizes = np.bincount(example, self._sizes[rows]).astype(np.int64)
         if sizes.sum() + sum(map(len, self._stored.values())) // 5 < _PIECE:
             return [_Piece(keys, Names(names, arrival), rows, example)]
-        sizes += [len(self._stored.get(key, b"")) // 5 for key in keys]
+        sizes += np.fromiter(map(len, map(self._stored.get, keys, repeat(b""))), np.int64, len(keys)) // 5
         order, starts = sorted_runs(example[None])
         edges, found = np.append(starts, len(order)), []
         for piece in pieces(sizes, _PIECE):
@@ -159,8 +159,12 @@ class Merge:
             events = self._take(np.sort(rows[piece]))
             own = States.empty(len(events)).merged(slots_of(events, np.arange(len(events)), catalog)[0], 0)
             own.headers[GENERATION], own.headers[COPIES] = catalog.definitions.generation, events.weight - 1
-            allowance.spend(catalog.id, own)
+            self._spend(allowance, own)
             self._alone.append(own.pack() if self._alone else own)
+
+    def _spend(self, allowance: Allowance, own: States) -> None:
+        catalog = self._changes.catalog
+        allowance.spend(catalog.id, own, catalog.definitions.under(catalog.definitions.generation))
 
     def _take(self, rows: Ints) -> Columns:
         return self._events if len(rows) == len(self._events) else self._events.take(rows)

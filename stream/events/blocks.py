@@ -72,7 +72,9 @@ def read_block(rows: Sequence[Any], default_times: float | Floats, reader: Reade
         present = [*(own != "" for own in texts.values()), *(own == own for own in numbers.values())]
         if reader.regressions:
             numbers |= _take_measurements(rows, reader, origin)
-        kinds = _kinds(rows, [*present, list(map(bool, scores))] if scores else present, reader, origin)
+        kinds = _kinds(
+            rows, [*present, np.frombuffer(bytes(map(bool, scores)), bool)] if scores else present, reader, origin
+        )
         segments = _segments([row.segments for row in rows], reader)
         time = _times([row.timestamp for row in rows], default_times, reader.latest, is_exact="example_id" in texts)
     except (BadEvent, OverflowError, *UNDECODABLE):

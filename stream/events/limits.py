@@ -10,7 +10,7 @@ class Limits(BaseModel):
 
     message_bytes: PositiveInt = 32 * 2**20
     event_bytes: PositiveInt = 2**20
-    request_counts: PositiveInt = 5_000_000  # that one request may change; see `stream.work`
+    request_counts: PositiveInt = 5_000_000  # that one request may change; see `stream.aggregation.work`
     depth: int = Field(32, ge=2, le=200)
     name_length: PositiveInt = 512
     segment_keys: PositiveInt = 16  # on one event

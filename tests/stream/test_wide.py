@@ -1,6 +1,7 @@
 """Examples that many models answered, in many segments."""
 
 import gc
+import json
 import random
 from collections import Counter
 from itertools import combinations
@@ -10,10 +11,13 @@ import pytest
 from betawatch.experiments.totals import Shared
 from storage.aggregates.buckets import HOUR, Span
 from storage.experiments import names
-from stream.aggregation.statistics import Accuracy
+from stream.aggregation.rules import Rules, everywhere
+from stream.aggregation.statistics import Accuracy, Errors, Percentile, Ranks
 from stream.aggregation.sums import pair_sum_series, pair_sums
 from stream.aggregation.work import TooMuch
+from stream.commit import Committer
 from stream.events.columns import Columns
+from stream.events.fields import Origin
 from stream.state.slots import States
 from tests.rig import DAY, NOON, Rig
 
@@ -85,6 +89,32 @@ def test_a_few_labels_that_would_change_too_many_counts_change_none(database):
     assert rig.counts()["m00"] == (0, 0, 3)
     rig.send(*labels, most=3 * each + 2000)
     assert rig.counts()["m00"] == (3, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("metrics", "fields", "of_answer", "of_pair"),
+    [
+        ({}, {"scores": {"s": 0.5}}, 1 + 1 + 1, 1 + 1 + 2),
+        ({}, {"scores": {"s": 0.5}, "unit_id": "u"}, 3 + 1 + 1 + 3, 4 + 1 + 1 + 6),
+        ({"p": Percentile("s")}, {"scores": {"s": 0.5}}, 3 + 1, 4 + 3),
+        ({"p": Percentile("s")}, {"correct": True}, 1, 1),
+        ({"auc": Ranks("1")}, {"probability": 0.5, "label": 1}, 1 + 1 + 1, 1 + 3),
+        ({"mae": Errors("absolute")}, {"prediction": 2, "label": 1}, 1 + 1, 1 + 2),
+    ],
+)
+def test_a_request_pays_for_every_statistic_that_counts_it(database, metrics, fields, of_answer, of_pair):
+    committer, counts = (
+        Committer(database, rules_of=everywhere(Rules(measures=metrics))),
+        3 * (20 * of_answer + 190 * of_pair),
+    )
+    lines = [json.dumps({"model": model, "example_id": n, **fields}) for n in range(3) for model in MODELS]
+
+    def fill(batch):
+        batch.add_json("\n".join(lines).encode(), Origin("test", batch.now))
+
+    with pytest.raises(TooMuch):
+        committer.commit(fill, most=counts)
+    committer.commit(fill, most=counts + 300)  # with the rows of one minute
 
 
 def test_one_unit_with_every_model_score_and_segment_is_refused_before_any_count(database, monkeypatch):

@@ -36,6 +36,11 @@ class Cells(Share, frozen=True):
         return [(part, half) for part, half in zip(self.parts, halves, strict=True) if half.worth != (None, None)]
 
     @property
+    def work(self) -> tuple[float, ...]:
+        """An answer is in only one of the two parts."""
+        return (0.5, 0.5, 1, 1) if self in self.parts else (0, 0, 1, 1)
+
+    @property
     def worth(self) -> tuple[float | None, ...]:
         return (self.tn, self.fp) if self.tp is None and self.fn is None else (self.tp, self.fn)
 
@@ -63,6 +68,7 @@ class Brier(Mean, frozen=True):
     """1 - (p - y)^2, where p is the probability given to the positive class, and y is 1 if that is the label."""
 
     follows_threshold: ClassVar[bool] = False
+    slot: ClassVar[int] = PROBABILITY
     positive: str
 
     def steps(self, examples: Examples) -> Ints | None:

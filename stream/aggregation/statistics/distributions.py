@@ -82,6 +82,10 @@ class Distribution(Measurable, frozen=True, kw_only=True):
         return np.zeros_like(bins)
 
     @property
+    def work(self) -> tuple[float, ...]:
+        return 1, 3, 2, 0
+
+    @property
     def for_matching(self) -> Self:
         return replace(self, is_matched=True)
 

@@ -43,6 +43,10 @@ class Magnitudes(Measurable, frozen=True, kw_only=True):
         """Each answer's, or NaN. None if no answer has one."""
 
     @property
+    def work(self) -> tuple[float, ...]:
+        return 1, 2, len(self.of_units), 2 * len(self.of_units)
+
+    @property
     def stored(self) -> Self:
         return replace(self, scale=None, per_unit="mean")
 

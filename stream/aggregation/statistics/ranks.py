@@ -1,7 +1,7 @@
 """How well probabilities put the positive examples above the others: AUC, and average precision."""
 
 from math import erf
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -20,6 +20,7 @@ _LITTLE = 0.002
 class Ranks(Distribution, frozen=True):
     """A bin is twice the place of the odds on a logarithmic scale, plus 1 for a positive. `kind` is how it is read."""
 
+    slot: ClassVar[int] = PROBABILITY
     positive: str
     kind: Literal["auc", "average_precision"] = "auc"
 
