@@ -14,7 +14,7 @@ from betawatch.settings.table import Key, dotted, leaves
 # A name in quotes is a user's text, and is passed over whatever it holds.
 _NAME_OR_COMMAND = re.compile(
     r"""(?<!\w)(['"])(?:\\.|(?!\1).)*\1"""
-    r"""|`betawatch experiments (?P<words>(?:'[^']*'|"'"|[^`'"])+)`(?:, or the same with `(?P<other>\w+)`)?"""
+    r"""|`betawatch experiments (?P<words>(?:'[^']*'|"'"|[^`'"])+)`"""
 )
 _BLANK = re.compile(r"(?:\W*(?:CLASS|HIGH|LOW|MODEL|SHARE))+\W*")
 
@@ -54,25 +54,23 @@ def assignment(key: Key, value: str | list[str]) -> str:
 def remedies_in(message: str, experiment: str) -> tuple[Remedy, ...]:
     """The reverse of `command`. They are read from the message, so the two cannot differ.
 
-    >>> [one.settings[0].value for one in remedies_in(f"Run {command('e', 'set', 'a=1')}, or the same with `2`.", "e")]
-    ['1', '2']
+    >>> [one.settings[0].value for one in remedies_in(f"Run {command('e', 'set', 'a=1')}.", "e")]
+    ['1']
     """
     found: list[Remedy] = []
     for match in _NAME_OR_COMMAND.finditer(message):
         with suppress(ValueError):  # it only names a command, or a name in it could not be printed
             verb, named, first, *more = (word for word in shlex.split(match["words"] or "") if word != "--")
             if named == experiment:
-                found += _remedies(verb, [first, *more], match["other"])
+                found += _remedies(verb, [first, *more])
     return tuple(found)
 
 
-def _remedies(verb: str, arguments: list[str], other: str | None) -> Iterator[Remedy]:
+def _remedies(verb: str, arguments: list[str]) -> Iterator[Remedy]:
     if verb == "set":
         yield Remedy(verb, settings=tuple(one for text in arguments for one in _suggested(text)))
     elif verb in ("restore", "retire"):
         yield Remedy(verb, None if _BLANK.fullmatch(arguments[0]) else arguments[0])
-    if other:
-        yield from _remedies(verb, [f"{arguments[0].rpartition('=')[0]}={other}"], None)
 
 
 def _suggested(text: str) -> Iterator[Suggestion]:

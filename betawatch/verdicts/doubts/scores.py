@@ -90,9 +90,12 @@ def _is_much_worse(found: Judgement, *, is_one_of_many: bool) -> bool:
 
 
 def _about_direction(subject: Subject, metric: Metric) -> str:
+    higher, lower = (
+        subject.setting(assignment(("metrics", metric.name, "better"), way)) for way in ("higher", "lower")
+    )
     return (
-        f"Nothing says whether a higher {shown(metric.name)} is better or worse; the figures take it as better. Run "
-        f"{subject.setting(assignment(('metrics', metric.name, 'better'), 'higher'))}, or the same with `lower`."
+        f"Nothing says whether a higher {shown(metric.name)} is better or worse; the figures take it as better. If it "
+        f"is better, run {higher}. If it is worse, run {lower}."
     )
 
 
