@@ -42,7 +42,8 @@ def test_guardrail_stops_one_challenger_and_another_is_promoted(service, visit):
     expect(page.locator("#examples h2")).to_be_in_viewport()
     assert all(int(one[1:]) % 100 < 30 for one in page.locator("#examples tbody th").all_inner_texts())
     confirm(page, "Retire", Why="unsafe")
-    expect(page.get_by_role("button", name="Restore")).to_be_visible()
+    # The result and the gate are renewed apart, and each brings a button.
+    expect(page.get_by_role("button", name="Restore")).to_have_text(["Restore", "Restore\u00a0rude"])
 
     page.get_by_label("Challenger", exact=True).select_option("good")
     page.get_by_label("Metric", exact=True).select_option("latency")
