@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar
 import msgspec
 
 from .assigner import Assigner
+from .exits import after_hooks
 from .gate import GateDecision
 from .result import Result
 from .sender import Flushed, Sender, log
@@ -49,6 +50,7 @@ class Client:
         self._buffer_bytes, self._interval, self._timeout = buffer_bytes, interval, timeout
         self._senders: dict[int, Sender] = {}  # by process
         self._assigners: dict[int, Assigner] = {}
+        after_hooks(os.getpid())  # now, since only the main thread may handle signals
 
     def assign(self, experiment: str, unit: object = None, default: str | None = None) -> str | None:
         """The model that should serve this user, or other unit. It never waits and never raises.

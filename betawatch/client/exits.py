@@ -33,11 +33,11 @@ class _AfterHooks:
 
 @cache
 def after_hooks(process: int) -> set[Callable[[], None]]:
-    """The jobs that this process runs after its last `atexit` hook, or as its pool ends it. Add and discard at will."""
+    """The jobs that this process runs after its last `atexit` hook, or at SIGTERM. Add and discard at will."""
     jobs: set[Callable[[], None]] = set()
     atexit.register(id, _AfterHooks(jobs))
-    if _is_pool_worker() and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
-        _outlast_termination(jobs)
+    if _outlast_termination() and _is_pool_worker():
+        _end_if_stuck(jobs)
     return jobs
 
 
@@ -60,28 +60,44 @@ def _run(jobs: set[Callable[[], None]]) -> None:
         job()
 
 
-def _is_pool_worker() -> bool:
-    """Only the main thread, which runs the pool's tasks, may handle signals."""
-    if not (multiprocessing := sys.modules.get("multiprocessing.process")) or os.name != "posix":
+def _outlast_termination() -> bool:
+    """Have SIGTERM run the jobs first, unless the host handles it.
+
+    By default it runs no hook. Pools end their workers with it, and uvicorn ends itself with it once it has shut down.
+    """
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or os.name != "posix" or signal.getsignal(signal.SIGTERM) is not signal.SIG_DFL:
         return False
-    return (
-        "PoolWorker" in multiprocessing.current_process().name and threading.current_thread() is threading.main_thread()
-    )
+    signal.signal(signal.SIGTERM, _end)
+    os.register_at_fork(after_in_child=_step_aside)
+    return True
 
 
-def _outlast_termination(jobs: set[Callable[[], None]]) -> None:
-    """Leaving `with Pool()` ends the workers by SIGTERM, even when all went well. Run the jobs first."""
-
-    def end(*_: object) -> None:
+def _step_aside() -> bool:
+    """Give SIGTERM its default back. False if the host has taken it over since."""
+    if is_ours := signal.getsignal(signal.SIGTERM) is _end:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    return is_ours
+
+
+def _end(*_: object) -> None:
+    if _step_aside():  # a host's handler may call the one that it replaced, and go on
         try:
             _run(after_hooks(os.getpid()))
         finally:
             signal.raise_signal(signal.SIGTERM)
 
-    def end_if_stuck() -> None:
-        """Python runs no handler while the main thread is in a call that does not notice signals."""
-        while os.read(heard, 1)[0] != signal.SIGTERM or signal.getsignal(signal.SIGTERM) is not end:
+
+def _is_pool_worker() -> bool:
+    multiprocessing = sys.modules.get("multiprocessing.process")
+    return multiprocessing is not None and "PoolWorker" in multiprocessing.current_process().name
+
+
+def _end_if_stuck(jobs: set[Callable[[], None]]) -> None:
+    """Python runs no handler during a call that does not notice signals, and a pool waits for its workers for ever."""
+
+    def watch() -> None:
+        while os.read(heard, 1)[0] != signal.SIGTERM or signal.getsignal(signal.SIGTERM) is not _end:
             pass
         time.sleep(_HANDLER_RUNS_WITHIN)
         _run(jobs)
@@ -90,7 +106,6 @@ def _outlast_termination(jobs: set[Callable[[], None]]) -> None:
     with suppress(OSError, RuntimeError):  # out of files or threads
         heard, told = os.pipe()
         os.set_blocking(told, False)
-        threading.Thread(target=end_if_stuck, name=THREAD, daemon=True).start()
+        threading.Thread(target=watch, name=THREAD, daemon=True).start()
         os.register_at_fork(after_in_child=lambda: signal.set_wakeup_fd(-1))
         signal.set_wakeup_fd(told)
-        signal.signal(signal.SIGTERM, end)

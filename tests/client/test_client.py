@@ -1,5 +1,6 @@
 import logging
 import random
+import signal
 import subprocess
 import sys
 import threading
@@ -9,6 +10,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 from decimal import Decimal
 
+import httpx
 import numpy as np
 import pytest
 
@@ -16,7 +18,7 @@ from betawatch import Client
 from betawatch.client import batches
 from betawatch.service.tokens import create_token
 from tests.client.relay import Relay
-from tests.servers.process import free_port, wait_until
+from tests.servers.process import Process, free_port, wait_until
 from tests.web.rig import HOUR, scratch_database
 
 pytestmark = pytest.mark.slow
@@ -329,6 +331,22 @@ def test_each_process_sends_all_its_own_events_when_it_ends_and_loads_nothing_he
         "pool": (7, 0),
         "hook": (2000, 0),
     }
+
+
+SERVER = """
+import sys, betawatch, fastapi, uvicorn
+client, app = betawatch.Client(sys.argv[1], interval=600), fastapi.FastAPI()
+app.get("/")(lambda: client.log(model="v1", correct=True))
+uvicorn.run(app, port=int(sys.argv[2]))
+"""
+
+
+def test_a_model_server_that_is_told_to_stop_sends_what_its_threads_logged(relay, tmp_path):
+    with Process([sys.executable, "-c", SERVER, relay.url, port := free_port()], tmp_path / "log") as server:
+        server.wait_until(lambda: "Uvicorn running" in server.log)
+        httpx.get(f"http://127.0.0.1:{port}", trust_env=False, timeout=30).raise_for_status()
+        assert server.stop(60) in (0, -signal.SIGTERM)
+    assert relay.api.scores() == {"v1": (1, 0)}
 
 
 LAST_WORD = """
