@@ -1,7 +1,7 @@
 """Evidence that a challenger has turned worse, whatever lead it built up before. Alerts and the gate share it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log
 
 import numpy as np
@@ -15,6 +15,7 @@ from betawatch.experiments.totals import Shared
 from betawatch.stats.arrays import Values
 from betawatch.stats.blocks import block_increments, increments_by_period
 from betawatch.stats.evidence import Evidence, Matched
+from betawatch.stats.screens import trails
 from betawatch.stats.verdict import RECENT_HOURS, log_recently_worse
 from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling
 from storage.database import Connection
@@ -28,6 +29,7 @@ class Turn:
     log_evidence: float = -np.inf
     since: int = 0  # the hour from which the evidence is strongest
     difference: float = 0.0  # challenger less baseline from that hour on, in the metric's units
+    is_likely: bool = False  # the proof costs more the later a turn begins, so a clear sign can come long before it
 
 
 def read_hours(snapshot: Connection, subject: Subject) -> Mapping[int, Rows]:
@@ -72,7 +74,8 @@ def read_turn(
     # The largest of n e-values, divided by n, is an e-value.
     strongest = max(turns, key=lambda turn: turn.log_evidence)
     slope = subject.metric.slope(contest.baseline.mean, contest.challenger.mean)
-    return Turn(strongest.log_evidence - log(len(turns)), strongest.since, strongest.difference * slope)
+    log_evidence = strongest.log_evidence - log(len(turns))
+    return replace(strongest, log_evidence=log_evidence, difference=strongest.difference * slope)
 
 
 def _turn_of_returning_units(snapshot: Connection, contest: Contest, end: int) -> Turn:
@@ -84,7 +87,8 @@ def _turn_of_returning_units(snapshot: Connection, contest: Contest, end: int) -
     span = Span(int(scored[-RECENT_HOURS:][0]) if scored.size else end, end)
     if scored.size > _FEW_HOURS and _is_calm(hours.get(events.baseline or UNSEEN_MODEL, NO_ROWS), own, span, tolerance):
         return Turn()
-    if (hint := _turn(*_matched_hours(snapshot, events, challenger, span), scored, tolerance)).log_evidence <= 0:
+    hint = _turn(*_matched_hours(snapshot, events, challenger, span), scored, tolerance)
+    if hint.log_evidence <= 0 and not hint.is_likely:
         return Turn()
     [since] = read_tallies(snapshot, [(contest.subject, OVERALL, Span(hint.since, end))])
     if since.design(challenger) == "paired":
@@ -93,23 +97,29 @@ def _turn_of_returning_units(snapshot: Connection, contest: Contest, end: int) -
         evidence = read_matches_of(snapshot, [since])[0][challenger].blocks.matched
     # This is one term of the sum over hours, so it is an e-value whichever hour was chosen.
     log_evidence = log_recently_worse(evidence, tolerance, first=int(scored.searchsorted(hint.since)) + 1)
-    return Turn(log_evidence, hint.since, float(evidence.estimate()))
+    return Turn(log_evidence, hint.since, float(evidence.estimate()), bool(trails(evidence, tolerance)))
 
 
 def _is_calm(baseline: Rows, challenger: Rows, span: Span, tolerance: float) -> bool:
     times, joined = align(baseline, challenger)
     inside = (times >= span.start) & (times < span.end)
     # No weight is given to the hours before the span, so this errs towards reading the minutes.
-    return log_recently_worse(block_increments(times[inside], joined[inside], HOUR), tolerance) < 0
+    hourly = block_increments(times[inside], joined[inside], HOUR)
+    return log_recently_worse(hourly, tolerance) < 0 and not np.any(trails(_since(hourly), tolerance))
+
+
+def _since(hourly: Evidence) -> Evidence:
+    return type(hourly)(*(np.cumsum(np.asarray(part)[::-1])[::-1] for part in hourly.parts()))
 
 
 def _turn(times: Values, hourly: Evidence, scored: Values, tolerance: float) -> Turn:
     if not times.size:
         return Turn()
-    since = type(hourly)(*(np.cumsum(np.asarray(part)[::-1])[::-1] for part in hourly.parts()))
+    since = _since(hourly)
     strongest = int(np.argmax(since.swapped().log_e(tolerance)))
     log_evidence = log_recently_worse(hourly, tolerance, first=int(scored.searchsorted(times[0])) + 1)
-    return Turn(log_evidence, int(times[strongest]), float(np.asarray(since.estimate())[strongest]))
+    difference, is_likely = (np.asarray(own)[strongest].item() for own in (since.estimate(), trails(since, tolerance)))
+    return Turn(log_evidence, int(times[strongest]), difference, is_likely)
 
 
 def _paired_hours(snapshot: Connection, contest: Contest, span: Span) -> tuple[Values, Evidence]:

@@ -1,5 +1,6 @@
 """Reading a challenger's case, as one value. Results, alerts and the gate all come here, so they doubt alike."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import isclose
@@ -67,7 +68,7 @@ def read_gate_case(
 ) -> Case:
     """All that the gate decides on."""
     subject = subject.in_service(model)
-    case = read_case(snapshot, subject, model, settings, now)
+    [case] = read_whole_cases(snapshot, [(subject, model)], settings, now)
     firing = find_alerts(snapshot, experiment=subject.experiment.name, firing=True)
     turned = (one.started for one in firing if (one.kind, one.model) == ("recently_worse", subject.models[model]))
     segments, contest = read_segments(snapshot, subject.experiment.id), case.records[0].found.contest
@@ -89,13 +90,23 @@ def read_gate_case(
     )
 
 
-def read_case(snapshot: Connection, subject: Subject, model: int, settings: Settings, now: float) -> Case:
-    """For a caller that has read nothing yet."""
-    metrics = [*subject.gated, *subject.unguarded]
-    tallies = read_tallies(snapshot, [(subject.on(metric), OVERALL, Span()) for metric in metrics])
-    found = judge([own[model] for own in read_contests(snapshot, tallies, now)])
-    [facts] = read_facts(snapshot, [(subject, tallies)], settings, now)
-    return read_cases(snapshot, [(facts, {one.name: own for one, own in zip(metrics, found, strict=True)})], now)[0]
+def read_whole_cases(
+    snapshot: Connection, wanted: Sequence[tuple[Subject, int]], settings: Settings, now: float
+) -> list[Case]:
+    """The case of each (subject, challenger), for a caller that has read nothing yet."""
+    subjects = {one.experiment.id: one for one, _ in wanted}
+    places = [(one.on(metric), OVERALL, Span()) for one in subjects.values() for metric in (*one.gated, *one.unguarded)]
+    every, tallies, contests = read_tallies(snapshot, places), defaultdict(list), defaultdict(list)
+    for tally, own in zip(every, read_contests(snapshot, every, now), strict=True):
+        tallies[tally.subject.experiment.id].append(tally)
+        contests[tally.subject.experiment.id].append(own)
+    facts = read_facts(snapshot, [(one, tallies[key]) for key, one in subjects.items()], settings, now)
+    by_id, asked = dict(zip(subjects, facts, strict=True)), []
+    found = iter(judge([own[model] for one, model in wanted for own in contests[one.experiment.id]]))
+    for subject, _ in wanted:
+        known = by_id[subject.experiment.id]
+        asked.append((known, {tally.subject.metric.name: next(found) for tally in known.tallies}))
+    return read_cases(snapshot, asked, now)
 
 
 def read_cases(snapshot: Connection, asked: Sequence[Asked], now: float) -> list[Case]:
@@ -171,7 +182,7 @@ def _with_history(
         pace=0.0 if any_age else read_pace(snapshot, contest, now),
         debt=debt_of(tally, hours, contest.model),
         segments=parts,
-        latest=read_latest(snapshot, contest, own, [one.contest.segment for one in parts.values()])
+        latest=read_latest(snapshot, contest, own, [one.contest for one in parts.values()], segments)
         if is_near
         else None,
     )

@@ -42,6 +42,11 @@ def lead_of(evidence: Evidence, baseline: Sequence[float], challenger: Sequence[
     return Lead(b / n - a / m, sqrt(variance * (1 / m + 1 / n)))
 
 
+def trails(evidence: Evidence, loss: float) -> Values:
+    """Whether the challenger trails by more than this, as `Lead.shows_loss` has it. The evidence may be of arrays."""
+    return (evidence.estimate() + loss) * evidence.weight() < -_BEYOND_CHANCE * np.sqrt(evidence.squares() + 1)
+
+
 def recall_lead(baseline: tuple[int, int], challenger: tuple[int, int]) -> Lead:
     """Over four fifths of the baseline's recall. Each is (found, of)."""
     (a, m), (b, n) = baseline, challenger

@@ -56,13 +56,12 @@ class Weighed(NamedTuple):
     holds: bool = False  # it could undo a pass, or explain a fail
 
 
-def of_outcomes(n: float, *, in_favour: bool = False) -> Swaying:
+def of_outcomes(n: float) -> Swaying:
     """The sway of a doubt about so many outcomes, each of which could be anything."""
 
     def sway(case: Case, record: Record) -> Sway:
         settled = record.found.contest.settled
-        share = n / max(1, min(settled.events(model).n for model in (case.baseline, case.model)))
-        return Sway(share, share if in_favour else 0.0)
+        return Sway(n / max(1, min(settled.events(model).n for model in (case.baseline, case.model))))
 
     return sway
 

@@ -9,8 +9,8 @@ from betawatch.experiments.advice import remedies_in
 from betawatch.settings.doubts import HARMLESS
 from betawatch.verdicts.case import Case
 from betawatch.verdicts.checks import course, coverage, duration, metrics, ratchet, recent, retired, segments
-from betawatch.verdicts.doubt import Doubt, Weighed, weigh
-from betawatch.verdicts.doubts import of_case, of_experiment
+from betawatch.verdicts.doubt import Doubt, Weighed
+from betawatch.verdicts.doubts import weighed
 
 # Where several wait, the first gives the gate its reason: what needs a person comes before what needs only time.
 _BEFORE_DOUBTS = retired, coverage
@@ -24,7 +24,7 @@ _WITHOUT_DOUBT = {
 
 def decide(case: Case, given: Sequence[Doubt] = ()) -> GateDecision:
     """`given` are doubts that the caller knows of."""
-    doubts = weigh(case, [*given, *of_experiment(case.facts), *of_case(case)])
+    doubts = weighed(case, given)
     checks = [
         *(check for module in _BEFORE_DOUBTS for check in module.check(case, doubts)),
         *_of_doubts(case, doubts),

@@ -107,7 +107,7 @@ def test_a_turn_after_a_long_lead_is_recently_worse_until_it_is_mended(any_site)
         site.send(counts("A", 9000, 10_000, **at), counts("B", 9100, 10_000, **at))
     assert site.tick() == ["better"]
     site.send(counts("A", 9000, 10_000), counts("B", 8400, 10_000))
-    assert site.tick() == ["better", "recently_worse"]
+    assert site.tick() == ["recently_worse"]
     details = site.alerts("recently_worse")[0].details
     assert (details["since"], details["difference"]) == ("2026-01-01T00:00:00Z", pytest.approx(-0.06))
     site.now += HOUR

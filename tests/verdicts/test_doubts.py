@@ -537,7 +537,7 @@ def test_a_class_that_was_lost_lately_holds_the_gate(rig):
         for model, found, right in (("A", 8, 160), ("B", 10 * (hour < 9), 190)):
             groups = (1, 1, found), (0, 1, 10 - found), (0, 0, right), (1, 0, 190 - right)
             rig.send(*({"model": model, "prediction": p, "label": y} for p, y, n in groups for _ in range(n)))
-    assert (rig.checks(), "Lately 'B' finds 0 of 30" in rig.gate().reason) == ({"classes": "wait"}, True)
+    assert (rig.checks(), "Lately 'B' finds 10 of 40" in rig.gate().reason) == ({"classes": "wait"}, True)
 
 
 def test_the_baselines_outage_cannot_hide_a_segments_loss(rig):

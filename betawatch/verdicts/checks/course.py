@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from betawatch.stats.arrays import Values
 from betawatch.stats.blocks import Blocks
 from betawatch.stats.screens import Lead, collapse, lead_of, outages, recall_lead
 from betawatch.verdicts.case import Case, Record
+from betawatch.verdicts.checks.recent import ADVICE
 from betawatch.verdicts.doubt import Weighed
 from betawatch.verdicts.doubts.segments import uneven_keys
 from betawatch.verdicts.judge import GRAVE, shows
@@ -44,8 +46,8 @@ def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
         for segment, found in case.unguarded if is_unasked else ():
             if not segment and (course := latest.scores.get((metric := found.contest.subject.metric).name)):
                 yield from _collapsed(case, metric, "recent", "", course, 2 * GRAVE * found.contest.margin, None)
-        if latest.classes and not {"classes", "class_neglected"} & {*case.subject.options.accept}:
-            yield from _lost_classes(case, latest.classes)
+        if not {"classes", "class_neglected"} & {*case.subject.options.accept}:
+            yield from islice((lost for period in latest.classes for lost in _lost_classes(case, period)), 1)
         if "outage" not in case.subject.options.accept:
             yield from _outage(case, record, latest.settled, grave)
             yield from _recurring(case, record, latest.settled, 2 * grave)
@@ -62,7 +64,7 @@ def _collapsed(
             "wait",
             f"Since {iso(int(course.times[start]))}, {case.name} has "
             f"{metric.show(metric.value(merit))}{on_metric(metric)}{where}, far worse than "
-            f"{case.other}. Find the cause with `betawatch explain`; if that period was broken, exclude it.",
+            f"{case.other}. {ADVICE}",
         )
 
 

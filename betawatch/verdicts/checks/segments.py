@@ -44,6 +44,7 @@ def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
     main = case.records[0].segments
     if "segments" not in case.subject.options.accept:
         yield from _the_rest(case, case.records[0])
+        yield from _unserved(case, case.records[0])
         if main and not any(own.contest.settled.answers(case.model).answered for own in main.values()):
             reason = f"Segments are counted by the hour, and no whole hour of the present run of {case.name} has any."
             yield Check("segments", "wait", f"{reason} Keep it running, or run {case.subject.accepting('segments')}.")
@@ -145,6 +146,18 @@ def _lacks_outcomes(case: Case, found: Judgement, share: float) -> str | None:
 def _is_fresh(case: Case, found: Judgement) -> bool:
     """Whether the segment counts predictions that are younger than `label_delay`."""
     return found.contest.subject.options.label_delay < case.subject.options.label_delay
+
+
+def _unserved(case: Case, record: Record) -> Iterator[Check]:
+    """A promotion gives the challenger all the traffic, including any that the trial has kept from it."""
+    for name, share in record.latest.unserved.items() if record.latest and case.share == 1 else ():
+        if share >= _COMMON:
+            yield Check(
+                f"segment:{name}",
+                "wait",
+                f"{case.name} has hardly been tried where {shown(name)}, which is {percent(share)} of the traffic of "
+                f"{case.other}. Give it some of that traffic, or run {case.subject.accepting('segments')}.",
+            )
 
 
 def _the_rest(case: Case, record: Record) -> Iterator[Check]:
