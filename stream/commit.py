@@ -81,7 +81,7 @@ class Committer:
         fill(batch)
         columns = batch.columns()
 
-        def attempt(transaction: Connection) -> Receipt:
+        def attempt(transaction: Connection, is_retry: bool) -> Receipt:
             nonlocal columns
             # Claim the events first. Of two writers with the same events, one waits here and is then refused.
             move_positions(transaction, moves, now)
@@ -107,7 +107,7 @@ class Committer:
             if missing := unusable.events(transaction, self._catalogs, new_models):
                 events = Columns.joined([columns, Columns.of(missing)]).by_experiment()
             # States, counts and rejects share the claim's transaction, so a crash keeps all of them or none.
-            self._count(transaction, events, now, most)
+            self._count(transaction, events, now, most, locking=is_retry)
             rejected = [unusable.as_stored(reject, self._catalogs) for _, reject in batch.rejects]
             self._record(transaction, batch, rejected, freed, replayed=bool(replaying))
             receipt = Receipt(batch.accepted, sorted(batch.rejects, key=lambda numbered: numbered[0]))
@@ -124,13 +124,13 @@ class Committer:
                         raise
                     columns = batch.columns()
 
-    def _transact(self, attempt: Callable[[Connection], Receipt]) -> Receipt:
+    def _transact(self, attempt: Callable[[Connection, bool], Receipt]) -> Receipt:
         attempts_left = _ATTEMPTS
         while True:
             started = time.perf_counter()
             try:
                 with self.database.write() as transaction:
-                    receipt = attempt(transaction)
+                    receipt = attempt(transaction, attempts_left < _ATTEMPTS)
             except BaseException as error:
                 self._catalogs.clear()
                 attempts_left -= 1
@@ -141,12 +141,13 @@ class Committer:
                 return receipt
 
     def _count(
-        self, transaction: Connection, events: Mapping[str, Columns], now: float, most: float = math.inf
+        self, transaction: Connection, events: Mapping[str, Columns], now: float, most: float, *, locking: bool
     ) -> None:
         changes, allowance = Changes(now), Allowance(most)
         # All the work is known, and refused if it is too much, before any of it is done.
         merges = [
-            Merge(transaction, events[name], changes.of(self._catalogs[name]), allowance) for name in sorted(events)
+            Merge(transaction, events[name], changes.of(self._catalogs[name]), allowance, locking)
+            for name in sorted(events)
         ]
         while merges:
             merges.pop(0).write(transaction)
@@ -175,7 +176,7 @@ class Committer:
                     own = Columns.of(events).by_experiment()
                     over_limit, _ = self._catalogs.resolve(transaction, own, self.rules_of(transaction, own), batch.now)
                     admitted = Columns.of([event for event in events if naming_of(event) not in over_limit])
-                    self._count(transaction, admitted.by_experiment(), batch.now)
+                    self._count(transaction, admitted.by_experiment(), batch.now, math.inf, locking=True)
                     raise _RolledBack
             except Refused:
                 return True

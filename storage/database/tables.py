@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from hashlib import blake2b
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -26,17 +28,17 @@ _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
 def digest(name: str) -> bytes:
     """The 128-bit hash under which a user's name or id is indexed."""
-    return digests([name], 16)[0]
+    return blake2b(name.encode("utf-8", "surrogatepass"), digest_size=16).digest()
 
 
-def digests(names: Iterable[str], size: int) -> list[bytes]:
-    """The first bytes of the `digest` of each."""
-    found, empty = [], _EMPTY_HASH.copy  # twice as quick as making one
+def digests(names: Iterable[str], size: int) -> NDArray[np.void]:
+    """The first bytes of the `digest` of each. They have been checked, so none holds a lone surrogate."""
+    found, empty = bytearray(), _EMPTY_HASH.copy  # twice as quick as making one
     for name in names:
         hashed = empty()
-        hashed.update(name.encode("utf-8", "surrogatepass"))
-        found.append(hashed.digest()[:size])
-    return found
+        hashed.update(name.encode())
+        found += hashed.digest()
+    return np.ndarray(len(found) // 16, f"V{size}", found, strides=16).copy()
 
 
 meta = Table(

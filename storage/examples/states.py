@@ -1,20 +1,26 @@
 """The states of examples and units, read and written in bulk. A state is opaque bytes here."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, takewhile
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, compress, takewhile
 from math import floor
-from typing import NamedTuple
+from operator import not_
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, Table, delete, func, select, tuple_
+from sqlalchemy.exc import IntegrityError
 
 from storage.aggregates.buckets import HOUR
 from storage.database import Connection, bulk, is_postgres
-from storage.database.tables import ANY_HOUR, definitions, digests, examples, experiments, units
+from storage.database.tables import ANY_HOUR, definitions, digest, examples, experiments, units
+from storage.errors import Conflict
 
 EXAMPLES, UNITS = examples, units
 StateTable = Table  # for those who name one of the two, and write no SQL
+# They fill an entry of PostgreSQL's index. Among 1e12 examples, two share a key with a chance of 0.2%.
+KEY_BYTES = 11
 PIECE = 2000  # states in a small transaction, if they fit in `_PIECE_BYTES`
 _PIECE_BYTES = 2**17
+_CLAIMED = b"\x80"  # no state ends in the middle of a number
 _EPOCH = 1_893_456_000  # 2030. Seconds from then on fit four bytes until 2098.
 
 
@@ -26,13 +32,8 @@ class Expired(NamedTuple):
     updated: int
 
 
-def keys_of(example_ids: Iterable[str]) -> list[bytes]:
-    """Eleven bytes fill an entry of PostgreSQL's index. Among 1e12 examples, two share a key with a chance of 0.2%."""
-    return digests(example_ids, 11)
-
-
 def key_of(example_id: str) -> bytes:
-    return keys_of([example_id])[0]
+    return digest(example_id)[:KEY_BYTES]
 
 
 def read_states(
@@ -56,27 +57,49 @@ def write_states(
     bulk.put(transaction, table, columns, _constants(experiment, now), replacing=["state", *more], raising="updated")
 
 
-def claim_examples(
-    transaction: Connection,
-    experiment: int,
-    seen: dict[bytes, bytes],
-    new: Sequence[bytes],
-    states: Sequence[bytes],
-    now: float,
-) -> dict[bytes, bytes]:
-    """Insert the `new` keys, then lock those `seen` before. Gives the states that others have written to either.
+def lock_examples(transaction: Connection, experiment: int, keys: Sequence[bytes], now: float) -> dict[bytes, bytes]:
+    """The states of those that exist. Nobody else can write any of the keys now, and the caller must write the rest.
 
     A row that does not exist cannot be locked, and inserting first keeps writers free of deadlocks.
     """
-    inserted = bulk.put(transaction, examples, {"key": new, "state": states}, _constants(experiment, now))
-    if not is_postgres(transaction):
-        return seen  # SQLite has one writer, so nothing has changed and nobody else has inserted
-    lost = []
-    if inserted < len(new):
-        own = transaction.exec_driver_sql("SELECT mod(txid_current(), 4294967296)::text").scalar()
-        writers = bulk.look_up(transaction, examples, {"key": new}, {"experiment_id": experiment}, "key, xmin")
-        lost = [key for key, writer in writers if str(writer) != own]
-    return read_states(transaction, examples, experiment, sorted([*seen, *lost]), lock=True)
+    bulk.put(transaction, examples, {"key": keys, "state": [_CLAIMED] * len(keys)}, _constants(experiment, now))
+    locked = read_states(transaction, examples, experiment, keys, lock=True)
+    if len(locked) < len(keys):
+        raise Conflict("an example expired while it was being locked")
+    return {key: state for key, state in locked.items() if state != _CLAIMED}
+
+
+def swap_examples(
+    transaction: Connection,
+    experiment: int,
+    keys: Sequence[bytes],
+    before: Sequence[bytes | None],
+    states: Sequence[bytes],
+    now: float,
+) -> None:
+    """Write states that were read without a lock. Raises `Conflict` if any is no longer as it was `before`."""
+    if not is_postgres(transaction):  # SQLite has one writer
+        write_states(transaction, examples, experiment, keys, states, now)
+        return
+    is_new = [own is None for own in before]
+    new = {"key": list(compress(keys, is_new)), "state": list(compress(states, is_new))}
+    try:
+        bulk.put(transaction, examples, new, _constants(experiment, now), replacing=None)
+    except IntegrityError:
+        raise Conflict("another writer has added one of these examples") from None
+    is_known = list(map(not_, is_new))
+    known: dict[str, list[Any]] = {
+        name: list(compress(column, is_known)) for name, column in (("key", keys), ("seen", before), ("state", states))
+    }
+    # As a constant, the experiment would tempt the planner to read all its rows. See `bulk.look_up`.
+    for rows, parameters in bulk.as_sql(transaction, known | {"experiment_id": [experiment] * len(known["key"])}):
+        transaction.exec_driver_sql("SET LOCAL enable_seqscan = off")  # a scan would lock rows out of order
+        swap = (
+            f"UPDATE {examples.name} AS old SET state = new.state, updated = GREATEST(updated, {_stamp(now)}) "
+            f"FROM ({rows}) AS new WHERE (old.experiment_id, old.key, old.state) = (new.experiment_id, new.key, seen)"
+        )
+        if transaction.exec_driver_sql(swap, parameters).rowcount < len(known["key"]):
+            raise Conflict("another writer has changed one of these examples")
 
 
 def page_of_keys(snapshot: Connection, table: Table, experiment: int, after: bytes) -> tuple[list[bytes], bool]:

@@ -72,8 +72,7 @@ def _units(events: Columns, catalog: Catalog) -> Ints:
     for name in ("unit_id", catalog.rules.unit or ""):
         if len(rows := _rows(events.has(name))):
             units = Coded.of(events.texts[name][rows].tolist())
-            hashes = np.frombuffer(b"".join(digests(units.values, 8)), ">i8")
-            found[rows] = (hashes ^ NONE)[units.codes]
+            found[rows] = (digests(units.values, 8).view(">i8") ^ NONE)[units.codes]
     return found
 
 

@@ -2,18 +2,18 @@
 
 from collections.abc import Collection, Sequence
 from itertools import compress, repeat
-from operator import is_, ne
+from operator import ne
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from storage.arrays import Flags, Floats, Ints, pieces, sorted_runs
+from storage.arrays import Flags, Floats, Ints, pieces
 from storage.database import Connection
-from storage.errors import Conflict
+from storage.database.tables import digests
 from storage.examples import states
 from storage.examples.deadlines import Known
-from storage.examples.states import EXAMPLES, key_of, keys_of
+from storage.examples.states import EXAMPLES, KEY_BYTES, key_of
 from stream.aggregation.changes import Counting, ExperimentChanges
 from stream.aggregation.definitions import Definitions
 from stream.aggregation.encoding import slots_of
@@ -32,13 +32,13 @@ class _Piece(NamedTuple):
     """Some examples, in order of their keys, and their events."""
 
     keys: list[bytes]
+    before: list[bytes | None]  # None where no state is stored
     names: Names
     rows: Ints  # of their events, in order of arrival
     example: Ints  # for each of those, the index of its example
 
 
 class _Merged(NamedTuple):
-    before: list[bytes | None]  # None where no state is stored
     old: States
     added: tuple[Ints, Ints]  # as `slots_of` gives them
     new: States
@@ -47,64 +47,64 @@ class _Merged(NamedTuple):
 
 
 class Merge:
-    """Making one reads the stored states and spends the `allowance` on all the work ahead. `write` does that work."""
+    """Making one reads the stored states and spends the `allowance` on all the work ahead. `write` does that work.
 
-    def __init__(self, transaction: Connection, events: Columns, changes: ExperimentChanges, allowance: Allowance):
-        self._events, self._changes = events, changes
+    Writers seldom share an example. So unless it is `locking`, it hopes that none does, and `write` raises `Conflict`
+    if one did.
+    """
+
+    def __init__(
+        self, transaction: Connection, events: Columns, changes: ExperimentChanges, allowance: Allowance, locking: bool
+    ) -> None:
+        self._events, self._changes, self._allowance, self._locking = events, changes, allowance, locking
         keys = events.segments.spread(map(len, events.segments.values))
         self._sizes, has_id = 3 + events.scores_each + keys, events.has("id")  # the slots of each event, at most
-        self._stored: dict[bytes, bytes] = {}
         self._pieces = self._read(transaction, has_id.nonzero()[0]) if has_id.any() else []
         self._merged: list[_Merged] = []  # of the first few pieces, to spare merging those twice
-        self._alone: list[States | list[bytes]] = []
         alone = [(~has_id).nonzero()[0]]
         for piece in self._pieces:
-            self._spend(allowance, (merged := self._merge(piece, self._stored)).new)
+            self._spend((merged := self._merge(piece)).new)
             self._merged += [merged] if len(self._merged) < _PIECES_HELD else []
             alone.append(merged.alone)
-        self._alone_rows = np.concatenate(alone)
-        self._count_alone(self._alone_rows, allowance)
+        self._count_alone(np.concatenate(alone))
 
     def write(self, transaction: Connection) -> None:
         """Store the new states, and hand on contribution(new) - contribution(old)."""
-        changes, alone = self._changes, [(~self._events.has("id")).nonzero()[0]]
         for piece in self._pieces:
-            alone.append(self._write(transaction, piece, self._merged.pop(0) if self._merged else None))
-        if not np.array_equal(rows := np.concatenate(alone), self._alone_rows):  # another writer had the same ids
-            self._count_alone(rows, Allowance(np.inf))
-        changes.examples += [Counting(own, 1, stateful=False) for own in self._alone]
-        changes.notices.about_events(self._events, changes.catalog)
+            self._write(transaction, piece, self._merged.pop(0) if self._merged else None)
+        self._changes.notices.about_events(self._events, self._changes.catalog)
 
     def _read(self, transaction: Connection, rows: Ints) -> list[_Piece]:
-        ids = Coded.of(self._events.texts["id"][rows].tolist())
-        unordered = keys_of(ids.values)
-        arrival = np.ndarray(len(unordered), ">u8", b"".join(unordered), strides=len(unordered[0])).argsort()
-        keys, names = np.fromiter(unordered, object)[arrival].tolist(), np.fromiter(ids.values, object)[arrival]
+        ids, experiment = Coded.of(self._events.texts["id"][rows].tolist()), self._changes.catalog.id
+        unordered = digests(ids.values, KEY_BYTES)
+        arrival = np.ndarray(len(unordered), ">u8", unordered, strides=unordered.strides).argsort()
+        keys, names = unordered[arrival].tolist(), np.fromiter(ids.values, object)
         example = np.empty_like(arrival)
         example[arrival] = np.arange(len(arrival))
         example = example[ids.codes]
-        self._stored = states.read_states(transaction, EXAMPLES, self._changes.catalog.id, keys)
-        sizes = np.bincount(example, self._sizes[rows]).astype(np.int64)
-        if sizes.sum() + sum(map(len, self._stored.values())) // 5 < _PIECE:
-            return [_Piece(keys, Names(names, arrival), rows, example)]
-        sizes += np.fromiter(map(len, map(self._stored.get, keys, repeat(b""))), np.int64, len(keys)) // 5
-        order, starts = sorted_runs(example[None])
-        edges, found = np.append(starts, len(order)), []
+        if self._locking:
+            stored = states.lock_examples(transaction, experiment, keys, self._changes.now)
+        else:
+            stored = states.read_states(transaction, EXAMPLES, experiment, keys)
+        before, sizes = list(map(stored.get, keys)), np.bincount(example, self._sizes[rows]).astype(np.int64)
+        if sizes.sum() + sum(map(len, stored.values())) // 5 < _PIECE:
+            return [_Piece(keys, before, Names(names, arrival), rows, example)]
+        sizes += np.fromiter(map(len, map(stored.get, keys, repeat(b""))), np.int64, len(keys)) // 5
+        found = []
         for piece in pieces(sizes, _PIECE):
-            own = np.sort(order[edges[piece.start] : edges[piece.stop]])
+            own = ((piece.start <= example) & (example < piece.stop)).nonzero()[0]
             found.append(
-                _Piece(keys[piece], Names(names[piece], arrival[piece]), rows[own], example[own] - piece.start)
+                _Piece(keys[piece], before[piece], Names(names, arrival[piece]), rows[own], example[own] - piece.start)
             )
         return found
 
-    def _merge(self, piece: _Piece, stored: dict[bytes, bytes]) -> _Merged:
+    def _merge(self, piece: _Piece) -> _Merged:
         """An `event_id` leaves an empty state. While all its events are unusable, it has a state like an example's."""
         catalog, rows, example = self._changes.catalog, piece.rows, piece.example
-        before = list(map(stored.get, piece.keys))
-        base = old = States.unpack([own or b"" for own in before]) if stored else States.empty(len(before))
+        base = old = States.unpack([own or b"" for own in piece.before])
         alone = rows[:0]
         if any(kind.once for kind in self._events.kinds.values):
-            is_closed, alone = self._close(piece, np.array([own == b"" for own in before]))
+            is_closed, alone = self._close(piece, np.array([own == b"" for own in piece.before]))
             rows, example = rows[~is_closed[example]], example[~is_closed[example]]
             base = States(old.headers, old.slots.compress(~is_closed[old.slots[0]], axis=1))
         events = self._take(rows)
@@ -112,7 +112,7 @@ class Merge:
         new = base.merged(added[0], catalog.baseline)
         if (events.weight > 1).any():
             np.maximum.at(new.headers[COPIES], example, (events.weight - 1) * (old.models == 0)[example])
-        return _Merged(before, old, added, new, settle(new, catalog.definitions, self._changes.now), alone)
+        return _Merged(old, added, new, settle(new, catalog.definitions, self._changes.now), alone)
 
     def _close(self, piece: _Piece, was_closed: Flags) -> tuple[Flags, Ints]:
         """Which of these ids stand for an `event_id` that has counted, and the rows of those that count now."""
@@ -126,45 +126,35 @@ class Merge:
         is_first[candidates[np.unique(piece.example[candidates], return_index=True)[1]]] = True
         return is_closed, piece.rows[is_first | continues & np.roll(is_first, 1)]
 
-    def _write(self, transaction: Connection, piece: _Piece, held: _Merged | None) -> Ints:
-        changes, experiment, keys, seen = self._changes, self._changes.catalog.id, piece.keys, self._stored
-        if len(self._pieces) > 1:
-            seen = {key: seen[key] for key in keys if key in seen}
-        merged = held or self._merge(piece, seen)
-        packed, is_new = merged.new.pack(), list(map(is_, merged.before, repeat(None)))
-        new = list(compress(keys, is_new)), list(compress(packed, is_new))
-        locked = states.claim_examples(transaction, experiment, seen, *new, changes.now)
-        if locked is not seen and locked != seen:  # another writer came first
-            if seen.keys() - locked.keys():
-                raise Conflict("an example expired while its events were being merged")
-            merged = self._merge(piece, locked)
-            packed, is_new = merged.new.pack(), list(map(is_, merged.before, repeat(None)))
-        is_changed = list(map(ne, packed, merged.before))
-        flags = np.frombuffer(bytes(is_changed), bool)
-        is_updated = (flags > np.frombuffer(bytes(is_new), bool)).tolist()
-        updated = list(compress(keys, is_updated)), list(compress(packed, is_updated))
-        states.write_states(transaction, EXAMPLES, experiment, *updated, changes.now)
+    def _write(self, transaction: Connection, piece: _Piece, held: _Merged | None) -> None:
+        changes, merged = self._changes, held or self._merge(piece)
+        keys, before, packed = piece.keys, piece.before, merged.new.pack()
+        is_changed = np.frombuffer(flags := bytes(map(ne, packed, before)), bool)
+        if not is_changed.all():
+            keys, before, packed = (list(compress(own, flags)) for own in (keys, before, packed))  # type: ignore[assignment]
+        if self._locking:
+            states.write_states(transaction, EXAMPLES, changes.catalog.id, keys, packed, changes.now)
+        else:
+            states.swap_examples(transaction, changes.catalog.id, keys, before, packed, changes.now)
         changes.notices.about_merge(merged.old, *merged.added, merged.new, changes.catalog)
         if held:
-            _hand_on(merged.old.only(flags), merged.new.only(flags), piece.names, flags, changes)
+            _hand_on(merged.old.only(is_changed), merged.new.only(is_changed), piece.names, is_changed, changes)
         else:
-            old = [own or b"" for own in compress(merged.before, is_changed)]
-            _hand_on(old, list(compress(packed, is_changed)), piece.names, flags, changes)
-        _queue(piece.names.ids, np.where(flags, merged.due, np.nan), changes)
-        return merged.alone
+            _hand_on([own or b"" for own in before], packed, piece.names, is_changed, changes)
+        _queue(piece.names.ids, piece.names.place, np.where(is_changed, merged.due, np.nan), changes)
 
-    def _count_alone(self, rows: Ints, allowance: Allowance) -> None:
-        catalog, self._alone = self._changes.catalog, []
+    def _count_alone(self, rows: Ints) -> None:
+        catalog = self._changes.catalog
         for piece in pieces(self._sizes[rows], _PIECE):
             events = self._take(np.sort(rows[piece]))
             own = States.empty(len(events)).merged(slots_of(events, np.arange(len(events)), catalog)[0], 0)
             own.headers[GENERATION], own.headers[COPIES] = catalog.definitions.generation, events.weight - 1
-            self._spend(allowance, own)
-            self._alone.append(own.pack() if self._alone else own)
+            self._spend(own)
+            self._changes.examples.append(Counting(own.pack() if piece.start else own, 1, stateful=False))
 
-    def _spend(self, allowance: Allowance, own: States) -> None:
+    def _spend(self, own: States) -> None:
         catalog = self._changes.catalog
-        allowance.spend(catalog.id, own, catalog.definitions.under(catalog.definitions.generation))
+        self._allowance.spend(catalog.id, own, catalog.definitions.under(catalog.definitions.generation))
 
     def _take(self, rows: Ints) -> Columns:
         return self._events if len(rows) == len(self._events) else self._events.take(rows)
@@ -191,7 +181,7 @@ def settle_examples(transaction: Connection, known: Collection[Known], changes: 
     stored = states.read_states(transaction, EXAMPLES, catalog.id, sorted(named), lock=True)
     old, every = States.unpack(list(stored.values())), [named[key] for key in stored]
     new = States(old.headers.copy(), old.slots)
-    _queue(every, settle(new, catalog.definitions, changes.now), changes)
+    _queue(every, np.arange(len(every)), settle(new, catalog.definitions, changes.now), changes)
     is_changed = (new.headers != old.headers).any(axis=0) & (old.count(old.slots[0] >= 0) > 0)
     old, new = old.only(is_changed), new.only(is_changed)
     states.write_states(transaction, EXAMPLES, catalog.id, list(compress(stored, is_changed)), new.pack(), 0)
@@ -206,11 +196,10 @@ def _hand_on(
     if old.slots.size if isinstance(old, States) else any(old):
         changes.examples.append(Counting(old, -1))
     if is_changed.any():
-        own = Names(names.ids[is_changed], names.arrival[is_changed])
-        changes.examples.append(Counting(new, 1, names=own))
+        changes.examples.append(Counting(new, 1, names=Names(names.ids, names.place[is_changed])))
 
 
-def _queue(known: Sequence[Known] | NDArray[np.object_], due: Floats, changes: ExperimentChanges) -> None:
+def _queue(known: Sequence[Known] | NDArray[np.object_], index: Ints, due: Floats, changes: ExperimentChanges) -> None:
     waiting = (~np.isnan(due)).nonzero()[0]
-    for index, time in zip(waiting.tolist(), due[waiting].tolist(), strict=True):
-        changes.deadlines[time].append(known[index])
+    for own, time in zip(index[waiting].tolist(), due[waiting].tolist(), strict=True):
+        changes.deadlines[time].append(known[own])

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,10 +24,10 @@ _AGE = itemgetter(0, 1)
 
 
 class Names(NamedTuple):
-    """For each of some examples."""
+    """Those of some examples."""
 
-    ids: NDArray[np.object_]  # empty where it is not known
-    arrival: Ints  # its rank, which breaks ties of time
+    ids: NDArray[np.object_]  # in order of arrival, which breaks ties of time; empty where one is not known
+    place: Ints  # each example's, among those
 
 
 class Failures:
@@ -36,7 +36,7 @@ class Failures:
     def __init__(self, catalog: Catalog) -> None:
         self.experiment, self.most = catalog.id, catalog.rules.keep_examples
         self.found: dict[int, Lists] = defaultdict(lambda: defaultdict(list))
-        self.touched: set[str] = set()
+        self.touched: list[str] = []
         self.models: set[int] = set()
         self._catalog = catalog
 
@@ -49,25 +49,26 @@ class Failures:
         high = set(map(generation.scoring.numbers.get, [*lower, *(Amount(own.score) for own in lower if own.score)]))
         # Where a score comes only as passes and fails, the fails are its low values.
         high -= {number for number, own in definitions.statistics.items() if own.source == LABELS}
-        self.touched.update(names.ids[indexes].tolist())
+        places = names.place[indexes]
+        self.touched += names.ids[np.sort(places)].tolist()
         self.models.update(np.bincount(examples.model).nonzero()[0].tolist())
         for number, statistic in generation.statistics.items():
             if (failed := statistic.failures(examples, number in high)) is not None and (failed > 0).any():
-                self._add(examples, failed, Failure(number, number in high, False), names, indexes[examples.example])
+                self._add(examples, failed, Failure(number, number in high, False), names.ids, places[examples.example])
 
-    def _add(self, examples: Examples, failed: Ints, failure: Failure, names: Names, index: Ints) -> None:
+    def _add(self, examples: Examples, failed: Ints, failure: Failure, every: NDArray[Any], place: Ints) -> None:
         baseline_passed = np.zeros(len(examples.weight), dtype=bool)
         baseline_passed[examples.example[(examples.model == self._catalog.baseline) & (failed == 0)]] = True
         own = (failed > 0).nonzero()[0]
         kind = 2 * examples.model[own] + baseline_passed[examples.example[own]]
-        order = np.lexsort((names.arrival[index[own]], examples.time[own], kind))
+        order = np.lexsort((place[own], examples.time[own], kind))
         starts = run_starts(kind[None, order])
         for start, size in zip(starts.tolist(), run_sizes(starts, len(own)).tolist(), strict=True):
             model, regressed = divmod(int(kind[order[start]]), 2)
             latest = own[order[start : start + size][-self.most :]]
             entries = self.found[model][failure._replace(is_regression=bool(regressed))]
             times = (examples.minute[latest] * MINUTE).tolist(), (examples.time[latest] / MICROSECONDS).tolist()
-            ids = names.ids[index[latest]].tolist()
+            ids = every[place[latest]].tolist()
             entries[:] = sorted([*entries, *filter(itemgetter(2), zip(*times, ids, strict=True))], key=_AGE)[
                 -self.most :
             ]
@@ -82,10 +83,12 @@ def keep_failures(transaction: Connection, batches: Iterable[Failures]) -> None:
     )
     changed = {}
     for own in batches:
+        listed = {one[2] for lists in stored[own.experiment].values() for entries in lists.values() for one in entries}
+        outdated = listed.intersection(own.touched)
         for model in own.models:
             old, lists = stored[own.experiment].get(model, {}), {}
             for failure in old.keys() | own.found[model].keys():
-                entries = [entry for entry in old.get(failure, ()) if entry[2] not in own.touched]
+                entries = [entry for entry in old.get(failure, ()) if entry[2] not in outdated]
                 if entries := sorted(entries + own.found[model][failure], key=_AGE)[-own.most :]:
                     lists[failure] = entries
             if lists != old:

@@ -1,13 +1,16 @@
 import json
 import random
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import count
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from storage.database import Database
 from storage.errors import Fenced
+from storage.examples import states
 from storage.ingestion import counters, positions, rejects
 from storage.ingestion.positions import Move
 from stream.maintenance.replay import replay
@@ -235,6 +238,23 @@ def test_writers_that_race_on_the_same_examples_and_names_count_each_once(databa
     assert rig.counts() == {"A": (330, 70, 0), "B": (250, 50, 0)}
     assert table(rig.comparison(baseline="A", segment="k=v")) == (200, 30, 50, 20)
     assert rig.differences() == []
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_writer_that_is_overtaken_between_reading_and_writing_merges_again(postgres_url, monkeypatch, is_stored):
+    with closing(Database(postgres_url)) as first, closing(Database(postgres_url)) as second:
+        rig, swap = Rig(first), states.swap_examples
+        rig.send(*(predicted(model, "cat", 0) for model in "AB"), *[predicted("B", "dog")] * is_stored)
+
+        def overtaken(*arguments):
+            monkeypatch.undo()
+            Rig(second).send({"example_id": 1, "label": "cat"})
+            swap(*arguments)
+
+        monkeypatch.setattr(states, "swap_examples", overtaken)
+        rig.send(predicted("A", "cat"), predicted("A", "cat", 2))
+        assert rig.counts() == {"A": (1, 0, 2), "B": (0, is_stored, 1)}
+        assert rig.differences() == []
 
 
 def test_replay_reads_the_rest_of_a_message_that_begins_with_a_line_of_text(database):
