@@ -10,9 +10,11 @@ import psycopg
 import pytest
 
 from betawatch.alerts.listing import read_alerts
+from betawatch.results.rollouts import read_rollout
+from betawatch.service.publisher import Publisher
 from storage.database import schema
 from storage.ingestion import positions, rejects
-from tests.rig import HOUR, Rig, pairs, summed
+from tests.rig import DAY, HOUR, Rig, pairs, summed
 from tests.storage.record_release import RELEASES
 
 
@@ -50,7 +52,8 @@ def test_a_released_database_opens_whole(release, database, db_url):
     with database.read() as snapshot:
         assert positions.read_positions(snapshot, "kafka:events")["id/0"].position == 14
         assert [reject.payload for reject in rejects.latest_rejects(snapshot, 9)] == [b"{}"]
-        assert [(alert.kind, alert.state) for alert in read_alerts(snapshot)] == [("worse", "firing")]
+        alerts = read_alerts(snapshot, experiment="canary")
+        assert [(alert.kind, alert.state) for alert in alerts] == [("worse", "firing")]
 
     assert rig.counts() == {"A": (7, 7, 1), "B": (14, 5, 0)}
     rig.send(*pairs(2, 1, 3, 1), summed("B", 4, 5, event_id="once"), {"example_id": "waiting", "label": "cat"})
@@ -59,6 +62,22 @@ def test_a_released_database_opens_whole(release, database, db_url):
     assert rig.differences() == []
     rig.catch_up()
     assert rig.differences() == []
+
+
+@pytest.mark.parametrize("release", sorted(RELEASES.iterdir())[2:], ids=lambda folder: folder.name)
+def test_a_released_regression_takes_a_late_label_and_a_released_rollout_goes_on(release, database, db_url):
+    restore(release, database, db_url)
+    rig = Rig(database)
+    rig.send({"experiment": "eta", "example_id": 6, "label": 67})  # A said 64 and B said 61, for a user with two others
+    errors = {model: own["value"] for model, own in rig.result("eta")["metrics"]["mae"]["models"].items()}
+    assert errors == pytest.approx({"A": (1 + 1 + (1 + 1 + 3) / 3) / 3, "B": (2 + 2 + (2 + 2 + 6) / 3) / 3})
+    assert rig.differences() == []
+    for wait, standing in ((0, ("watching", {"v1": 0.05, "v2": 0.95})), (DAY, ("done", {"v2": 1}))):
+        rig.now += wait
+        Publisher(rig.runtime).tick()
+        with database.read() as snapshot:
+            rollout = read_rollout(snapshot, rig.runtime.settings, rig.now, experiment="ramp")
+        assert (rollout.state, rollout.weights) == standing
 
 
 def test_an_upgrade_that_is_killed_goes_on_and_then_knows_its_units(database, db_url, monkeypatch):
