@@ -47,11 +47,11 @@ def verify(db: flags.Db = None, config: flags.Config = None) -> None:
 @app.command()
 def recount(db: flags.Db = None, config: flags.Config = None) -> None:
     """Count stored examples under changed settings, and give due default labels. A publisher does this itself."""
-    done: Counter[str] = Counter()
     with flags.opened(config, db) as runtime:
-        for what, count in catch_up(runtime.committer()):
-            done[what] += count
-    say("Recounted {recounted:,} examples, and gave {defaulted:,} the default label.".format_map(done))
+        for _ in catch_up(runtime.committer()):
+            pass
+    # Recounting gives default labels too, and does not say how many.
+    say("Recounted what had changed, and gave every default label that was due.")
 
 
 @app.command()
