@@ -8,6 +8,12 @@ import { named, prose } from "../prose.js";
 import { isDisputed, leading, valueIn } from "./focus.js";
 
 const ESTIMATES = { certainty: "from its own certainty", audit: "corrected by audits" };
+const SETBACKS = {
+  turned_worse: "has turned worse lately",
+  rolled_back: "was rolled back",
+  past_floor: "is on the wrong side of the floor",
+  segment: "is worse on a segment",
+};
 const BASES = {
   matched_time: () => "at the same times",
   shared_examples: ({ paired }) => `on ${counted(paired.count, "shared example")}`,
@@ -42,11 +48,14 @@ export function answerCard(focus, busy) {
 
 const absence = ({ result, asked }) => result.comparisons.find((one) => one.challenger === asked)?.headline ?? "";
 
-function conclusion({ verdict, evidence, conclusion, headline }, names) {
+function conclusion(comparison, names) {
+  const { challenger, verdict, evidence, conclusion, headline } = comparison;
+  const setback = SETBACKS[standingOf(comparison)];
   const all = h("a", { href: hrefWith({ window: null, until: null }), "data-stay": "" }, "See all time");
   const done = Math.floor(100 * evidence?.progress);
   return [
-    h("p.headline", prose(conclusion ?? headline, names)),
+    setback && h("p.headline", named(challenger), ` ${setback}. The totals below may hide that.`),
+    h(setback ? "p.note" : "p.headline", prose(conclusion ?? headline, names)),
     conclusion && h("p.note.look", "At one look: ", prose(headline, names)),
     !evidence && h("p.note", "A verdict counts from the experiment’s start, so a window has none. ", all),
     verdict === "undecided" &&

@@ -2,7 +2,7 @@
 
 import { hrefWith } from "../address.js";
 import { h } from "../elements.js";
-import { NONE, count, counted, moment, percent, probability, range } from "../format.js";
+import { NONE, count, counted, exactDuration, moment, percent, probability, range } from "../format.js";
 import { card, chooser, fed, notice, nothing, optionsOf, table } from "../parts.js";
 import { named } from "../prose.js";
 import { steady } from "../steady.js";
@@ -10,7 +10,8 @@ import { steady } from "../steady.js";
 const FEW = 8;
 const VERBS = { higher: ["fell", "dipped"], lower: ["rose", "spiked"] };
 
-export function failuresCard({ models, baseline, metric, units, result }, name, feeds) {
+export function failuresCard(focus, name, feeds) {
+  const { models, baseline, metric, units, result } = focus;
   const feed = feeds.get("explanation");
   const frame = {
     id: "failures",
@@ -42,10 +43,10 @@ export function failuresCard({ models, baseline, metric, units, result }, name, 
       classes.length > 0 && part(classTitle(classCount), classTable(classes)),
       confusions.length > 0 && part("Commonest confusions", confusionTable(confusions)),
     ];
-    const none = `No segment stands out and no fall shows in its ${counted(own.count, `scored ${explanation.per}`)}.`;
+    const none = `No segment stands out and no turn for the worse shows in its ${counted(own.count, `scored ${explanation.per}`)}.`;
     return [
-      falls.map((one) => fall(name, one, metric, units)),
-      ofBaseline.map((one) => fall(baseline.name, one, metric, units, "the baseline ")),
+      falls.map((one) => fall(name, one, focus)),
+      ofBaseline.map((one) => fall(baseline.name, one, focus, "the baseline ")),
       parts.some(Boolean) ? h("div.parts", parts) : falls.length === 0 && h("p.note", none),
     ];
   };
@@ -59,9 +60,13 @@ const part = (title, content) => h("div", h("h3", title), content);
 
 const classTitle = (total) => (total > FEW ? `The ${FEW} most missed of ${count(total)} classes` : "Classes");
 
-const fall = (name, drop, metric, units, role) =>
-  notice(
-    drop.end ? "plain" : "warn",
+function fall(name, drop, { metric, units, result, labelDelay }, role) {
+  // The labels that come first are no fair sample: with chargebacks, they are all frauds.
+  const settled = Date.parse(result.as_of) - 1000 * labelDelay;
+  const isEarly = labelDelay > 0 && Date.parse(drop.latest) + 1000 * drop.resolution > settled;
+  return notice(
+    drop.end || isEarly ? "plain" : "warn",
+    isEarly && `Labels take up to ${exactDuration(labelDelay)}, and the first to come may mislead, so this is in doubt. `,
     h(
       "strong",
       ["The ", named(metric.name), " of "],
@@ -72,8 +77,9 @@ const fall = (name, drop, metric, units, role) =>
     `, most likely at ${moment(drop.start)}`,
     drop.earliest !== drop.latest && ` (between ${moment(drop.earliest)} and ${moment(drop.latest)})`,
     drop.end && `, and recovered at ${moment(drop.end)}`,
-    `. The probability that it turned worse is ${probability(drop.probability)}.`,
+    isEarly ? "." : `. The probability that it turned worse is ${probability(drop.probability)}.`,
   );
+}
 
 const rough = (rate) => percent(rate, 1);
 

@@ -41,7 +41,7 @@ export function comparableIn({ models, comparisons }) {
  * The result, with its `metric` and `models` as `{name, ...figures}`. Among those are the `baseline` and, unless the
  * page is about the baseline itself, the `challenger`; `comparison` is theirs. `asked` is the challenger's name, even
  * where there is no such model. `serving` is the baseline that the settings name: null for none, and undefined until
- * they have come.
+ * they have come. `breaches` are the comparisons that fail a guardrail.
  */
 export function focusOn(feeds, place) {
   const result = withSetbacks(
@@ -52,7 +52,11 @@ export function focusOn(feeds, place) {
   const metric = { ...result.metrics[result.metric], name: result.metric };
   const comparable = comparableIn(metric);
   const live = Object.keys(result.models).filter((name) => name !== result.baseline && !result.models[name].retired);
-  const chosen = place.challenger ?? mostTelling(comparable.filter((one) => live.includes(one.challenger))) ?? live[0];
+  const breaches = Object.values(result.metrics)
+    .flatMap((own) => (own.role === "guardrail" ? own.comparisons : []))
+    .filter((one) => one.materially_worse);
+  const telling = [...comparable, ...breaches].filter((one) => live.includes(one.challenger));
+  const chosen = place.challenger ?? mostTelling(telling) ?? live[0];
   const asked = chosen === result.baseline ? undefined : chosen;
 
   const roleOf = (name) => (name === result.baseline ? "baseline" : name === asked ? "challenger" : "other");
@@ -69,7 +73,9 @@ export function focusOn(feeds, place) {
     models,
     names: [...models.map(({ name }) => name), ...Object.keys(result.metrics), result.segment, asked],
     comparable,
+    breaches,
     asked,
+    labelDelay: feeds.get("settings").data?.settings.label_delay ?? 0,
     serving: feeds.get("settings").data?.settings.baseline,
     baseline: models.find(({ role }) => role === "baseline"),
     challenger: models.find(({ role }) => role === "challenger"),

@@ -83,7 +83,7 @@ function ranked(models, sort, metric) {
 }
 
 export function modelsCard(focus, place, feed) {
-  const { result, metric, units, models, comparable } = focus;
+  const { result, metric, units, models, comparable, breaches } = focus;
   const comparisons = new Map(comparable.map((one) => [one.challenger, one]));
   const isMatched = comparable.some((one) => misleads(one, metric.models));
   const figures = models.map((model) => {
@@ -91,7 +91,9 @@ export function modelsCard(focus, place, feed) {
     const { difference, confidence } = comparison ? leading(comparison) : {};
     const lead = model.role === "baseline" ? 0 : comparison && leadOf(comparison);
     const rank = isMatched ? lead : model.value;
-    return { ...model, difference, confidence, rank, values: comparison?.values, verdict: standingOf(comparison) };
+    const setback = comparison?.setback ?? (breaches.some((one) => one.challenger === model.name) && "guardrail");
+    const verdict = standingOf({ ...comparison, setback });
+    return { ...model, difference, confidence, rank, values: comparison?.values, verdict };
   });
   const [all, sortable] = ranked(figures, place.sort, metric);
   const [rows, more] = folded(

@@ -4,7 +4,7 @@ import { chart } from "../charts/plot.js";
 import { posteriorFigure } from "../charts/posteriors.js";
 import { confidenceFigure, differenceFigure, isCompared, valueFigure } from "../charts/timelines.js";
 import { h } from "../elements.js";
-import { counted, duration, share, words } from "../format.js";
+import { counted, duration, exactDuration, share, words } from "../format.js";
 import { severityTone } from "../pages/alerts.js";
 import { card, fed, nothing, switcher } from "../parts.js";
 import { named } from "../prose.js";
@@ -60,7 +60,7 @@ export function happenings({ result: { segment }, baseline, challenger }, feeds)
       text: [words(alert.kind), alert.model, alert.segment].filter(Boolean).join(" · "),
     }));
   const decided = decisions
-    .filter((entry) => entry.from == null && (entry.action === "promote" || concerns(entry)))
+    .filter((entry) => entry.from == null && (["promote", "rollback"].includes(entry.action) || concerns(entry)))
     .slice(-MOST_MARKS)
     .map((entry) => ({
       time: Date.parse(entry.at),
@@ -89,7 +89,8 @@ function timeline(feed, happened, { frame, label = frame.title, keys, figure, is
   return card(frame, h("div.chart-room", fed(feed, drawn)));
 }
 
-export function valueCard({ result, metric, units, baseline, challenger, comparison }, { cumulative }, feed, happened) {
+export function valueCard(focus, { cumulative }, feed, happened) {
+  const { result, metric, units, baseline, challenger, comparison, labelDelay } = focus;
   const models = [baseline, challenger].filter(Boolean);
   const kind = !cumulative ? "bucket" : misleads(comparison, metric.models) ? "matched" : "cumulative";
   const bands = `with ${share(result.level)} bands`;
@@ -98,11 +99,12 @@ export function valueCard({ result, metric, units, baseline, challenger, compari
     cumulative: `All events so far, ${bands}.`,
     matched: "So far, like with like.",
   };
+  const late = labelDelay > 0 && kind !== "matched" && ` The last ${exactDuration(labelDelay)} may still lack labels.`;
   return timeline(feed, happened, {
     frame: {
       id: "values",
       title: ["Each model’s ", named(metric.name)],
-      note: notes[kind],
+      note: [notes[kind], late],
       aside: switcher("Periods", "accuracy", cumulative ? "cumulative" : "", KINDS),
     },
     label: `Each model’s ${metric.name} over time`,

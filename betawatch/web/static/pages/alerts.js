@@ -85,7 +85,7 @@ const message = (alert) => [
   prose(alert.message, namesIn(alert)),
 ];
 
-const namesIn = (alert) => [alert.experiment, alert.model, alert.baseline, alert.segment];
+const namesIn = (alert) => [alert.experiment, alert.model, alert.baseline, alert.segment, alert.details.metric];
 
 function item(alert, { now, manages, brief }) {
   const firing = alert.state === "firing";

@@ -110,7 +110,7 @@ export function rejectedEvent({ reason, excerpt, preview, truncated, experiment,
     h(
       "p.facts",
       experiment && h("span", "experiment ", named(experiment)),
-      h("span", "from ", named(origin)),
+      h("span", "source ", named(origin)),
       h("span", when(time, now)),
       more,
     ),
