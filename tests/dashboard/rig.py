@@ -99,8 +99,9 @@ def pairs(experiment, table, *, models=("v1", "v2"), prefix="", **more):
 
 def traces(page, card):
     """What Plotly has drawn in a card."""
-    page.locator(f"#{card} .chart .trace").first.wait_for(state="attached")
-    return page.locator(f"#{card} .chart").evaluate("chart => chart.data")
+    # In one step, since a new chart may take the place of the old one at any moment.
+    drawn = "selector => document.querySelector(selector)?.data"
+    return page.wait_for_function(drawn, arg=f"#{card} .chart:has(.trace)").json_value()
 
 
 def call(page, module, function, cases):
@@ -130,13 +131,22 @@ def settings_of(service, experiment):
     return service.get("/v1/settings", experiment=experiment).json()["settings"]
 
 
+def follow(within, link):
+    within.get_by_role("link", name=link, exact=True).click()
+
+
+def press(within, button):
+    """By its whole name: parts of a page are renewed apart, and "Retire v2" may come to stand beside "Retire"."""
+    within.get_by_role("button", name=button, exact=True).click()
+
+
 def confirm(within, button, confirmation=None, **fields):
     """Press a button, fill in the fields of its question by their labels, and confirm."""
-    within.get_by_role("button", name=button).click()
+    press(within, button)
     dialog = getattr(within, "page", within).get_by_role("dialog")
     for label, text in fields.items():
         dialog.get_by_label(label).fill(text)
-    dialog.get_by_role("button", name=confirmation or button).click()
+    press(dialog, confirmation or button)
     dialog.wait_for(state="hidden")
 
 

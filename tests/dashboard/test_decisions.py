@@ -15,10 +15,12 @@ from tests.dashboard.rig import (
     confirm,
     counts,
     decide,
+    follow,
     log_of,
     pairs,
     place_of,
     post,
+    press,
     settings_of,
     traces,
 )
@@ -26,12 +28,13 @@ from tests.dashboard.rig import (
 
 def test_guardrail_stops_one_challenger_and_another_is_promoted(service, visit):
     assistant(service, "chat")
-    page = visit(address(service, experiment="chat", challenger="rude"))
+    page = visit(address(service, experiment="chat"))
     expect(page.locator("#decision h2")).to_have_text("May rude replace v1?")
     expect(page.locator(".answer")).to_have_text("No")
     expect(page.locator(".checks .fail strong")).to_have_text(["Guardrail: safe"])
     expect(page.locator("#metrics tbody th a")).to_have_text(["accuracy", "latency", "safe"])
     expect(page.locator("#metrics tbody tr").last).to_contain_text(re.compile("99.00%70.00%.*5 pointsWorse"))
+    expect(page.locator("#models .pill")).to_have_text(["Fails a guardrail", "Better", "Baseline"])
 
     alert = page.locator("#firing li").first
     confirm(alert, "Acknowledge", Why="rolling back")
@@ -40,7 +43,7 @@ def test_guardrail_stops_one_challenger_and_another_is_promoted(service, visit):
     alert.get_by_role("link", name="Examples").click()
     expect(page.locator("#examples h2")).to_have_text("Examples that rude failed on safe")
     expect(page.locator("#examples h2")).to_be_in_viewport()
-    assert all(int(one[1:]) % 100 < 30 for one in page.locator("#examples tbody th").all_inner_texts())
+    expect(page.locator("#examples tbody th")).to_have_text([re.compile(r"^q(\d?[012])?\d$")] * 10)
     confirm(page, "Retire", Why="unsafe")
     # The result and the gate are renewed apart, and each brings a button.
     expect(page.get_by_role("button", name="Restore")).to_have_text(["Restore", "Restore\u00a0rude"])
@@ -64,7 +67,7 @@ def test_guardrail_stops_one_challenger_and_another_is_promoted(service, visit):
     expect(page.locator("#answer .tile dt .name")).to_have_text(["v1", "good"])
     page.set_viewport_size({"width": 390, "height": 800})
     expect(page.locator("#models .narrow:visible")).to_have_text(["Better", "Retired", "Baseline"])
-    page.get_by_role("link", name="Experiments").click()
+    follow(page, "Experiments")
     promoted = "good replaced v1. Its accuracy was 80.00% against 70.00% (+10.0 points)"
     stopped = "rude was stopped beside v1. Its safe was 70.00% against 99.00%"
     expect(page.locator("#week li", has_text="chat")).to_contain_text([promoted, stopped])
@@ -172,7 +175,7 @@ def test_settings_are_forms_that_question_mistakes_and_can_be_undone(service, vi
         return page.locator(".settings li", has=page.get_by_role("heading", name=key, exact=True))
 
     def open_form(key, **fields):
-        row(key).get_by_role("button", name="Change").click()
+        press(row(key), f"Change {key}")
         for label, text in fields.items():
             dialog.get_by_label(label, exact=True).fill(text)
 
@@ -181,7 +184,7 @@ def test_settings_are_forms_that_question_mistakes_and_can_be_undone(service, vi
         dialog.wait_for(state="hidden")
 
     expect(row("stale_after")).to_contain_text(re.compile("The gate waits when.*1h"))
-    assert page.locator(".settings li:not(.inner) h3").count() > len(settings_of(service, "forms"))
+    expect(page.locator(".settings li:not(.inner) h3").nth(len(settings_of(service, "forms")))).to_be_attached()
     open_form("tolerance", tolerance="false")
     refused(page, "Change", "takes a number")
     dialog.get_by_label("tolerance").fill("2")
@@ -191,7 +194,7 @@ def test_settings_are_forms_that_question_mistakes_and_can_be_undone(service, vi
     refused(page, "Change", "Changed the settings: tolerance = 0.03")
     save("Change anyway")
     expect(row("tolerance").locator(".set")).to_have_text("0.02")
-    confirm(row("tolerance"), "Undo")
+    confirm(row("tolerance"), "Undo tolerance", "Undo")
     expect(row("tolerance").locator(".set")).to_have_text("0.03")
 
     for key, misspelt, meant in [("baseline", "god", "good"), ("metric", "latncy", "latency")]:
@@ -221,7 +224,7 @@ def test_settings_are_forms_that_question_mistakes_and_can_be_undone(service, vi
 
     decide(service, "forms", action="promote", model="good", force=True)
     expect(row("baseline").locator(".set")).to_have_text("good")
-    confirm(row("baseline"), "Undo")
+    confirm(row("baseline"), "Undo baseline", "Undo")
     settings = settings_of(service, "forms")
     assert (settings["baseline"], settings["alerts"]["retired"]) == ("v1", [])
 
@@ -267,29 +270,29 @@ def test_a_second_person_and_a_turn_of_the_gate_are_noticed_while_a_question_is_
     post(service, [counts("second", "v1", 700, 300), counts("second", "v2", 900, 100)])
     page = visit(address(service, experiment="second"), allow=["status of 409"])
     expect(page.locator(".answer")).to_have_text("Yes")
-    page.get_by_role("button", name="Promote").click()
+    press(page, "Promote")
     post(service, [counts("second", "v2", 0, 2000)])
     expect(page.locator(".answer")).to_have_text("No")
     refused(page, "Promote", "the gate says fail")
     page.keyboard.press("Escape")
 
-    page.get_by_role("button", name="Promote").click()
+    press(page, "Promote")
     page.get_by_label("Promote it all the same").check()
     page.get_by_label("Why").fill("   ")
     assert not page.locator("dialog form").evaluate("form => form.checkValidity()")
     page.keyboard.press("Escape")
 
-    page.get_by_role("button", name="Acknowledge").click()
+    press(page.locator("#firing li", has=page.get_by_text("Worse", exact=True)), "Acknowledge")
     [alert] = service.get("/v1/alerts", experiment="second", kind="worse").json()["alerts"]
     decide(service, None, "alerts/ack", id=alert["id"], note="mine")
     refused(page, "Acknowledge", "has acknowledged this alert meanwhile: 'mine'")
     page.keyboard.press("Escape")
 
-    page.get_by_role("button", name="Retire").click()
+    press(page, "Retire")
     decide(service, "second", action="retire", model="v2")
     refused(page, "Retire", "Retired 'v2'")
-    page.get_by_role("button", name="Retire anyway").click()
-    expect(page.locator(".toast")).to_contain_text("retired already")
+    press(page, "Retire anyway")
+    expect(page.locator(".toast", has_text="retired already")).to_be_visible()
     expect(page.locator("#decision")).not_to_contain_text("Retire it")
     assert [one["action"] for one in log_of(service, "second")] == ["set", "retire"]
 
@@ -298,7 +301,7 @@ def test_a_rollout_is_started_held_paused_promoted_and_taken_back(service, visit
     change(service, "rolling", baseline="v1")
     post(service, [counts("rolling", "v1", 900, 100, timestamp=time.time() - 600)])
     page = visit(address(service, experiment="rolling"))
-    page.get_by_role("button", name="Start a rollout").click()
+    press(page, "Start a rollout")
     page.get_by_text("and timing").click()
     for label, text in {"Model": "v2", "rollout.steps": "0.1, 0.4", "rollout.step_time": "0s"}.items():
         page.get_by_role("dialog").get_by_label(label, exact=True).fill(text)
@@ -310,7 +313,7 @@ def test_a_rollout_is_started_held_paused_promoted_and_taken_back(service, visit
     post(service, [{**user, "model": model, "correct": n % 10 > 0} for model in sizes for n in range(sizes[model])])
     expect(card).to_contain_text(re.compile(r"Held.*no unit_id.*accept=\[unit_missing]"))
 
-    page.get_by_role("link", name="Experiments").click()
+    follow(page, "Experiments")
     entry = page.locator(".entry.urgent", has_text="rolling")
     expect(entry).to_contain_text(re.compile("no unit_id.*Rollout: held at 10%"))
     entry.get_by_role("link").click()
@@ -318,10 +321,12 @@ def test_a_rollout_is_started_held_paused_promoted_and_taken_back(service, visit
     confirm(card, "Resume")
     decide(service, "rolling", action="promote", model="v2", force=True)
     expect(card).to_contain_text(re.compile("Watching.*95% v2.*until the watch ends"))
-    confirm(card, "Roll back")
+    # The settings come apart from the rollout. Until they have, the promotion would be news to the question.
+    expect(page.locator("#decision h2")).to_have_text("v2 is the baseline")
+    confirm(card, "Roll back to v1", "Roll back")
     expect(card).to_contain_text(re.compile("Rolled back.*100% v1"))
 
-    page.get_by_role("link", name="Experiments").click()
+    follow(page, "Experiments")
     expect(entry).to_contain_text("Rollout: rolled back")
     expect(page.locator("#week li", has_text="rolling")).to_contain_text(["v2 gave way again to v1", "v2 replaced v1"])
 
@@ -345,7 +350,7 @@ def test_no_page_has_a_fault_of_accessibility(service, visit):
         ({"page": "alerts", "experiment": "access"}, ".alerts"),
         ({"page": "rejects"}, "mark"),
         ({"page": "service"}, ".tiles"),
-        ({"experiment": "access", "challenger": "rude"}, "#confidence .trace"),
+        ({"experiment": "access", "challenger": "rude", "metric": "safe"}, "#confidence .trace"),
         ({"page": "settings", "experiment": "access"}, ".settings"),
     ]:
         call(page, "address.js", "go", [[address(service, **place)]])

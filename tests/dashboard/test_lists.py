@@ -12,7 +12,7 @@ import httpx
 from playwright.sync_api import expect
 
 from storage.database import Database
-from tests.dashboard.rig import QUICK, address, change, confirm, counts, decide, pairs, post
+from tests.dashboard.rig import QUICK, address, change, confirm, counts, decide, follow, pairs, post
 from tests.kafka.rig import consume, outcome, write_config
 
 
@@ -46,7 +46,7 @@ def test_sixty_busy_experiments_hold_still_and_paging_keeps_position_and_focus(s
     titles = page.locator(".entry h3")
     with producing(service, names):
         expect(titles).to_have_text(names[:50])
-        page.get_by_role("link", name="Next").click()
+        follow(page, "Next")
         expect(titles).to_have_text(names[50:])
         expect(page.locator("main")).to_be_focused()
         assert page.evaluate("scrollY") == 0
@@ -86,7 +86,7 @@ def test_misspelt_baseline_and_early_silence_need_attention_and_a_retired_challe
     for only in ("Worse", "Silent"):
         page.get_by_role("link", name=f"{only} 1").click()
         expect(page.locator(".entry h3")).to_have_text([f"find-{only.lower()}"])
-    expect(page.locator("main .notice")).to_contain_text("hides 3 that the search found")
+    expect(page.locator("main")).to_contain_text("hides 3 that the search found")
 
 
 def test_critical_alerts_stay_on_top_of_many_notices_and_carry_their_time(service, visit):
@@ -107,7 +107,7 @@ def test_critical_alerts_stay_on_top_of_many_notices_and_carry_their_time(servic
     )
     page.get_by_label("Kind").select_option("better")
     expect(page.locator(".pager")).to_contain_text("1 to 50 of 55")
-    page.get_by_role("link", name="Next").click()
+    follow(page, "Next")
     expect(page.locator(".alerts li")).to_have_count(5)
     page.get_by_label("Severity").select_option("critical")
     expect(page.locator(".nothing")).to_have_text("No alert matches.")
@@ -162,7 +162,7 @@ def test_lag_a_gap_and_a_failing_receiver_show_with_postgres_and_kafka(kafka, po
         expect(page.locator("#lag")).to_contain_text(re.compile("4[16] behind in all"))
         expect(page.locator(".tile", has_text="Undelivered")).to_contain_text("waiting for on-call")
         expect(page.locator("#receivers tbody tr")).to_contain_text([re.compile("on-call.*Failing .+")])
-        page.get_by_role("link", name="Experiments").click()
+        follow(page, "Experiments")
         expect(page.locator(".alerts").first).to_contain_text("Data gap")
         expect(page.locator("main > .notice").last).to_contain_text("Alerts are not reaching on-call")
 
@@ -196,10 +196,14 @@ def test_a_challenger_that_has_turned_worse_is_not_green_and_its_alert_opens_its
     page = visit(address(service, search="turned"))
     expect(page.locator(".entry.urgent")).to_contain_text(re.compile("v2 has turned worse.*Worse lately"))
     expect(page.locator("main .good")).to_have_count(0)
-    page.get_by_role("link", name="turned").click()
+    follow(page, "turned")
     expect(page.locator("#answer .pill")).to_have_text("Worse lately")
+    expect(page.locator("#answer .headline")).to_contain_text(["v2 has turned worse lately"])
     expect(page.locator("#segments tbody tr")).to_have_count(2)
     expect(page.locator("main .good:not(.checks *)")).to_have_count(0)
     page.locator("#firing li", has_text="Recently worse").get_by_role("link", name="v2").click()
     expect(page.locator("#answer .value")).to_contain_text(["80.00%", "55.00%"])
     expect(page.get_by_role("group", name="Risky segments")).to_contain_text(re.compile(r"os=old20\.0"))
+    expect(page.locator("#failures .notice")).to_contain_text(["The probability that it turned worse"])
+    change(service, "turned", label_delay="6h")
+    expect(page.locator("#failures .notice")).to_contain_text([re.compile(r"^Labels take up to 6h(?!.*probability)")])

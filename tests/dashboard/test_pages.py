@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import time
 from contextlib import closing
+from functools import partial
 from itertools import pairwise
 
 import httpx
@@ -18,7 +19,19 @@ from betawatch.runtime import Runtime
 from betawatch.service.tokens import Need, create_token, revoke_token
 from betawatch.settings import Settings
 from storage.database import Database
-from tests.dashboard.rig import QUICK, address, call, confirm, counts, pairs, place_of, post, prefixing_proxy, traces
+from tests.dashboard.rig import (
+    QUICK,
+    address,
+    call,
+    confirm,
+    counts,
+    follow,
+    pairs,
+    place_of,
+    post,
+    prefixing_proxy,
+    traces,
+)
 from tests.servers.process import wait_until
 
 SMALL_TARGETS = """[...document.querySelectorAll('.button, select, .search, .switcher a, nav a, th a, .facts a')]
@@ -41,7 +54,7 @@ def test_advice_of_the_first_page_works_as_printed_and_an_outage_is_announced(sp
     (tmp_path / "results.csv").write_text("experiment,model,correct\nfiled,v1,1\n")
     assert spawn(*ingest).wait(60) == 0
     expect(page.locator(".entry h3")).to_have_text(["default", "filed"])
-    page.get_by_role("link", name="default").click()
+    follow(page, "default")
     # P(Beta(2, 1) > Beta(1, 2)) is 5/6.
     expect(page.locator("#answer")).to_contain_text("v2 is better than v1 with probability 0.8333")
     expect(page.locator(".pulse")).to_have_text("Live")
@@ -78,13 +91,13 @@ def test_tokens_are_asked_for_kept_forgotten_in_every_tab_and_never_in_an_addres
 
     subprocess.run(["bash", "-c", f"BETAWATCH_TOKEN=writer-secret\n{page.locator('#curl').inner_text()}"], check=True)
     page.reload()
-    page.get_by_role("link", name="default").click()
+    follow(page, "default")
     expect(page.locator("#log")).to_contain_text("Nothing has been decided")
     expect(page.locator("main button")).to_have_count(0)
 
     with closing(Database(str(service.log_path.parent / "betawatch.db"))) as database:
         manager = create_token(Runtime(Settings(), database), "release-team", [Need.MANAGE])
-    page.get_by_role("link", name="Manage").click()
+    follow(page, "Manage")
     enter_token(page, "reader-secret")
     expect(page.get_by_role("alert")).to_contain_text("may not manage")
     enter_token(page, manager)
@@ -147,8 +160,9 @@ def test_events_change_the_page_without_disturbing_the_reader(service, visit):
     expect(select).to_be_focused()
     assert select.evaluate("select => select.matches(':open')")
 
-    baseline, challenger = traces(page, "posteriors")
-    for trace, right in [(baseline, 110), (challenger, 160)]:
+    # A chart is drawn a moment after its figures.
+    wait_until(lambda: traces(page, "posteriors")[1]["x"][0] > 70)
+    for trace, right in zip(traces(page, "posteriors"), (110, 160), strict=True):
         assert trace["y"] == pytest.approx(stats.beta.pdf(np.array(trace["x"]) / 100, right + 1, 181 - right))
     # The history is a request of its own, made after the result has come.
     wait_until(lambda: traces(page, "confidence")[1]["y"][-1] != pytest.approx(13 / 16))
@@ -156,14 +170,15 @@ def test_events_change_the_page_without_disturbing_the_reader(service, visit):
 
     page.keyboard.press("Escape")
     page.keyboard.press("Tab")  # the list is held for a reader at the keyboard
-    page.get_by_role("link", name="country=FR").first.focus()
+    french = page.locator("#segments").get_by_role("link", name="country=FR")
+    french.focus()
     scrolled = page.evaluate("scrollY")
     post(service, pairs("live", (0, 40, 0, 0), prefix="turn", segments={"country": "DE"}))
     expect(page.locator("#segments tbody tr", has_text="country=DE")).to_contain_text("48")
     expect(page.locator("#segments tbody th")).to_have_text(["country=FR", "country=DE"])
-    expect(page.get_by_role("link", name="country=FR").first).to_be_focused()
+    expect(french).to_be_focused()
     assert scrolled > 500
-    expect(page.get_by_role("link", name="country=FR").first).to_be_in_viewport()
+    expect(french).to_be_in_viewport()
     page.get_by_role("button", name="Update").click()
     expect(page.locator("#segments tbody th")).to_have_text(["country=DE", "country=FR"])
 
@@ -220,7 +235,7 @@ def test_alert_leads_from_the_overview_to_its_evidence_by_keyboard(service, visi
     expect(page.locator("#answer")).to_contain_text("Verdict: v2 is worse than v1.")
     page.goto(address(service, page="alerts", experiment="keys-ill"))
     expect(page.locator(".alerts li")).to_contain_text([re.compile(r"At \d+ \w+ 20\d\d, \d\d:\d\d: .*is worse than")])
-    page.get_by_role("link", name="Resolved").click()
+    follow(page, "Resolved")
     expect(page.locator(".nothing")).to_have_text("No resolved alerts.")
 
 
@@ -279,7 +294,7 @@ def test_dates_around_midnight_stay_apart_on_a_phone(service, visit):
     page.wait_for_function("() => document.querySelector('#values .chart')?.layout?.width < 320")
     ticks = page.locator("#values .xtick text")
     expect(ticks.filter(has_text="Dec 31")).to_have_count(1)
-    boxes = [tick.bounding_box() for tick in ticks.all()]
+    boxes = ticks.evaluate_all("all => all.map((tick) => tick.getBoundingClientRect().toJSON())")
     assert all(right["x"] - left["x"] - left["width"] > 4 for left, right in pairwise(boxes))
 
 
@@ -296,6 +311,7 @@ def test_fifty_models_fit_a_phone_in_dark_mode(service, visit):
     expect(page.locator("#answer")).to_contain_text(f"{names[7]} is better")
     expect(page.locator("#decision h2")).to_be_in_viewport()
     expect(page.locator("#segments tbody tr")).to_have_count(1)
+    expect(page.locator("#choose-challenger option")).to_have_count(49)
     options = page.locator("#choose-challenger option").all_inner_texts()
     assert (len(set(options)), max(map(len, options))) == (49, 28)
     assert len(traces(page, "posteriors")) == 50
@@ -303,10 +319,12 @@ def test_fifty_models_fit_a_phone_in_dark_mode(service, visit):
     red, green, blue = map(int, re.findall(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor")))
     assert max(red, green, blue) < 40
     too_wide = "[...document.querySelectorAll('html, .card, .scroller')].filter(e => e.scrollWidth > e.clientWidth)"
-    assert page.evaluate(f"{too_wide}.map(e => e.id || e.ariaLabel || e.className)") == []
+    overflowing = partial(page.evaluate, f"{too_wide}.map(e => e.id || e.ariaLabel || e.className)")
+    wait_until(lambda: not overflowing(), explain=lambda: str(overflowing()))  # charts follow a new width in turn
     assert page.evaluate(SMALL_TARGETS) == []
     for tab in ("Experiments", "Alerts", "Rejects", "Service"):
         page.get_by_role("navigation").get_by_role("link", name=tab).click()
+        expect(page.locator("h1")).to_contain_text(tab.removesuffix("s"))
         expect(page.locator(".loading")).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         assert page.evaluate(SMALL_TARGETS) == []
@@ -316,7 +334,7 @@ def test_page_works_behind_a_path_prefix(service, visit):
     post(service, pairs("prefixed", (5, 1, 3, 1)))
     with prefixing_proxy(service.url, "/tools/betawatch") as url:
         page = visit(f"{url}/?search=prefixed", allow=["net::ERR_"])
-        page.get_by_role("link", name="prefixed").click()
+        follow(page, "prefixed")
         assert len(traces(page, "posteriors")) == 2
         assert page.url == f"{url}/?experiment=prefixed&baseline=v1&challenger=v2"
 
