@@ -28,7 +28,9 @@ def create(
     with database_only("tokens create", config, db, create=True) as runtime:
         say(create_token(runtime, name, can, experiment or ()))
         if len(list_tokens(runtime)) == 1:
-            note(f"This is the first token in {runtime.database}. Its service now wants one on loopback too.")
+            note(
+                f"This is the first token in {runtime.database}. Its service now asks for one, even from this machine."
+            )
 
 
 @app.command("list")
