@@ -13,7 +13,7 @@ from betawatch.explain.document import Onset
 from betawatch.stats.drop import DROP_TOLERANCE
 from betawatch.stats.scores import relative_variance
 from betawatch.stats.stretches import History
-from storage.aggregates.buckets import DAY, HOUR, LATEST, MINUTE, OVERALL, Span, ceiling
+from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL, Span, ceiling
 from storage.database import Connection
 
 _DAYS_BY_MINUTE, _DAYS_BY_HOUR = 2, 42
@@ -22,13 +22,13 @@ _ALL_TIME = Span()
 
 
 def read_falls(
-    snapshot: Connection, subject: Subject, models: Collection[int], level: float, span: Span
+    snapshot: Connection, subject: Subject, models: Collection[int], level: float, span: Span, end: int
 ) -> dict[int, list[Onset]]:
     """A short history is read by the minute. Of a longer one the latest weeks are read by the hour, the rest by day.
 
-    A fall shows only against what came before it, so the whole history is read, whatever the span.
+    A fall shows only against what came before it, so the whole history is read up to `end`, whatever the span.
     """
-    daily = read_series(snapshot, subject.per_event(), [OVERALL], DAY, Span())[OVERALL]
+    daily = read_series(snapshot, subject.per_event(), [OVERALL], DAY, Span(end=end))[OVERALL]
     daily = {model: daily[model] for model in models if model in daily}
     days = sorted({int(day) for rows in daily.values() for day in rows[:, 0]})
     if not days:
@@ -36,7 +36,7 @@ def read_falls(
     width, fine_from = MINUTE, days[0]
     if len(days) > _DAYS_BY_MINUTE:
         width, fine_from = HOUR, max(days[-_DAYS_BY_HOUR:][0], ceiling(subject.experiment.hours_from or days[0], DAY))
-    fine, found = read_series(snapshot, subject.per_event(), [OVERALL], width, Span(fine_from, LATEST))[OVERALL], {}
+    fine, found = read_series(snapshot, subject.per_event(), [OVERALL], width, Span(fine_from, end))[OVERALL], {}
     for model, coarse in daily.items():
         rows = np.concatenate([coarse[coarse[:, 0] < fine_from], fine.get(model, coarse[:0])])
         found[model] = find_falls(rows, level, width, fine_from, subject.metric, span)

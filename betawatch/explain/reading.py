@@ -9,7 +9,7 @@ from math import sqrt
 from betawatch.durations import iso
 from betawatch.errors import BadInput
 from betawatch.experiments.subjects import UNSEEN_MODEL, find_model, read_segments
-from betawatch.experiments.tallies import Tally, read_segment_tallies, read_tallies
+from betawatch.experiments.tallies import Tally, read_segment_tallies, read_tallies, settled_until
 from betawatch.explain.classes import Matrix, class_figures, commonest_confusions
 from betawatch.explain.document import Contrast, Edge, Explanation, ModelExplanation
 from betawatch.explain.onset import read_falls
@@ -31,6 +31,7 @@ from stream.events.values import shown
 _MODELS = 10
 _ROWS = 10  # of each ranking
 _EXCLUDED = "Excluded periods are left out."
+_YOUNG = "Predictions younger than `label_delay` are left out, since the first labels to come may mislead."
 
 
 def read_explanation(
@@ -57,9 +58,12 @@ def read_explanation(
     segments = read_segments(snapshot, number)
     if segments and span != Span():  # they are held against the whole, so that takes their coarser buckets too
         span = resolve(snapshot, experiment, settings, replace(query, segment=min(segments.values())), now).span
+    # The labels that come first are no fair sample: with chargebacks, they are all frauds.
+    settled = settled_until(subject, min(segments, default=OVERALL), now)
+    is_cut, span = settled < span.end, Span(min(span.start, settled), min(span.end, settled))
     [overall] = read_tallies(snapshot, [(subject, OVERALL, span)])
     tallies = read_segment_tallies(snapshot, subject, segments, span)
-    falls = read_falls(snapshot, subject, models, level, span)
+    falls = read_falls(snapshot, subject, models, level, span, settled)
     class_names = names.class_names(snapshot, number)
 
     explained = {}
@@ -100,7 +104,8 @@ def read_explanation(
         percent=subject.metric.is_share,
         per="unit" if subject.per_unit else "event",
         notes=[doubt.message for doubt in of_metric(overall, subject.metric.name)]
-        + [_EXCLUDED] * bool(subject.excluded),
+        + [_EXCLUDED] * bool(subject.excluded)
+        + [_YOUNG] * is_cut,
         window=view.window,
         start=None if span.start == EARLIEST else iso(span.start),
         until=None if span.end == LATEST else iso(span.end),

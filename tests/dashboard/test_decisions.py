@@ -107,7 +107,7 @@ def test_unlabelled_model_gets_no_all_clear_and_waiting_examples_are_not_added_u
     ]
     post(service, [counts("waits", "v1", 0, 97), *waiting])
     page = visit(address(service, experiment="waits"))
-    expect(page.locator("#failures")).to_contain_text("nothing can be said")
+    expect(page.locator("#failures")).to_contain_text("has no outcomes here")
     expect(page.locator(".tile")).to_contain_text(["300 waiting for a label"] * 2)
     expect(page.locator(".answer")).to_have_text("Not yet")
     assert not re.search(r"\b600 waiting|0\.9899", page.locator("main").inner_text())

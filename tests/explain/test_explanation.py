@@ -116,3 +116,21 @@ def test_a_window_holds_only_its_own_events_and_falls(database):
     assert (today["failures"], today["confusions"][0]["count"], today["drop"]["start"]) == (
         210, 210, "2026-01-01T09:00:00Z",
     )  # fmt: skip
+
+
+@pytest.mark.parametrize("segments", [None, {"land": "DE"}])
+def test_labels_that_come_first_are_no_fall(database, segments):
+    """Every hour has 10 frauds in 100, all missed. In the last day, only those have their label."""
+    api = Api(database, defaults={"label_delay": "1d"})
+    api.send(
+        [
+            {"model": "m", "example_id": f"{ago}-{n}", "prediction": "honest", "timestamp": NOON - ago * HOUR}
+            | {"label": "fraud" if n < 10 else "honest" if ago > 24 else None, "segments": segments}
+            for ago in range(1, 73)
+            for n in range(100)
+        ]
+    )
+    whole, young = api.get("/v1/explain"), api.get("/v1/explain", window="3h")
+    own = whole["models"]["m"]
+    assert (own["falls"], own["failures"], own["successes"], whole["until"]) == ([], 480, 4320, "2025-12-31T12:00:00Z")
+    assert young["models"]["m"]["count"] == 0 and "younger than `label_delay`" in young["notes"][0]

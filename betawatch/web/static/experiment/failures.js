@@ -2,16 +2,15 @@
 
 import { hrefWith } from "../address.js";
 import { h } from "../elements.js";
-import { NONE, count, counted, exactDuration, moment, percent, probability, range } from "../format.js";
+import { NONE, count, counted, moment, percent, probability, range } from "../format.js";
 import { card, chooser, fed, notice, nothing, optionsOf, table } from "../parts.js";
-import { named } from "../prose.js";
+import { named, prose } from "../prose.js";
 import { steady } from "../steady.js";
 
 const FEW = 8;
 const VERBS = { higher: ["fell", "dipped"], lower: ["rose", "spiked"] };
 
-export function failuresCard(focus, name, feeds) {
-  const { models, baseline, metric, units, result } = focus;
+export function failuresCard({ models, baseline, metric, units, result }, name, feeds) {
   const feed = feeds.get("explanation");
   const frame = {
     id: "failures",
@@ -20,6 +19,7 @@ export function failuresCard(focus, name, feeds) {
       "Its ",
       named(metric.name),
       feed.data?.from ? ` since ${moment(feed.data.from)}` : " from the start",
+      feed.data?.until && ` until ${moment(feed.data.until)}`,
       result.segment ? ", in all segments." : ".",
     ],
     aside: models.length > 1 && chooser("Model", "model", name, optionsOf(models.map((one) => one.name))),
@@ -28,7 +28,7 @@ export function failuresCard(focus, name, feeds) {
   const ofBaseline = figuresIn(feeds.get("baselineExplanation").data, baseline.name)?.falls ?? [];
   const explained = (explanation) => {
     const own = figuresIn(explanation, name);
-    if (!own?.count) return nothing("This model has no outcomes here, so nothing can be said.");
+    if (!own?.count) return nothing("This model has no outcomes here. ", prose(explanation.notes.join(" ")));
     const { falls, risks, classes, class_count: classCount, confusions } = own;
     const parts = [
       risks.length > 0 &&
@@ -43,10 +43,11 @@ export function failuresCard(focus, name, feeds) {
       classes.length > 0 && part(classTitle(classCount), classTable(classes)),
       confusions.length > 0 && part("Commonest confusions", confusionTable(confusions)),
     ];
-    const none = `No segment stands out and no turn for the worse shows in its ${counted(own.count, `scored ${explanation.per}`)}.`;
+    const scored = counted(own.count, `scored ${explanation.per}`);
+    const none = `No segment stands out and no turn for the worse shows in its ${scored}.`;
     return [
-      falls.map((one) => fall(name, one, focus)),
-      ofBaseline.map((one) => fall(baseline.name, one, focus, "the baseline ")),
+      falls.map((one) => fall(name, one, metric, units)),
+      ofBaseline.map((one) => fall(baseline.name, one, metric, units, "the baseline ")),
       parts.some(Boolean) ? h("div.parts", parts) : falls.length === 0 && h("p.note", none),
     ];
   };
@@ -60,13 +61,9 @@ const part = (title, content) => h("div", h("h3", title), content);
 
 const classTitle = (total) => (total > FEW ? `The ${FEW} most missed of ${count(total)} classes` : "Classes");
 
-function fall(name, drop, { metric, units, result, labelDelay }, role) {
-  // The labels that come first are no fair sample: with chargebacks, they are all frauds.
-  const settled = Date.parse(result.as_of) - 1000 * labelDelay;
-  const isEarly = labelDelay > 0 && Date.parse(drop.latest) + 1000 * drop.resolution > settled;
-  return notice(
-    drop.end || isEarly ? "plain" : "warn",
-    isEarly && `Labels take up to ${exactDuration(labelDelay)}, and the first to come may mislead, so this is in doubt. `,
+const fall = (name, drop, metric, units, role) =>
+  notice(
+    drop.end ? "plain" : "warn",
     h(
       "strong",
       ["The ", named(metric.name), " of "],
@@ -77,9 +74,8 @@ function fall(name, drop, { metric, units, result, labelDelay }, role) {
     `, most likely at ${moment(drop.start)}`,
     drop.earliest !== drop.latest && ` (between ${moment(drop.earliest)} and ${moment(drop.latest)})`,
     drop.end && `, and recovered at ${moment(drop.end)}`,
-    isEarly ? "." : `. The probability that it turned worse is ${probability(drop.probability)}.`,
+    `. The probability that it turned worse is ${probability(drop.probability)}.`,
   );
-}
 
 const rough = (rate) => percent(rate, 1);
 

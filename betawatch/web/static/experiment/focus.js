@@ -75,7 +75,6 @@ export function focusOn(feeds, place) {
     comparable,
     breaches,
     asked,
-    labelDelay: feeds.get("settings").data?.settings.label_delay ?? 0,
     serving: feeds.get("settings").data?.settings.baseline,
     baseline: models.find(({ role }) => role === "baseline"),
     challenger: models.find(({ role }) => role === "challenger"),
