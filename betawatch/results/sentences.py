@@ -115,9 +115,11 @@ def _conclusion(comparison: Comparison, metric: Metric, tolerance: float) -> str
     if comparison.verdict == "worse":
         slightly = f", but by no more than {within}" if comparison.non_inferior else ""
         return f"Verdict: {challenger} is worse than {baseline}{on}{slightly}."
-    is_shown = comparison.non_inferior and not comparison.doubts
-    shown = f"{challenger} is shown to be no more than {within} worse, and " if is_shown else ""
-    return f"No verdict yet{on}: {shown}the evidence is {int(evidence.progress * 100)}% of the way."
+    progress = f"the evidence is {int(evidence.progress * 100)}% of the way."
+    if comparison.non_inferior and not comparison.doubts:
+        bound = f"{challenger} is shown to be no more than {within} worse."
+        return f"No verdict yet{on} as to which is better: {progress} {bound}"
+    return f"No verdict yet{on}: {progress}"
 
 
 def verdict_text(comparison: Comparison) -> str:

@@ -161,7 +161,8 @@ class Roller:
                     decisions.update_layer(transaction, decisions.PROGRESS, name, progress)
             return
         entry = Decision(action=outcome.action, at=iso(now), by=_BY, accepted=list(subject.options.accept))
-        entry.gate = msgspec.json.decode(msgspec.json.encode(gate))
+        if outcome.action != "finish":  # the clock ends a watch, and the gate may well be waiting then
+            entry.gate = msgspec.json.decode(msgspec.json.encode(gate))
         entry.result = None if result is None else logged(result, rollout.model, rollout.incumbent)
         with runtime.database.write() as transaction:
             # A deposed publisher stops here, and one that a person has overtaken judges again in its next round.

@@ -32,6 +32,8 @@ def decide(case: Case, given: Sequence[Doubt] = ()) -> GateDecision:
         *(Check(name, "pass", reason) for name, reason in _WITHOUT_DOUBT.items()),
     ]
     every = list({name: _gravest(one for one in checks if one.name == name) for name in _names(checks)}.values())
+    if any(one.name.startswith("segment:") and one.decision != "pass" for one in every):
+        every = [one for one in every if (one.name, one.decision) != ("segments", "pass")]
     every = [replace(one, remedies=remedies_in(one.reason, case.subject.experiment.name)) for one in every]
     telling = _gravest(every)
     return GateDecision(telling.decision, telling.reason, sorted(every, key=lambda one: one.name != metrics.MAIN))

@@ -16,7 +16,7 @@ const SETBACKS = {
 };
 const BASES = {
   matched_time: () => "at the same times",
-  shared_examples: ({ paired }) => `on ${counted(paired.count, "shared example")}`,
+  shared_examples: ({ paired, per }) => `on ${counted(paired.count, `shared ${per === "unit" ? per : "example"}`)}`,
   settled: () => "among the events that the verdict counts",
 };
 
