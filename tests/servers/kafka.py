@@ -97,8 +97,8 @@ class Kafka:
         """How many partitions each member of a consumer group has. A missing or unstable group has none."""
         admin = self.admin()
         try:
-            found = admin.describe_consumer_groups([group])[group].result(30)
-        except KafkaException:
+            found = admin.describe_consumer_groups([group])[group].result(10)
+        except (KafkaException, TimeoutError):  # a new cluster may never answer the first question
             return []
         stable = found.state.name == "STABLE"
         return [len(member.assignment.topic_partitions) for member in found.members] if stable else []
