@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import delete, exists, func, insert, select, text
+from sqlalchemy import delete, exists, func, insert, select, text, update
 
 from storage.database import Connection, among
 from storage.database.tables import metric_terms, suspensions, totals
@@ -47,6 +47,13 @@ def add_totals(transaction: Connection, added: Sequence[Total]) -> None:
     """The caller holds the lock on their experiments."""
     if added:
         transaction.execute(_ADD, [one._asdict() for one in added])
+
+
+def correct_totals(transaction: Connection, exact: Iterable[Total]) -> None:
+    """Replace only the sums of these rows."""
+    for one in exact:
+        key = {name: getattr(one, name) for name in totals.primary_key.c.keys()}  # noqa: SIM118 (no dict)
+        transaction.execute(update(totals).filter_by(**key).values(total=one.total))
 
 
 def read_activity(snapshot: Connection, ids: Collection[int]) -> dict[int, dict[int, Activity]]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from storage.aggregates import store, totals
-from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL
-from storage.aggregates.reading import Lines
-from storage.aggregates.store import MODELS, Series
+from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL, Span, cover
+from storage.aggregates.reading import Lines, read_lines
+from storage.aggregates.store import DELTA_KEYS, MODELS, Series
 from storage.arrays import Ints, pieces, sorted_runs, table_of
 from storage.database import Connection
 from storage.errors import Conflict
@@ -163,6 +163,20 @@ def write_deltas(
         store.add_deltas(transaction, taken, written)
         sums = (_totals(series, lines, definitions[series.experiment], written) for series, lines in taken.items())
         totals.add_totals(transaction, [total for own in sums for total in own])
+        for series, lines in taken.items():
+            _renew_totals(transaction, series, lines, definitions[series.experiment])
+
+
+def _renew_totals(transaction: Connection, series: Series, delta: Ints, definitions: Definitions) -> None:
+    """A huge value that is added to a float and taken back takes the others with it. The cells are still exact."""
+    (experiment, number, part), keys, amounts = series, delta[:DELTA_KEYS], delta[DELTA_KEYS:]
+    own = definitions.statistics.get(number)
+    if part == MODELS and own and isinstance(own.measure, Magnitudes) and (amounts[0] < 0).any():
+        whole = np.vstack((keys, 0 * amounts))  # so that a total of which nothing is left becomes 0
+        if cells := read_lines(transaction, [experiment], number, part, [OVERALL], cover(Span())):
+            places = cells.origin, OVERALL, 0, cells.model, 0, cells.cell
+            whole = np.hstack((whole, table_of(len(cells.cell), *places, *cells.amounts)))
+        totals.correct_totals(transaction, _totals(series, whole, definitions, 0.0))
 
 
 def _totals(series: Series, delta: Ints, definitions: Definitions, written: float) -> Iterator[totals.Total]:

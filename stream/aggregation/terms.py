@@ -21,9 +21,13 @@ def terms_of(definitions: Definitions) -> Iterator[tuple[object, ...]]:
     metrics: dict[str, list[_Term]] = {}
     for name, number in named.items():
         low, high = (0, 1) if scores[number].is_bounded else scores[number].bounds
-        amount = numbers.get(Amount(scores[number].name)) if scores[number].is_plain else None
-        is_whole = amount is not None and definitions.statistics[amount].complete_from is None
-        metrics[name] = [(amount if amount and is_whole else number, (low, high - low), _ALL, _ALL)]
+        # Its amounts include what lies past the range, but not the passes and fails of counts events.
+        has_counts = not scores[number].is_plain and definitions.statistics[number].source.has_counts
+        amount = None if scores[number].is_bounded or has_counts else numbers.get(Amount(scores[number].name))
+        if amount and definitions.statistics[amount].complete_from is None:
+            metrics[name] = [(amount, _RIGHT, _ALL, _ALL)]
+        else:
+            metrics[name] = [(number, (low, high - low), _ALL, _ALL)]
     for name, measure in (("mae", Errors("absolute")), ("mape", Errors("relative"))):
         if measure in numbers:
             metrics[name] = [(numbers[measure], _RIGHT, _ALL, _ALL)]
