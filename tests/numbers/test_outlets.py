@@ -62,3 +62,11 @@ def test_a_frame_whose_labels_have_fractions_is_a_regression():
     assert (answer.result.metric, answer.gate.decision) == ("mae", "pass")
     assert answer.result.models["new"].mle == pytest.approx(abs(frame["new"] - y).mean())
     assert "mae (lower is better)" in repr(answer) and "<svg" in answer._repr_html_()
+
+
+def test_a_model_that_always_says_zero_does_not_crowd_out_the_others():
+    noise = np.random.default_rng(0).normal(size=(2, 500))
+    y = np.exp(noise[0] + 3).round(2) * (np.arange(500) % 5 == 0)
+    found = betawatch.compare(pl.DataFrame({"label": y, "old_pred": y + noise[1], "zero_pred": 0 * y}))
+    values = {model: own.value for model, own in found.result.metrics["mae"].models.items()}
+    assert values == pytest.approx({"old_pred": abs(noise[1]).mean(), "zero_pred": y.mean()})

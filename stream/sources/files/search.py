@@ -258,6 +258,8 @@ class _Search:
         known = set() if self.layout.has("model") else set(labels[0].classes) - {""}  # even a poor model hits some
         classes = [own for own in every if own.predicts(labels[0]) or (not own.numbers and known & set(own.classes))]
         classes = [own for own in classes if own in said or not own.is_fractional]
+        if classes and labels[0].is_fractional:  # a model that always says 0 must not crowd out those that estimate
+            classes = [own for own in every if own in classes or own.estimates(labels[0])]
         if self.layout.has("model") and set(said) & set(classes):
             return said, labels
         models = [words.words(own.name) & words.MODEL_NAMES for own in classes] + [frozenset[str]()]
