@@ -9,9 +9,10 @@ import numpy as np
 
 from betawatch.experiments.contests import tolerance_of
 from betawatch.experiments.metrics import ACCURACY
-from betawatch.experiments.series import NO_ROWS, Rows, align, read_answer_series, read_many_series
+from betawatch.experiments.series import NO_ROWS, Rows, align, read_answer_series, read_many_series, read_series
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.tallies import Tally
+from betawatch.stats.arrays import Floats
 from betawatch.stats.blocks import Blocks
 from betawatch.stats.evidence import Matched
 from betawatch.stats.missing import log_challenger_lacks, log_gap_above
@@ -50,12 +51,21 @@ class Labelling:
     def uses_every_label(self) -> bool:
         return self.tally.subject.metric.source == ACCURACY.measure
 
-    def log_gap(self, coverage: Coverage, test: Callable[[Matched, float], float] = log_gap_above) -> float:
+    def log_gap(self, coverage: Coverage, test: Callable[[Matched, float, float], float] = log_gap_above) -> float:
         """Evidence of a gap that could move the metric by its tolerance. Where few are labelled, a small one can."""
         share = tolerance_of(self.tally) / abs(self.tally.subject.metric.slope())
         # A unit's outcomes may go missing together, so they count as one.
         gap = Matched(*(part / self.cluster for part in coverage.gap.parts()))
-        return test(gap, share * max(coverage.baseline, coverage.challenger))
+        return test(gap, share * max(coverage.baseline, coverage.challenger), self._leverage)
+
+    @property
+    def _leverage(self) -> float:
+        """How far a share of missing outcomes can move the metric. All may be of the rare class, or in the tail."""
+        subject = self.tally.subject
+        if not (own := self.tally.events(subject.baseline)).n:
+            return 1.0
+        steepness = subject.metric.measure.steepness(max(0.0, own.squares / own.n - own.mean**2))
+        return max(1.0, steepness * self.outcomes(subject.baseline) / own.n)
 
     @property
     def cluster(self) -> float:
@@ -104,12 +114,28 @@ def _read_presence(snapshot: Connection, wanted: Sequence[Labelling], width: int
             is_unstated = own.is_of_labels and width == MINUTE and not own.tally.subject.options.has_label_delay
             too_young = rows[:, 3] * is_unstated * (times == _joining(own.tally.subject, answers))
             if scored is not None:
-                values, have = scored.get(model, NO_ROWS), np.zeros_like(n)
-                have[np.isin(times, values[:, 0])] = values[np.isin(values[:, 0], times), 3]
-                n = np.maximum(n, have)
+                n = np.maximum(n, have := _sizes(scored.get(model, NO_ROWS), times))
             models[model] = np.column_stack([times, have, n - have, np.maximum(n - too_young, have), have, have])
         found.append(models)
     return found
+
+
+def read_usable(snapshot: Connection, subject: Subject, width: int, span: Span) -> dict[int, Rows]:
+    """By model, the rows of a metric that is 0 for a rejected event, and for a failed call that this metric skips."""
+    values, found = read_series(snapshot, subject.on(subject.metric.inputs), [OVERALL], width, span)[OVERALL], {}
+    for model, rows in read_answer_series(snapshot, [subject], width, span)[0].items():
+        times, right, wrong, unlabelled, rejected, scores_only = rows.T
+        due = right + wrong + (0 if subject.metric.is_of_labels else unlabelled + scores_only)
+        n, lost = rows[:, 1:].sum(axis=1), rejected + (due - _sizes(values.get(model, NO_ROWS), times)).clip(0, wrong)
+        found[model] = np.column_stack([times, n - lost, lost, n, n - lost, n - lost])
+    return found
+
+
+def _sizes(rows: Rows, times: Floats) -> Floats:
+    """The number of outcomes at each of these times."""
+    sizes = np.zeros_like(times)
+    sizes[np.isin(times, rows[:, 0])] = rows[np.isin(rows[:, 0], times), 3]
+    return sizes
 
 
 def _joining(subject: Subject, answers: Mapping[int, Rows]) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 
 from betawatch.experiments.classes import Classes, read_classes
 from betawatch.experiments.contests import Contest
+from betawatch.experiments.labelling import read_usable
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.series import NO_ROWS, Rows, align, read_answer_series, read_last_minute, read_series
 from betawatch.experiments.subjects import UNSEEN_MODEL
@@ -15,6 +16,7 @@ from betawatch.experiments.tallies import read_segment_tallies
 from betawatch.stats.arrays import Floats, Values
 from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL, Span
 from storage.database import Connection
+from stream.aggregation.statistics.outcomes import last_minute
 
 _FEW_HOURS = 6  # so many are read by the minute
 _FEW = 10  # outcomes
@@ -82,6 +84,16 @@ def read_latest(
         scores,
         list(_read_last_classes(snapshot, contest, first)) if has_classes else [],
         _read_unserved(snapshot, contest, served, segments, last_day) if is_main else {},
+    )
+
+
+def read_failing(snapshot: Connection, contest: Contest) -> Course:
+    """Over the challenger's last two hours, whether each answer came in a form that the metric can use."""
+    subject = contest.subject.per_event()
+    last = last_minute(snapshot, subject.experiment.id, contest.model) or 0
+    usable = read_usable(snapshot, subject, MINUTE, Span(last - 2 * HOUR))
+    return Course(
+        *align(*(usable.get(own or UNSEEN_MODEL, NO_ROWS) for own in (subject.baseline, contest.model))), MINUTE
     )
 
 

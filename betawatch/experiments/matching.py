@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
+from heapq import nlargest
 from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from betawatch.experiments.series import NO_ROWS, Rows, align, read_many_series, read_series
+from betawatch.experiments.series import NO_ROWS, Rows, Series, align, read_many_series, read_series
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.tallies import Tally
 from betawatch.stats.arrays import Floats
@@ -19,7 +20,7 @@ from betawatch.stats.blocks import Blocks, block_sizes
 from betawatch.stats.screens import lead_of
 from betawatch.stats.split_drift import SplitDrift
 from storage.aggregates import checkpoints
-from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, floor
+from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, finest, floor
 from storage.database import Connection, Database
 from storage.database.history import Era
 from storage.experiments import names
@@ -29,6 +30,7 @@ _FORMAT = 5  # of a checkpoint. Those of another format are never read, and are 
 _UNSEEN = -1  # stands for any challenger that has no events yet
 _FEW_HOURS = 6  # too few to show whether a split is steady
 _EARLY = 0.1  # of the outcomes that follow. Fewer before a challenger joined cannot sway a bucket.
+_SHIFT, _MOST_SHIFTS = 4.0**2, 48  # squared standard errors, and hours
 TRAIL = 14 * DAY  # how far back a history is matched by the minute
 
 
@@ -236,7 +238,7 @@ def _advance(
         for width, span in one.stretches(Span(start, end), overall):
             readers[width, span, one.segments].append(i)
     for (width, span, segments), members in sorted(readers.items(), reverse=True):  # days come before hours
-        series = read_many_series(snapshot, [steps[i][0].subject for i in members], segments, width, span)
+        series = _read_to_match(snapshot, [steps[i][0].subject for i in members], segments, width, span)
         later = [] if final and width != DAY else [_UNSEEN]
         for i, found in zip(members, series, strict=True):
             one = steps[i][0]
@@ -244,6 +246,37 @@ def _advance(
             for segment, rows in found.items():
                 states[i][segment] = _extended(states[i][segment], rows, one.baseline, width, later, unsteady)
     return states
+
+
+def _read_to_match(
+    snapshot: Connection, subjects: Sequence[Subject], segments: Collection[int], width: int, span: Span
+) -> list[Series]:
+    """Histograms are too large to read by the minute, except in the hours that would hide a change of the split."""
+    coarse = [i for i, one in enumerate(subjects) if width < one.metric.measure.finest]
+    plain = [one for i, one in enumerate(subjects) if i not in coarse]
+    found = read_many_series(snapshot, plain, segments, width, span)
+    for i in coarse:
+        shifts = _shifts(snapshot, subjects[i], span)
+        found[i:i] = read_many_series(snapshot, [subjects[i]], segments, width, span, shifts)
+    return found
+
+
+def _shifts(snapshot: Connection, subject: Subject, span: Span) -> list[Span]:
+    """The hours in which a model began or stopped, or whose split differs most clearly from that of one beside it."""
+    series = read_series(snapshot, subject.per_event().on(subject.metric.inputs), [OVERALL], HOUR, span)[OVERALL]
+    surprises: dict[int, float] = defaultdict(float)
+    for challenger in series.keys() & subject.challengers:
+        times, joined = align(series.get(subject.baseline or UNSEEN_MODEL, NO_ROWS), series[challenger])
+        old, new, n = joined[:, 0], joined[:, 4], joined[:, 0] + joined[:, 4]
+        share = (new[1:] + new[:-1]) / (n[1:] + n[:-1])
+        steps = np.diff(new / n) ** 2 / np.maximum(share * (1 - share) * (1 / n[1:] + 1 / n[:-1]), 1e-12)
+        own = np.maximum(np.append(0, steps), np.append(steps, 0))
+        own[np.flatnonzero(old * new)[[0, -1] if (old * new).any() else []]] = np.inf
+        for hour, surprise in zip(times[own > _SHIFT].tolist(), own[own > _SHIFT].tolist(), strict=True):
+            surprises[hour] = max(surprises[hour], surprise)
+    kept = (hour for hour in surprises if finest(subject.experiment, OVERALL, hour) == MINUTE)
+    hours = nlargest(_MOST_SHIFTS, kept, key=surprises.__getitem__)
+    return [Span(max(hour, span.start), min(hour + HOUR, span.end)) for hour in hours]
 
 
 def _of(subject: Subject, matches: Matches | None) -> Matches:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.totals import reversed_powers
 from betawatch.stats.arrays import Floats, Values
-from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Run, Span, cover
+from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Run, Span, cover, without_span
 from storage.database import Connection
 from stream.aggregation import sums
 from stream.aggregation.statistics.outcomes import model_series
@@ -28,16 +29,24 @@ def read_series(snapshot: Connection, subject: Subject, segments: Collection[int
 
 
 def read_many_series(
-    snapshot: Connection, subjects: Sequence[Subject], segments: Collection[int], width: int, span: Span
+    snapshot: Connection,
+    subjects: Sequence[Subject],
+    segments: Collection[int],
+    width: int,
+    span: Span,
+    by_minute: Sequence[Span] = (),
 ) -> list[Series]:
-    """Subjects with the same measure and exclusions share their queries. No bucket is finer than its measure's."""
+    """Subjects with the same measure and exclusions share their queries.
+
+    No bucket is finer than its measure's, except in the parts of the span that are to be read `by_minute`.
+    """
     found: list[Series] = [defaultdict(dict) for _ in subjects]
     for members, _ in _grouped(
         subjects, segments, width, span, lambda one: (one.metric.measure, one.unit_times, one.only)
     ):
         first, ids = subjects[members[0]], {subjects[i].experiment.id for i in members}
         measure = first.metric.measure, first.unit_times, first.only
-        runs, own_width = _for_sums(first, segments, width, span)
+        runs, own_width = _for_sums(first, segments, width, span, by_minute)
         stored = sums.model_sum_series(snapshot, ids, segments, runs, own_width, *measure)
         for i in members:
             for segment in segments:
@@ -117,9 +126,13 @@ def runs_of(subject: Subject, segment: int, width: int, span: Span) -> _Runs:
     return tuple(runs)
 
 
-def _for_sums(subject: Subject, segments: Collection[int], width: int, span: Span) -> tuple[list[Run], int]:
-    width = max(width, subject.metric.measure.finest)
-    return [(own, *run) for own, run in runs_of(subject, max(segments, default=OVERALL), width, span)], width
+def _for_sums(
+    subject: Subject, segments: Collection[int], width: int, span: Span, by_minute: Sequence[Span] = ()
+) -> tuple[list[Run], int]:
+    width, segment = max(width, subject.metric.measure.finest), max(segments, default=OVERALL)
+    parts = [(width, own) for own in reduce(without_span, by_minute, [span])] + [(MINUTE, own) for own in by_minute]
+    runs = [(own, *run) for part in parts for own, run in runs_of(subject, segment, *part)]
+    return runs, MINUTE if by_minute else width
 
 
 def _joined(runs: Iterable[Mapping[_Key, Mapping[Any, Values]]], width: int) -> dict[_Key, dict[Any, Floats]]:

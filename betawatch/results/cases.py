@@ -9,8 +9,9 @@ from betawatch.experiments.agreement import read_agreements
 from betawatch.experiments.bins import read_binned
 from betawatch.experiments.classes import Classes, read_classes
 from betawatch.experiments.contests import Contest, read_contests
+from betawatch.experiments.exposure import read_exposure, read_shared, unit_sizes
 from betawatch.experiments.labelling import Labelling, read_labellings
-from betawatch.experiments.latest import read_latest
+from betawatch.experiments.latest import read_failing, read_latest
 from betawatch.experiments.lineage import debt_of, with_predecessors
 from betawatch.experiments.metrics import Metric
 from betawatch.experiments.presence import is_still_paired, read_ages, read_pace, read_time_together
@@ -182,6 +183,7 @@ def _with_history(
         pace=0.0 if any_age else read_pace(snapshot, contest, now),
         debt=debt_of(tally, hours, contest.model),
         segments=parts,
+        usable=read_failing(snapshot, contest) if record.found.non_inferior or tally.subject.decided.running else None,
         latest=read_latest(snapshot, contest, own, [one.contest for one in parts.values()], segments)
         if is_near
         else None,
@@ -221,16 +223,17 @@ def _with_sizes(snapshot: Connection, record: Record, now: float) -> Record:
     """They are compared like a metric, since an older unit has had time for more events."""
     contest, metric = record.found.contest, record.metric
     subject, score = contest.subject, metric.measure.score
-    is_stated = (own := subject.options.metrics.get(metric.name)) and own.per_unit
-    if (
-        not (subject.per_unit and score and record.found.enough)
-        or is_stated
-        or metric.has_range
-        or not metric.measure.adds
-    ):
+    if not (subject.per_unit and score and record.found.enough and metric.measure.adds):
         return record
-    old, new = (contest.settled.events(m).n / contest.settled.of(m).n for m in (subject.baseline, contest.model))
-    if isclose(old, new, rel_tol=0.01):
+    if (stated := (own := subject.options.metrics.get(metric.name)) and own.per_unit) == "sum":
+        return replace(record, exposure=read_exposure(snapshot, contest))
+    # Where a unit's requests are split between the models, its sizes tell only of that split.
+    if (
+        stated
+        or metric.has_range
+        or isclose(*unit_sizes(contest), rel_tol=0.01)
+        or read_shared(snapshot, contest) > 0.5
+    ):
         return record
     sizes = Metric(metric.name, Amount(score, per_unit="size"), is_open=True)
     [subject] = with_scales(snapshot, [replace(subject, metrics={metric.name: sizes}, metric=sizes)])

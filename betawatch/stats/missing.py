@@ -13,18 +13,21 @@ _BOLD = Bets(np.array([0, 0.95, 0.8, 0.55, 0.3, 0.15]), np.log([0.01, 0.5, 0.25,
 _TIMES = 2.0
 
 
-def log_gap_above(gap: Matched, share: float) -> float:
-    """Evidence that one model's chance of an outcome exceeds the other's by this much, whichever that is."""
-    return float(max(gap.log_e(share), gap.swapped().log_e(share)))
+def log_gap_above(gap: Matched, share: float, leverage: float) -> float:
+    """Evidence that one model's chance of an outcome exceeds the other's by this much, whichever that is.
+
+    Where the challenger has the fewer, a gap that is `leverage` times smaller counts.
+    """
+    return float(max(gap.log_e(share), gap.swapped().log_e(share / leverage)))
 
 
-def log_challenger_lacks(gap: Matched, share: float) -> float:
+def log_challenger_lacks(gap: Matched, share: float, leverage: float) -> float:
     """The same where the challenger has the fewer, with bets on a stark gap.
 
     Unreported errors raise a challenger's accuracy as fast as they show as a gap, so with the usual bets it would often
     pass first.
     """
-    return float(gap.swapped().log_e(share, _BOLD))
+    return float(gap.swapped().log_e(share / leverage, _BOLD))
 
 
 def log_labels_selective(predictions: Values, labelled: Values, cluster: float = 1.0) -> Values:

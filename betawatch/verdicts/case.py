@@ -7,8 +7,9 @@ from betawatch.experiments.agreement import Agreement
 from betawatch.experiments.bins import Binned
 from betawatch.experiments.classes import Classes
 from betawatch.experiments.contests import Contest
+from betawatch.experiments.exposure import Exposure
 from betawatch.experiments.labelling import Labelling
-from betawatch.experiments.latest import Latest
+from betawatch.experiments.latest import Course, Latest
 from betawatch.experiments.metrics import Metric
 from betawatch.experiments.recent import Turn
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
@@ -44,12 +45,14 @@ class Record:
     by_event: Judgement | None = None  # where only units are paired: their events, at the same times
     segments: Mapping[str, Judgement] = field(default_factory=dict)  # by KEY=VALUE. Results have them only if uneven.
     sizes: Contest | None = None  # on how many values a unit has, where `per_unit` is unset and those may differ
+    exposure: Exposure | None = None  # where units' totals are judged
     turn: Turn = Turn()  # noqa: RUF009 (frozen)
     ages: Mapping[int, float | None] = field(default_factory=dict)  # by model: the seconds since its newest outcome
     is_still_paired: bool = True
     pace: float = 0.0  # outcomes a second, of the kind that the evidence rests on
     debt: float = 0.0  # the merit that earlier promotions have lost
     latest: Latest | None = None  # once the lead is shown
+    usable: Course | None = None  # then too, and throughout a rollout
 
     @property
     def metric(self) -> Metric:

@@ -14,6 +14,7 @@ FIELD_UNUSABLE = "field_unusable"  # the value of this field, or of "scores.NAME
 TOO_MANY_METRICS = "too_many_metrics"  # this score's name was left out
 POSITIVE_UNKNOWN = "positive_unknown"  # a probability met a label other than 0 and 1, and `positive` is not set
 USERS_REPEAT = "unit_missing"  # outcomes carried this field and no unit. Each counts under one field, and for good.
+VALUES_LOST = "values_lost"  # the task became regression after numbers had been stored as hashes
 OF_FILES = "file:"  # before the code of what reading a file left in doubt; the subject is the model that it understates
 COUNTLESS = 2**40  # the `n` of such a doubt that has no bound
 LABEL_DELAYS = "label_delays"  # labels came within this many seconds of their predictions, or for the last, later too

@@ -1,5 +1,6 @@
 """Giving numbers to the names in events, within the limits."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, partial
@@ -25,6 +26,7 @@ from stream.state.tokens import NUMERIC, tokens_of
 
 _FIRST_MODEL = 1
 _CACHED_NAMES = 200_000
+_KEEPS_NUMBERS, _WHOLE = "numbers", re.compile("0|-?[1-9][0-9]{0,13}")
 
 
 class Catalog:
@@ -42,6 +44,7 @@ class Catalog:
         self.unsaved: list[Name] = []
         self._values: Counter[str] = Counter()
         self._has_fractions = False
+        self._hashes_numbers = False  # an earlier release began the pooling, so stored states hold such hashes
         for name in stored:
             self._learn(name)
 
@@ -55,11 +58,12 @@ class Catalog:
     def class_token(self, text: str) -> int:
         """A class's number. A pooled class gets a negative hash instead, so that scoring still tells it apart.
 
-        Where classes have fractions, it gets its value, since the task may yet be set to regression.
+        A pooled number gets its value, since the task may yet be set to regression. A long id would lose digits.
         """
         if (number := NUMERIC if text == MEASURED else self.classes.get(text)) is not None:
             return number
-        if self._has_fractions and (value := number_in(text)) is not None:
+        value = number_in(text)
+        if value is not None and (self._has_fractions or (not self._hashes_numbers and _WHOLE.fullmatch(text))):
             return int(tokens_of(np.array([value]))[0])
         return -1 - (int.from_bytes(digest(text)[:8]) >> 5)
 
@@ -102,7 +106,7 @@ class Catalog:
             return
         # Once pooled, always pooled: a later number would not equal the hash in the states already stored.
         if len(self.classes) > limits.classes:
-            self._add(Name(POOLED, len(self.pooled), "", ""))
+            self._add(Name(POOLED, len(self.pooled), "", _KEEPS_NUMBERS))
         else:
             self._add(Name(CLASS, OTHER_CLASS + len(self.classes), "", text))
 
@@ -113,7 +117,7 @@ class Catalog:
             self.admit_class(text, limits)  # so that its token stays the same from now on
             return self.class_token(text)
 
-        self.draft = Draft(self.definitions, token_of, self.models, self.classes, limits, now)
+        self.draft = Draft(self.definitions, token_of, self.models, self.classes, limits, now, self._hashes_numbers)
         self.definitions = self.draft.new
         return self.draft
 
@@ -138,6 +142,7 @@ class Catalog:
             self._has_fractions |= bool((number_in(name.value) or 0) % 1)
         elif name.kind == POOLED:
             self.pooled.add(name.key)
+            self._hashes_numbers |= not name.key and name.value != _KEEPS_NUMBERS
         else:
             self.segments[name.key, name.value] = name.number
             self.keys.setdefault(name.key, name.number)

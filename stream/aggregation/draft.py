@@ -93,9 +93,11 @@ class Draft:
         classes: Mapping[str, int],
         limits: Limits,
         now: float,
+        hashes_numbers: bool = False,
     ) -> None:
         self.old, self.new = old, decode_definitions(msgspec.json.encode(old))
         self._token_of, self._models, self._classes, self._limits, self._now = token_of, models, classes, limits, now
+        self._hashes_numbers = hashes_numbers
 
     def extend(self, rules: Rules, needs: Needs) -> None:
         """Add what is lacking, and change nothing. Any writer may do this, whatever its settings."""
@@ -150,6 +152,9 @@ class Draft:
         for number, own in new.statistics.items():
             if own.is_counted and own.measure not in old.numbers:
                 own.complete_from = latest(own.complete_from, *self._gaps(transaction, experiment, number))
+                if self._hashes_numbers and own.measure == Errors("absolute"):
+                    own.complete_from = ceiling(self._now, MINUTE)
+                    notices.add_notices(transaction, experiment, {(notices.VALUES_LOST, ""): 1}, {}, self._now)
         new.edition += 1
         stored.save_document(transaction, experiment, msgspec.json.encode(new), new.edition)
         if new.generation > old.generation:

@@ -17,6 +17,7 @@ class Measurable(Statistic, frozen=True):
 
     adds: ClassVar[bool] = True  # the figures of two stretches of time add up to those of both
     finest: ClassVar[int] = MINUTE  # the narrowest bucket in which it has figures
+    rounding: ClassVar[float] = 0.0  # two values that differ by this share of their size may read as equal
     slot: ClassVar[int] = FILED  # unless it reads a score, it counts only the answers that have this
 
     @property
@@ -51,6 +52,10 @@ class Measurable(Statistic, frozen=True):
     def lost_in_ties(self, events: Lines) -> dict[int, float]:
         """By model, roughly what its value lacks because numbers that differ share a cell. Little is left out."""
         return {}
+
+    def steepness(self, variance: float) -> float:
+        """The most that x moves for each share of its outcomes that is left out, where they have this variance."""
+        return 1.0
 
     def outside_units(self, part: int, lines: Lines) -> Floats:
         """Read by unit, the answers within a unit give way to it. Their cells are odd."""

@@ -11,6 +11,7 @@ from betawatch.durations import iso
 from betawatch.experiments.classes import Classes
 from betawatch.experiments.latest import Course
 from betawatch.experiments.metrics import Metric
+from betawatch.experiments.tolerance import USUAL
 from betawatch.formats import percent
 from betawatch.stats.arrays import Values
 from betawatch.stats.blocks import Blocks
@@ -31,6 +32,7 @@ def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
     uneven = uneven_keys(case.records[0])
     is_unasked = "metric_unguarded" not in (*case.subject.options.accept, *(own.doubt.code for own in doubts))
     for record in case.records:
+        yield from _failing(case, record, doubts)
         if not (latest := record.latest):
             continue
         contest = record.found.contest
@@ -66,6 +68,26 @@ def _collapsed(
             f"{metric.show(metric.value(merit))}{on_metric(metric)}{where}, far worse than "
             f"{case.other}. {ADVICE}",
         )
+
+
+def _failing(case: Case, record: Record, doubts: Sequence[Weighed]) -> Iterator[Check]:
+    """A failed call has no error, rank or score, and a rejected event has nothing, so neither shows in the metric."""
+    options = case.subject.options
+    if not record.usable or options.allow_selective_labels or {"coverage", "labels_selective"} & {*options.accept}:
+        return
+    sums, grave = record.usable.sums / record.labelling.cluster, GRAVE * USUAL
+    if found := collapse(sums, grave, None):
+        start, share = found
+        finding = (
+            f"Since {iso(int(record.usable.times[start]))}, {percent(1 - share)} of the answers of {case.name} have "
+            f"failed or been rejected, far more than those of {case.other}, and {shown(record.metric.name)} leaves "
+            "those out."
+        )
+        # A rollout has nobody to look into it, and serves the harm meanwhile.
+        if case.rollout and collapse(sums, 2 * grave, None):
+            yield Check("recent", "fail", finding)
+        elif not any(own.holds and own.doubt.check == "coverage" for own in doubts):
+            yield Check("recent", "wait", f"{finding} Find the cause; if that period was broken, exclude it.")
 
 
 def _lost_classes(case: Case, classes: Classes) -> Iterator[Check]:

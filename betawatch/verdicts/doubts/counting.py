@@ -83,6 +83,13 @@ def _noticed(subject: Subject, code: str, own: Sequence[Notice]) -> Iterator[Dou
             f"that they are of: {subject.setting('positive=CLASS')}.",
             of_outcomes(times),
         )
+    elif code == notices.VALUES_LOST:
+        yield Doubt(
+            code,
+            "An earlier release did not keep the values of predictions and labels past `limits.classes`, so the "
+            f"largest errors may be missing. To judge only later events, run {afresh}.",
+            until=until,
+        )
     elif code == notices.USERS_REPEAT:
         field = max(own, key=lambda notice: notice.n).subject
         yield Doubt(

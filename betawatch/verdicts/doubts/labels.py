@@ -123,7 +123,8 @@ def _uneven(case: Case, record: Record, is_near: bool) -> Iterator[Doubt]:
         return found if coverage.gap.s >= 0 else Sway(inf if record.metric.is_open else found.against)
 
     what = "an outcome" if labelling.is_of_labels else f"a value of {shown(record.metric.name)}"
-    failed = "send failed calls with `error`" if labelling.is_of_labels else "give failed calls the worst value"
+    stand_in = "the answer that your application falls back on" if labelling.is_of_labels else "the worst value"
+    failed = "send failed calls with `error`" if labelling.uses_every_label else f"give failed calls {stand_in}"
     is_late = labelling.is_of_labels and any(labelling.tally.answers(m).pending for m in (case.baseline, case.model))
     advice = f"If the gap is harmless, run {subject.setting('allow_selective_labels=true')}."
     yield Doubt(

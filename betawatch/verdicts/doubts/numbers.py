@@ -3,17 +3,21 @@
 from collections.abc import Iterator
 from math import inf, sqrt
 
+from betawatch.durations import iso
 from betawatch.experiments.advice import assignment
 from betawatch.experiments.classes import Classes
+from betawatch.experiments.contests import tolerance_of
 from betawatch.experiments.tolerance import USUAL
-from betawatch.formats import listed, number
+from betawatch.formats import listed, number, percent
 from betawatch.verdicts.case import Case, Facts, Record
 from betawatch.verdicts.doubt import NO_SWAY, Doubt, Sway, of_outcomes
+from storage.experiments.names import OTHER_CLASS
 from stream.aggregation.statistics import Errors
 from stream.events.values import number_in, shown
 
 _MANY_FRACTIONS, _MANY_NUMBERS = 10, 30  # distinct predictions
 _SELDOM = 0.2  # the share that is right
+_FINE = 3  # steps of rounding
 _CLEAR, _MATTERS = 3.0, 0.02  # standard errors, and a share of a unit's size
 
 
@@ -57,8 +61,12 @@ def measurements(facts: Facts, classes: Classes) -> list[str]:
     said = {text: number_in(text) for n, _ in counts if (text := classes.names.get(n))}
     numbers = {text: value for text, value in said.items() if value is not None}
     fractions = [text for text, value in numbers.items() if value % 1]
-    right, labelled = (sum(getattr(one, field) for _, one in counts) for field in ("right", "labelled"))
-    is_seldom_right = right < _SELDOM * labelled and (fractions or len(numbers) >= _MANY_NUMBERS)
+    # Two classes past the limit count as the same one here.
+    every = [one for n, one in counts if n != OTHER_CLASS]
+    baseline = [one for n, one in classes.models.get(facts.subject.baseline or 0, {}).items() if n != OTHER_CLASS]
+    is_seldom_right = (fractions or len(numbers) >= _MANY_NUMBERS) and any(
+        sum(one.right for one in own) < _SELDOM * sum(one.labelled for one in own) for own in (every, baseline)
+    )
     is_measured = 2 * len(numbers) > len(said) and (is_seldom_right or len(fractions) > _MANY_FRACTIONS)
     return fractions or list(numbers) if is_measured else []
 
@@ -67,6 +75,8 @@ def of_case(case: Case) -> Iterator[Doubt]:
     for record in case.records:
         yield from _unit_sizes(case, record)
         yield from _ties(case, record)
+        yield from _rounding(case, record)
+        yield from _exposure(case, record)
 
 
 def _ties(case: Case, record: Record) -> Iterator[Doubt]:
@@ -86,6 +96,49 @@ def _ties(case: Case, record: Record) -> Iterator[Doubt]:
             (record.metric.name,),
             is_quiet=max(abs(old), abs(new)) < 2 * USUAL,
         )
+
+
+def _rounding(case: Case, record: Record) -> Iterator[Doubt]:
+    contest, metric = record.found.contest, record.metric
+    hidden = metric.measure.rounding * max(map(abs, contest.values))
+    if hidden and tolerance_of(contest.settled) < _FINE * hidden:
+        yield Doubt(
+            "tolerance_fine",
+            f"{shown(metric.name)} is counted in steps of up to {number(hidden, 2)}, which could hide a loss as large "
+            f"as its tolerance. Raise the tolerance, or send the score less a constant, so that it is nearer to 0. "
+            f"If such a loss does not matter, run {case.subject.accepting('tolerance_fine')}.",
+            lambda case, record: Sway(contest.in_merit(hidden), contest.in_merit(hidden)),
+            case.names[1:],
+            (metric.name,),
+            is_quiet=True,
+        )
+
+
+def _exposure(case: Case, record: Record) -> Iterator[Doubt]:
+    """A unit's total grows with the traffic that its model is given, however good the model is."""
+    if not (own := record.exposure):
+        return
+    contest, subject, name = record.found.contest, case.subject, shown(record.metric.name)
+    if own.shared > _MATTERS:
+        message = (
+            f"{percent(own.shared)} of the units of one model have met the other too, on other requests, so a unit's "
+            f"total of {name} depends on how its traffic was split. Give each unit one model, and run "
+            f"{subject.command('restore', case.names[1])}. To judge each unit's mean instead, run "
+            f"{subject.setting(assignment(('metrics', record.metric.name, 'per_unit'), 'mean'))}."
+        )
+        sway = Sway(inf, inf)
+    elif own.missed > _MATTERS / 2:
+        start, end = map(iso, own.pause)
+        message = (
+            f"Only one of {case.name} and {case.other} has values of {name} between {start} and {end}, so the totals "
+            f"of their units cover different times. Run {subject.command('exclude', '--from', start, '--until', end)}. "
+            f"If no traffic was missed, run {subject.accepting('units_confounded')}."
+        )
+        most = contest.in_merit(own.missed / max(1 - own.missed, _MATTERS) * max(map(abs, contest.values)))
+        sway = Sway(most, most)
+    else:
+        return
+    yield Doubt("units_confounded", message, lambda case, record: sway, case.names[1:], (record.metric.name,))
 
 
 def _unit_sizes(case: Case, record: Record) -> Iterator[Doubt]:

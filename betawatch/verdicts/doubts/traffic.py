@@ -138,7 +138,7 @@ def _skipped_examples(case: Case, record: Record) -> Iterator[Doubt]:
 
 def _confounded_units(case: Case, record: Record) -> Iterator[Doubt]:
     """Users who moved from one model to the other are pairs, but met the two at different times."""
-    if record.by_event is None:
+    if record.by_event is None or record.exposure:
         return
     paired, matched = (found.contest.evidence for found in (record.found, record.by_event))
     error = sqrt(float(matched.squares())) / max(1.0, float(matched.weight()))

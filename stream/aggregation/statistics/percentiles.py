@@ -1,7 +1,7 @@
 """A percentile of a named score."""
 
 from math import frexp, sqrt
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from msgspec.structs import replace
@@ -23,6 +23,7 @@ _IN_THE_TAIL = 20
 class Percentile(Distribution, frozen=True):
     """A bin is a value rounded to eight bits. `share` and `scale` say only how it is read."""
 
+    rounding: ClassVar[float] = 1 / _BINS
     name: str
     share: float = 0.5  # of the values, which lie below it
     scale: tuple[float, float] | None = None
@@ -38,6 +39,9 @@ class Percentile(Distribution, frozen=True):
     @property
     def fewest(self) -> float:
         return _IN_THE_TAIL / min(self.share, 1 - self.share)
+
+    def steepness(self, variance: float) -> float:
+        return sqrt(variance / (self.share * (1 - self.share)))
 
     def bins(self, examples: Examples) -> tuple[Flags, Ints] | None:
         if (values := score_values(examples, self.name)) is None:
