@@ -9,10 +9,9 @@ import numpy as np
 
 from betawatch.experiments.contests import tolerance_of
 from betawatch.experiments.metrics import ACCURACY
-from betawatch.experiments.series import NO_ROWS, Rows, align, read_answer_series, read_many_series, read_series
+from betawatch.experiments.series import NO_ROWS, Rows, align, read_answer_series, read_many_series, sizes_at
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.experiments.tallies import Tally
-from betawatch.stats.arrays import Floats
 from betawatch.stats.blocks import Blocks
 from betawatch.stats.evidence import Matched
 from betawatch.stats.missing import log_challenger_lacks, log_gap_above
@@ -114,28 +113,10 @@ def _read_presence(snapshot: Connection, wanted: Sequence[Labelling], width: int
             is_unstated = own.is_of_labels and width == MINUTE and not own.tally.subject.options.has_label_delay
             too_young = rows[:, 3] * is_unstated * (times == _joining(own.tally.subject, answers))
             if scored is not None:
-                n = np.maximum(n, have := _sizes(scored.get(model, NO_ROWS), times))
+                n = np.maximum(n, have := sizes_at(scored.get(model, NO_ROWS), times))
             models[model] = np.column_stack([times, have, n - have, np.maximum(n - too_young, have), have, have])
         found.append(models)
     return found
-
-
-def read_usable(snapshot: Connection, subject: Subject, width: int, span: Span) -> dict[int, Rows]:
-    """By model, the rows of a metric that is 0 for a rejected event, and for a failed call that this metric skips."""
-    values, found = read_series(snapshot, subject.on(subject.metric.inputs), [OVERALL], width, span)[OVERALL], {}
-    for model, rows in read_answer_series(snapshot, [subject], width, span)[0].items():
-        times, right, wrong, unlabelled, rejected, scores_only = rows.T
-        due = right + wrong + (0 if subject.metric.is_of_labels else unlabelled + scores_only)
-        n, lost = rows[:, 1:].sum(axis=1), rejected + (due - _sizes(values.get(model, NO_ROWS), times)).clip(0, wrong)
-        found[model] = np.column_stack([times, n - lost, lost, n, n - lost, n - lost])
-    return found
-
-
-def _sizes(rows: Rows, times: Floats) -> Floats:
-    """The number of outcomes at each of these times."""
-    sizes = np.zeros_like(times)
-    sizes[np.isin(times, rows[:, 0])] = rows[np.isin(rows[:, 0], times), 3]
-    return sizes
 
 
 def _joining(subject: Subject, answers: Mapping[int, Rows]) -> float:

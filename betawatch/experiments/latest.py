@@ -8,7 +8,6 @@ import numpy as np
 
 from betawatch.experiments.classes import Classes, read_classes
 from betawatch.experiments.contests import Contest
-from betawatch.experiments.labelling import read_usable
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.series import NO_ROWS, Rows, align, read_answer_series, read_last_minute, read_series
 from betawatch.experiments.subjects import UNSEEN_MODEL
@@ -16,7 +15,6 @@ from betawatch.experiments.tallies import read_segment_tallies
 from betawatch.stats.arrays import Floats, Values
 from storage.aggregates.buckets import DAY, HOUR, MINUTE, OVERALL, Span
 from storage.database import Connection
-from stream.aggregation.statistics.outcomes import last_minute
 
 _FEW_HOURS = 6  # so many are read by the minute
 _FEW = 10  # outcomes
@@ -70,7 +68,8 @@ def read_latest(
             model: _at_best(rows) for model, rows in read_answer_series(snapshot, [subject], width, span)[0].items()
         }
     else:
-        young = read_series(snapshot, subject, [OVERALL], width, span)[OVERALL]
+        singly = subject.on(replace(subject.metric, measure=subject.metric.measure.unclustered))
+        young = read_series(snapshot, singly, [OVERALL], width, span)[OVERALL]
     last_day = Span(max(first, end - DAY - delay))
     parts = read_series(snapshot, subject, [one.segment for one in served], HOUR, last_day) if served else {}
     is_main, scores = subject.metric.name == subject.main, {}
@@ -84,16 +83,6 @@ def read_latest(
         scores,
         list(_read_last_classes(snapshot, contest, first)) if has_classes else [],
         _read_unserved(snapshot, contest, served, segments, last_day) if is_main else {},
-    )
-
-
-def read_failing(snapshot: Connection, contest: Contest) -> Course:
-    """Over the challenger's last two hours, whether each answer came in a form that the metric can use."""
-    subject = contest.subject.per_event()
-    last = last_minute(snapshot, subject.experiment.id, contest.model) or 0
-    usable = read_usable(snapshot, subject, MINUTE, Span(last - 2 * HOUR))
-    return Course(
-        *align(*(usable.get(own or UNSEEN_MODEL, NO_ROWS) for own in (subject.baseline, contest.model))), MINUTE
     )
 
 

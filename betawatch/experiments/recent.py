@@ -15,7 +15,7 @@ from betawatch.experiments.totals import Shared
 from betawatch.stats.arrays import Values
 from betawatch.stats.blocks import block_increments, increments_by_period
 from betawatch.stats.evidence import Evidence, Matched
-from betawatch.stats.screens import trails
+from betawatch.stats.screens import clear_loss
 from betawatch.stats.verdict import RECENT_HOURS, log_recently_worse
 from storage.aggregates.buckets import DAY, EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling
 from storage.database import Connection
@@ -29,7 +29,8 @@ class Turn:
     log_evidence: float = -np.inf
     since: int = 0  # the hour from which the evidence is strongest
     difference: float = 0.0  # challenger less baseline from that hour on, in the metric's units
-    is_likely: bool = False  # the proof costs more the later a turn begins, so a clear sign can come long before it
+    # In merit. The proof costs more the later a turn begins, so a clear sign can come long before it.
+    clear_loss: float = 0.0
 
 
 def read_hours(snapshot: Connection, subject: Subject) -> Mapping[int, Rows]:
@@ -72,10 +73,10 @@ def read_turn(
     if subject.per_unit:
         turns.append(_turn_of_returning_units(snapshot, contest, end))
     # The largest of n e-values, divided by n, is an e-value.
-    strongest = max(turns, key=lambda turn: turn.log_evidence)
+    log_evidence = max(turn.log_evidence for turn in turns) - log(len(turns))
+    clearest = max(turns, key=lambda turn: (max(turn.clear_loss, tolerance), turn.log_evidence))
     slope = subject.metric.slope(contest.baseline.mean, contest.challenger.mean)
-    log_evidence = strongest.log_evidence - log(len(turns))
-    return replace(strongest, log_evidence=log_evidence, difference=strongest.difference * slope)
+    return replace(clearest, log_evidence=log_evidence, difference=clearest.difference * slope)
 
 
 def _turn_of_returning_units(snapshot: Connection, contest: Contest, end: int) -> Turn:
@@ -88,7 +89,7 @@ def _turn_of_returning_units(snapshot: Connection, contest: Contest, end: int) -
     if scored.size > _FEW_HOURS and _is_calm(hours.get(events.baseline or UNSEEN_MODEL, NO_ROWS), own, span, tolerance):
         return Turn()
     hint = _turn(*_matched_hours(snapshot, events, challenger, span), scored, tolerance)
-    if hint.log_evidence <= 0 and not hint.is_likely:
+    if hint.log_evidence <= 0 and hint.clear_loss <= tolerance:
         return Turn()
     [since] = read_tallies(snapshot, [(contest.subject, OVERALL, Span(hint.since, end))])
     if since.design(challenger) == "paired":
@@ -97,7 +98,7 @@ def _turn_of_returning_units(snapshot: Connection, contest: Contest, end: int) -
         evidence = read_matches_of(snapshot, [since])[0][challenger].blocks.matched
     # This is one term of the sum over hours, so it is an e-value whichever hour was chosen.
     log_evidence = log_recently_worse(evidence, tolerance, first=int(scored.searchsorted(hint.since)) + 1)
-    return Turn(log_evidence, hint.since, float(evidence.estimate()), bool(trails(evidence, tolerance)))
+    return Turn(log_evidence, hint.since, float(evidence.estimate()), float(clear_loss(evidence)))
 
 
 def _is_calm(baseline: Rows, challenger: Rows, span: Span, tolerance: float) -> bool:
@@ -105,7 +106,7 @@ def _is_calm(baseline: Rows, challenger: Rows, span: Span, tolerance: float) -> 
     inside = (times >= span.start) & (times < span.end)
     # No weight is given to the hours before the span, so this errs towards reading the minutes.
     hourly = block_increments(times[inside], joined[inside], HOUR)
-    return log_recently_worse(hourly, tolerance) < 0 and not np.any(trails(_since(hourly), tolerance))
+    return log_recently_worse(hourly, tolerance) < 0 and not np.any(clear_loss(_since(hourly)) > tolerance)
 
 
 def _since(hourly: Evidence) -> Evidence:
@@ -118,8 +119,8 @@ def _turn(times: Values, hourly: Evidence, scored: Values, tolerance: float) -> 
     since = _since(hourly)
     strongest = int(np.argmax(since.swapped().log_e(tolerance)))
     log_evidence = log_recently_worse(hourly, tolerance, first=int(scored.searchsorted(times[0])) + 1)
-    difference, is_likely = (np.asarray(own)[strongest].item() for own in (since.estimate(), trails(since, tolerance)))
-    return Turn(log_evidence, int(times[strongest]), difference, is_likely)
+    difference, loss = (np.asarray(own)[strongest].item() for own in (since.estimate(), clear_loss(since)))
+    return Turn(log_evidence, int(times[strongest]), difference, loss)
 
 
 def _paired_hours(snapshot: Connection, contest: Contest, span: Span) -> tuple[Values, Evidence]:

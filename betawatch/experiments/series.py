@@ -105,6 +105,13 @@ def align(baseline: Rows, challenger: Rows) -> tuple[Values, Floats]:
     return times.astype(np.int64), joined
 
 
+def sizes_at(rows: Rows, times: Floats) -> Floats:
+    """The number of outcomes at each of these times."""
+    sizes = np.zeros_like(times)
+    sizes[np.isin(times, rows[:, 0])] = rows[np.isin(rows[:, 0], times), 3]
+    return sizes
+
+
 def _grouped(
     subjects: Sequence[Subject], segments: Collection[int], width: int, span: Span, key: Callable[[Subject], Hashable]
 ) -> Iterator[tuple[list[int], _Runs]]:

@@ -10,8 +10,9 @@ from betawatch.experiments.bins import read_binned
 from betawatch.experiments.classes import Classes, read_classes
 from betawatch.experiments.contests import Contest, read_contests
 from betawatch.experiments.exposure import read_exposure, read_shared, unit_sizes
+from betawatch.experiments.failing import Failing, read_failing
 from betawatch.experiments.labelling import Labelling, read_labellings
-from betawatch.experiments.latest import read_failing, read_latest
+from betawatch.experiments.latest import read_latest
 from betawatch.experiments.lineage import debt_of, with_predecessors
 from betawatch.experiments.metrics import Metric
 from betawatch.experiments.presence import is_still_paired, read_ages, read_pace, read_time_together
@@ -174,7 +175,8 @@ def _with_history(
     contest, hours = record.found.contest, read_shared_hours(snapshot, with_predecessors(tally.subject))
     own = hours if contest.subject.excluded == tally.subject.excluded else read_shared_hours(snapshot, contest.subject)
     parts = record.segments or read_parts(snapshot, tally.subject, contest, segments, now)
-    is_near = record.found.non_inferior and not record.metric.ratio
+    is_watched = (rollout := tally.subject.decided.running) and not rollout.is_on_the_ramp and record.found.enough
+    is_near = (record.found.non_inferior or is_watched) and not record.metric.ratio
     return replace(
         record,
         turn=read_turn(snapshot, contest, own, now, screen=True) if record.found.enough else Turn(),
@@ -183,7 +185,7 @@ def _with_history(
         pace=0.0 if any_age else read_pace(snapshot, contest, now),
         debt=debt_of(tally, hours, contest.model),
         segments=parts,
-        usable=read_failing(snapshot, contest) if record.found.non_inferior or tally.subject.decided.running else None,
+        failing=read_failing(snapshot, contest) if record.found.non_inferior or rollout else Failing(),
         latest=read_latest(snapshot, contest, own, [one.contest for one in parts.values()], segments)
         if is_near
         else None,

@@ -12,10 +12,12 @@ from betawatch.experiments.advice import remedies_in
 from betawatch.experiments.layers import Layers, read_layers
 from betawatch.experiments.subjects import Subject, against, find_name
 from betawatch.experiments.tallies import read_tallies, settled_until
+from betawatch.results.cases import read_gate_case
 from betawatch.results.gate import ask_gate
 from betawatch.rollouts.machine import Evidence
 from betawatch.rollouts.state import Move, Progress, Rollout, RolloutSettings, State
 from betawatch.settings import Settings
+from betawatch.verdicts.gate import concern, decide
 from storage.aggregates.buckets import DAY, OVERALL, Span
 from storage.database import Connection
 from storage.experiments import decisions
@@ -32,7 +34,7 @@ class RolloutDocument(Shares, kw_only=True):
     decision: Answer = "wait"  # pass once it is promoted, and fail once it is rolled back before its timeout
     reason: str  # what it waits for, or why it ended
     seconds_left: int | None = None  # a rough guess at when it will next move
-    held: bool = False  # it is paused, or its step's time is over and no move is in sight
+    held: bool = False  # it is paused, or no move is in sight long after the last
     remedies: tuple[Remedy, ...] = ()  # the commands that `reason` names
     step: int | None = None  # an index into the steps
     settings: RolloutSettings  # its own or, if there has been none, those that one would have
@@ -91,7 +93,7 @@ def _document(name: str, layers: Layers, stored: str, now: float) -> RolloutDocu
     # A doubt that can only be overruled may well be one that more events will clear.
     needs_a_fact = any(own.key != ("accept",) for one in remedies for own in one.settings)
     patience = max(rollout.settings.step_time, 0 if needs_a_fact else _PATIENCE) + layers.options.label_delay
-    is_stuck = rollout.state == "ramping" and now > rollout.entered + patience and progress.due is None
+    is_stuck = rollout.is_running and now > rollout.entered + patience and progress.due is None
     if progress.after != layers.decided.last_move:
         is_stuck, remedies = False, ()  # the publisher has yet to look
         progress = Progress(history[-1].message if history else "It has ended.")
@@ -116,13 +118,14 @@ def read_evidence(
 ) -> tuple[Evidence, GateDecision]:
     """The gate's answer for the rollout's next share, and that in the form which the state machine takes."""
     subject, options = against(subject, rollout.incumbent), subject.options
-    model, lacking = subject.number(rollout.model), 0
+    model, lacking, worry = subject.number(rollout.model), 0, None
     if model is None:
         advice = "Check its spelling, and that the application calls `assign` and logs the model that it gives."
         gate = GateDecision("wait", f"{shown(rollout.model)} has sent no events yet. {advice}")
     elif rollout.state == "watching":
         stricter = subject.options.model_copy(update={"alpha": options.alpha * _WATCH_SHARE})
-        gate = ask_gate(snapshot, replace(subject, options=stricter), model, settings, now)
+        case = read_gate_case(snapshot, replace(subject, options=stricter), model, settings, now, 0.0, any_age=False)
+        gate, worry = decide(case), concern(case)
     else:
         # A step has too few outcomes to clear every segment, and can be taken back. One that fails still stops it.
         is_last = rollout.next_share == 1
@@ -133,7 +136,7 @@ def read_evidence(
             lacking = max(0, options.min_events - _read_own(snapshot, subject, model, rollout, now))
     waits = [check.seconds_left for check in gate.checks if check.decision == "wait"]
     left = None if None in waits else max(filter(None, waits), default=None)
-    return Evidence(gate.decision, gate.reason, left, lacking, subject.per_unit, options.label_delay), gate
+    return Evidence(gate.decision, gate.reason, left, lacking, subject.per_unit, options.label_delay, worry), gate
 
 
 def _read_own(snapshot: Connection, subject: Subject, model: int, rollout: Rollout, now: float) -> int:

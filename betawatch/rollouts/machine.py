@@ -24,6 +24,7 @@ class Evidence(NamedTuple):
     lacking: int = 0  # how many more outcomes of the model this step needs
     per_unit: bool = False
     label_delay: float = 0.0
+    concern: str | None = None  # in the watch: a sign of harm that is no fail, or that harm would go unseen
 
 
 class Transition(NamedTuple):
@@ -98,9 +99,11 @@ def _waiting(rollout: Rollout, evidence: Evidence, now: float) -> Progress | Non
 def _watched(rollout: Rollout, evidence: Evidence, now: float) -> Transition | Progress:
     # Until its labels have come, the watch has seen nothing.
     end = rollout.entered + rollout.settings.watch + (evidence.label_delay if rollout.settings.watch else 0)
+    new, old = shown(rollout.model), shown(rollout.incumbent)
+    if evidence.concern and rollout.split and rollout.settings.watch:
+        return Progress(f"The watch goes on until this is settled, or {old} is retired. {evidence.concern}")
     if now >= end:
         return _finished(rollout, "The watch has ended, and it was not shown to be worse.")
-    new, old = shown(rollout.model), shown(rollout.incumbent)
     if not rollout.split:
         return Progress(f"{new} is the baseline. With no holdback, there is nothing to compare it with.", end)
     return Progress(f"{new} is the baseline. It is rolled back if it is shown to be worse than {old}.", end)

@@ -42,9 +42,10 @@ def lead_of(evidence: Evidence, baseline: Sequence[float], challenger: Sequence[
     return Lead(b / n - a / m, sqrt(variance * (1 / m + 1 / n)))
 
 
-def trails(evidence: Evidence, loss: float) -> Values:
-    """Whether the challenger trails by more than this, as `Lead.shows_loss` has it. The evidence may be of arrays."""
-    return (evidence.estimate() + loss) * evidence.weight() < -_BEYOND_CHANCE * np.sqrt(evidence.squares() + 1)
+def clear_loss(evidence: Evidence) -> Values:
+    """The largest loss that `Lead.shows_loss` would find. The evidence may be of arrays."""
+    error = np.sqrt(evidence.squares() + 1) / np.maximum(evidence.weight(), 1)
+    return np.asarray(-evidence.estimate() - _BEYOND_CHANCE * error)
 
 
 def recall_lead(baseline: tuple[int, int], challenger: tuple[int, int]) -> Lead:
@@ -99,12 +100,19 @@ def collapse(sums: Floats, loss: float, level: float | None) -> tuple[int, float
     (1, 0.2)
     """
     since = sums[::-1].cumsum(axis=0)[::-1]
-    (old, old_error), (new, new_error) = _means(since[:, :4]), _means(since[:, 4:])
-    is_beside = since[:, 0] > 0
-    margins = np.where(is_beside, old - new - loss - _BEYOND_CHANCE * np.hypot(old_error, new_error), np.inf)
+    (old, old_error), (new, new_error), is_beside = _means(since[:, :4]), _means(since[:, 4:]), since[:, 0] > 0
+    if level is not None:  # a baseline that looks as usual, on too few outcomes to tell anything, is as good as absent
+        is_beside &= (old < level - loss) | (old_error < level - new)
+    margins = np.where(is_beside, clear_gap(since) - loss, np.inf)
     alone = np.where(is_beside, np.inf, -1.0) if level is None else level - new - loss - _BEYOND_CHANCE * new_error
     margins = np.where(since[:, 4] > 0, np.minimum(margins, alone), -1.0)
     return (start := int(margins.argmax()), float(new[start])) if margins.max(initial=0.0) > 0 else None
+
+
+def clear_gap(sums: Floats) -> Floats:
+    """For each row, by how much the challenger's mean trails the baseline's beyond chance."""
+    (old, old_error), (new, new_error) = _means(sums[:, :4]), _means(sums[:, 4:])
+    return np.asarray(old - new - _BEYOND_CHANCE * np.hypot(old_error, new_error))
 
 
 def outages(sums: Floats, loss: float) -> Values:

@@ -8,8 +8,9 @@ from betawatch.experiments.bins import Binned
 from betawatch.experiments.classes import Classes
 from betawatch.experiments.contests import Contest
 from betawatch.experiments.exposure import Exposure
+from betawatch.experiments.failing import Failing
 from betawatch.experiments.labelling import Labelling
-from betawatch.experiments.latest import Course, Latest
+from betawatch.experiments.latest import Latest
 from betawatch.experiments.metrics import Metric
 from betawatch.experiments.recent import Turn
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
@@ -51,8 +52,8 @@ class Record:
     is_still_paired: bool = True
     pace: float = 0.0  # outcomes a second, of the kind that the evidence rests on
     debt: float = 0.0  # the merit that earlier promotions have lost
-    latest: Latest | None = None  # once the lead is shown
-    usable: Course | None = None  # then too, and throughout a rollout
+    latest: Latest | None = None  # once the lead is shown, and in the watch after a promotion
+    failing: Failing = Failing()  # then too, and throughout a rollout  # noqa: RUF009 (frozen)
 
     @property
     def metric(self) -> Metric:

@@ -39,6 +39,21 @@ def decide(case: Case, given: Sequence[Doubt] = ()) -> GateDecision:
     return GateDecision(telling.decision, telling.reason, sorted(every, key=lambda one: one.name != metrics.MAIN))
 
 
+def concern(case: Case) -> str | None:
+    """Why a promoted model is still to be watched: a sign of harm, or of harm that would go unseen.
+
+    The gate also waits for what more outcomes would rule out. A small holdback may never give so many.
+    """
+    doubts = weighed(case)
+    checks = (one for module in (recent, course) for one in module.check(case, doubts) if one.name != "outage")
+    reasons = [
+        *(one.reason for one in checks if one.decision == "wait"),
+        *(metrics.silence(case, record) for record in case.records),
+        *(doubt.message for doubt, _, holds in doubts if holds and not doubt.is_quiet),
+    ]
+    return next(filter(None, reasons), None)
+
+
 def _of_doubts(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
     for doubt, _, holds in doubts:
         if holds:

@@ -45,6 +45,11 @@ class Measurable(Statistic, frozen=True):
         """As it is read where two models are compared at the same times."""
         return self
 
+    @property
+    def unclustered(self) -> Self:
+        """As it is read where a unit's events are taken to be unrelated."""
+        return self
+
     def fitted(self, events: Lines, units: Lines | None) -> Self:
         """With what its reading takes from the experiment's own cells, such as a scale."""
         return self

@@ -22,6 +22,8 @@ from stream.aggregation.definitions import shared_definitions
 from stream.aggregation.deltas import Deltas, units_of
 from stream.aggregation.statistic import added_up
 from stream.aggregation.statistics import BUILT_IN, Accuracy, Measure
+from stream.aggregation.statistics.means import STEPS
+from stream.aggregation.statistics.outcomes import Served
 from stream.state.units import SEGMENT, UnitStates
 
 Within = tuple[Span, ...]  # the times that units' means are to cover, in order. None in its place reads by outcome.
@@ -142,6 +144,22 @@ def overall_lines(
     for number, some in _by_number(read_documents(snapshot, ids), measure.stored).items():
         if lines := read_lines(snapshot, some, number, part, [OVERALL], _runs(spans)):
             yield lines
+
+
+def unit_answers(snapshot: Connection, experiment: int, measure: Measure, spans: Sequence[Span]) -> Ints:
+    """For each unit and model in these times: the model, then its answers, scored, wrong, and with this measure."""
+    definitions = shared_definitions(read_documents(snapshot, [experiment])[experiment].document)
+    found = [np.empty((5, 0), dtype=np.int64)]
+    for page in scan_recent_units(snapshot, experiment, spans[0].start) if spans else ():
+        states = UnitStates.unpack(list(page.values()))
+        for units, generation in units_of(states.where(states.lines[SEGMENT] == OVERALL), definitions, spans):
+            (served, _), (scored, right) = units.totals(Served()), units.totals(_ACCURACY)
+            values = scored
+            if measure.stored in generation.scoring.numbers:
+                answer, _, n, _ = units.sums(measure.stored)
+                values = np.bincount(answer, n, len(served)).astype(np.int64)
+            found.append(np.stack((units.model, served, scored, scored - right // STEPS, values))[:, served > 0])
+    return np.concatenate(found, axis=1)
 
 
 def _runs(spans: Sequence[Span]) -> list[Run]:

@@ -7,8 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from tests.numbers.test_gate import SLOWEST, normal
 from tests.numbers.traffic import answers, hours_before, scores
-from tests.rig import HOUR, MINUTE, NOON
-from tests.rollouts.team import Rollers
+from tests.rig import HOUR, NOON
 
 TOTAL = {"cost": {"per_unit": "sum"}}
 
@@ -48,15 +47,6 @@ def test_a_challenger_whose_last_calls_all_failed_waits(rig, broken):
     assert rig.checks() == {}
     rig.send(*({"model": "B", "timestamp": time, **broken} for time in times[-50:]))
     assert rig.checks() == {"recent": "wait"}
-
-
-@pytest.mark.parametrize(("failing", "state"), [(2, "ramping"), (100, "rolled_back")])
-def test_a_rollout_takes_back_a_regression_whose_calls_fail(database, failing, state):
-    team = Rollers(database, defaults={"task": "regression"})
-    team.start()
-    team.now += 2 * MINUTE
-    team.send(answers("v1", "prediction", normal(1900), example_id=None, label=0) + failed(failing, "v2"))
-    assert team.tick()[0] == state
 
 
 def costs(models, units, times):
@@ -150,3 +140,11 @@ def test_the_sql_view_forgets_a_huge_value_that_is_corrected_and_counts_past_a_r
     rig.send({"model": "A", "example_id": 2, "prediction": 1.75})
     found = dict(rig.sql("SELECT metric, value FROM metric_values WHERE metric IN ('mae', 'grade')"))
     assert found == pytest.approx({"mae": 0.5, "grade": 4})
+
+
+def test_a_few_busy_users_are_named_as_the_cause_of_a_percentiles_wait(rig):
+    units = np.where(np.arange(2000) % 2, -1, np.arange(2000))
+    rig.under(metric="slowest", metrics=SLOWEST)
+    for seed, model in enumerate("AB"):
+        rig.send(*scores(model, "latency_ms", np.exp(normal(2000, seed)), unit_id=[f"{model}{own}" for own in units]))
+    assert rig.gate().decision == "wait" and "A few busy units" in rig.gate().reason

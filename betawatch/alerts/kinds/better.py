@@ -34,7 +34,9 @@ def check(look: Look, firing: Firing) -> Iterator[Finding]:
 def _has_turned(look: Look, found: Judgement, *, fires: bool) -> bool:
     hours = read_shared_hours(look.snapshot, found.contest.subject)
     turn = read_turn(look.snapshot, found.contest, hours, look.now, screen=True)
-    return turn.log_evidence >= found.log_threshold if fires else turn.log_evidence >= 0 or turn.is_likely
+    if fires:
+        return turn.log_evidence >= found.log_threshold
+    return turn.log_evidence >= 0 or turn.clear_loss > found.contest.margin
 
 
 def _account(target: Target, found: Judgement) -> Account:

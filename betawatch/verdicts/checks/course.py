@@ -25,7 +25,7 @@ from betawatch.verdicts.wording import class_name, on_metric
 from storage.experiments.names import NO_ANSWER
 from stream.events.values import shown
 
-_OFTEN = 3
+_OFTEN, _MOST = 3, 0.5
 
 
 def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
@@ -71,23 +71,20 @@ def _collapsed(
 
 
 def _failing(case: Case, record: Record, doubts: Sequence[Weighed]) -> Iterator[Check]:
-    """A failed call has no error, rank or score, and a rejected event has nothing, so neither shows in the metric."""
-    options = case.subject.options
-    if not record.usable or options.allow_selective_labels or {"coverage", "labels_selective"} & {*options.accept}:
-        return
-    sums, grave = record.usable.sums / record.labelling.cluster, GRAVE * USUAL
-    if found := collapse(sums, grave, None):
-        start, share = found
-        finding = (
-            f"Since {iso(int(record.usable.times[start]))}, {percent(1 - share)} of the answers of {case.name} have "
-            f"failed or been rejected, far more than those of {case.other}, and {shown(record.metric.name)} leaves "
-            "those out."
-        )
-        # A rollout has nobody to look into it, and serves the harm meanwhile.
-        if case.rollout and collapse(sums, 2 * grave, None):
-            yield Check("recent", "fail", finding)
-        elif not any(own.holds and own.doubt.check == "coverage" for own in doubts):
-            yield Check("recent", "wait", f"{finding} Find the cause; if that period was broken, exclude it.")
+    """Where a gap has been accepted, or may be one of wrong answers, it counts only if it is most of the answers."""
+    own, options = record.failing, case.subject.options
+    is_accepted = options.allow_selective_labels or {"coverage", "labels_selective"} & {*options.accept}
+    least, grave = (_MOST, _MOST) if own.with_wrong or is_accepted else (GRAVE * USUAL, 2 * GRAVE * USUAL)
+    what = "have failed, are wrong or were rejected" if own.with_wrong else "have failed or were rejected"
+    finding = (
+        f"Since {iso(own.since)}, {percent(own.share)} of the answers of {case.name} {what}, far more than those of "
+        f"{case.other}. Its {shown(record.metric.name)} does not count them{' yet' * own.with_wrong}."
+    )
+    # A rollout has nobody to look into it, and serves the harm meanwhile.
+    if case.rollout and own.gap > grave:
+        yield Check("recent", "fail", finding)
+    elif own.gap > least and not any(one.holds and one.doubt.check == "coverage" for one in doubts):
+        yield Check("recent", "wait", f"{finding} Find the cause; if that period was broken, exclude it.")
 
 
 def _lost_classes(case: Case, classes: Classes) -> Iterator[Check]:

@@ -1,6 +1,7 @@
 """The challenger must be shown good enough on the experiment's metric, and within the tolerance on each guardrail."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 
 from betawatch.client.gate import Check
 from betawatch.durations import format_duration, iso
@@ -16,6 +17,7 @@ from stream.aggregation.statistics import Ranks
 from stream.events.values import shown
 
 MAIN = "verdict"
+_BUSY = 10  # events for each one that they are worth
 NOT_YET, KEEP_RUNNING = "is not yet shown to be", "Keep it running:"
 
 
@@ -28,6 +30,13 @@ def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
             yield _failed(case, record, name, excuses(doubts, place, record.found))
         else:
             yield _judged(case, record, name, is_doubted=any(own.holds for own in doubts))
+
+
+def silence(case: Case, record: Record) -> str | None:
+    """That the challenger has no recent outcomes while the baseline has."""
+    allowed = case.subject.options.stale_after + case.subject.options.label_delay
+    old, new = (inf if (age := record.ages.get(own)) is None else age for own in (case.baseline, case.model))
+    return _lacking(case, record) if old <= allowed < new else None
 
 
 def _lacking(case: Case, record: Record) -> str | None:
@@ -58,7 +67,7 @@ def _lacking(case: Case, record: Record) -> str | None:
         what = "labelled examples of each class" if isinstance(record.metric.measure, Ranks) else what
         few = min(contest.baseline.n, contest.challenger.n) < options.min_events
         need = f"each need {options.min_events:,} {what}" if few else "share too few examples"
-        return f"{both} {need}{on} ({_score(case, record)}). Send more."
+        return f"{both} {need}{on} ({_score(case, record)}). Send more.{_about_busy_units(case, record) * few}"
     if not contest.evidence.weight():
         lacking = "scored the same examples" if contest.design == "paired" else "run at the same time"
         return f"{both} have not {lacking} yet ({_score(case, record)}). Run them side by side."
@@ -68,6 +77,21 @@ def _lacking(case: Case, record: Record) -> str | None:
             f"with {case.other}. To judge all events, set `design` to independent."
         )
     return None
+
+
+def _about_busy_units(case: Case, record: Record) -> str:
+    settled, metric = record.found.contest.settled, record.metric
+    if (
+        not case.subject.per_unit
+        or metric.measure.adds
+        or settled.events(case.model).n < _BUSY * case.subject.options.min_events
+    ):
+        return ""
+    instead = "a bound with `at_most` or `at_least`" if metric.measure.score else "`brier`"
+    return (
+        f" A few busy units make so many of the events that all of them are worth only {settled.of(case.model).n:,} "
+        f"units for {case.name}. If that lasts, judge {instead}, on which each unit counts once."
+    )
 
 
 def _failed(case: Case, record: Record, name: str, excused_by: Sequence[Doubt]) -> Check:

@@ -7,6 +7,7 @@ from betawatch.client.gate import Check
 from betawatch.durations import iso
 from betawatch.verdicts.case import Case
 from betawatch.verdicts.doubt import Weighed, excuses
+from betawatch.verdicts.judge import GRAVE
 from betawatch.verdicts.wording import on_metric
 
 ADVICE = "Find the cause with `betawatch explain`; if that period was broken, exclude it."
@@ -15,13 +16,15 @@ ADVICE = "Find the cause with `betawatch explain`; if that period was broken, ex
 def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
     for place, record in enumerate(case.records):
         turn, is_proven = record.turn, record.turn.log_evidence >= record.found.log_threshold
-        if (is_proven or (turn.is_likely and record.found.non_inferior)) and not record.found.materially_worse:
+        is_likely = turn.clear_loss > record.found.contest.margin and (record.found.non_inferior or case.rollout)
+        if (is_proven or is_likely) and not record.found.materially_worse:
             fall = f"{record.metric.show_change(turn.difference)} since {iso(turn.since)}"
             verb = "is" if is_proven else "looks"
             reason = f"{case.name} {verb} recently worse than {case.other}{on_metric(record.metric)}: {fall}."
             # A rollout has nobody to look into it, and serves the harm meanwhile.
             is_shown = turn.log_evidence >= record.found.log_threshold + log(2 * len(case.records))
-            if case.rollout and is_shown and not excuses(doubts, place, record.found):
+            is_grave = turn.clear_loss > GRAVE * record.found.contest.margin
+            if case.rollout and (is_shown or is_grave) and not excuses(doubts, place, record.found):
                 yield Check("recent", "fail", reason)
             else:
                 yield Check("recent", "wait", f"{reason} {ADVICE}")

@@ -89,6 +89,10 @@ class Distribution(Measurable, frozen=True, kw_only=True):
     def for_matching(self) -> Self:
         return replace(self, is_matched=True)
 
+    @property
+    def unclustered(self) -> Self:
+        return replace(self, cluster=1.0)
+
     def cells(self, examples: Examples) -> Iterator[Cells]:
         if (found := self.bins(examples)) is None:
             return

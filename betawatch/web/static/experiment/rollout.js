@@ -28,7 +28,7 @@ export const isNews = (rollout, asked, now) =>
   isRunning(rollout) ||
   (rollout?.state && (asked === rollout.model || (!asked && now - Date.parse(rollout.history.at(-1)?.at) < NEWS_FOR)));
 
-export const standingOfRollout = ({ state, held }) => STATES[held && state === "ramping" ? "held" : state];
+export const standingOfRollout = ({ state, held }) => STATES[held && state !== "paused" ? "held" : state];
 
 /** `at` is there for those who may manage. */
 export function rolloutCard(rollout, at, { names, asked }, now) {
