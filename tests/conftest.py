@@ -1,5 +1,7 @@
 """Fixtures for every test. TEST_POSTGRES (a URL) and TEST_KAFKA (host:port) name servers that already run."""
 
+import gc
+import inspect
 import os
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -7,6 +9,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from storage.database import Database
+from tests.scratch import migrated
 from tests.servers import Kafka, KafkaServer, Postgres, PostgresServer, Service, Unavailable
 
 NO_SHARED_DATA = "the data folder ../shared is absent"
@@ -19,6 +23,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+gc.set_threshold(100_000, 20, 20)  # as the betawatch command does
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -91,10 +96,26 @@ def kafka(running):
             yield server
 
 
+@pytest.fixture(scope="session")
+def migrated_postgres(postgres):
+    with closing(Database(url := postgres.create_database())) as database:
+        database.upgrade()
+    yield url
+    postgres.drop_database(url)
+
+
+def _may_be_a_copy(request):
+    """Copying is much quicker than migrating. A test that asks for a URL by name gets an empty database.
+
+    So does one with Kafka, since copies share the id that names their consumer group.
+    """
+    asked, used = inspect.signature(request.function).parameters.keys(), request.fixturenames
+    return "database" in used and "kafka" not in used and not {"db_url", "postgres_url"} & asked
+
+
 @pytest.fixture
-def postgres_url(postgres):
-    """A new, empty database."""
-    url = postgres.create_database()
+def postgres_url(postgres, request):
+    url = postgres.create_database(request.getfixturevalue("migrated_postgres") if _may_be_a_copy(request) else None)
     yield url
     postgres.drop_database(url)
 
@@ -102,14 +123,12 @@ def postgres_url(postgres):
 @pytest.fixture(params=["sqlite", "postgres"])
 def db_url(request, tmp_path):
     if request.param == "sqlite":
-        return f"sqlite:///{tmp_path / 'betawatch.db'}"
+        return f"sqlite:///{(migrated if _may_be_a_copy(request) else Path)(tmp_path / 'betawatch.db')}"
     return request.getfixturevalue("postgres_url")
 
 
 @pytest.fixture
 def database(db_url):
-    from storage.database import Database
-
     with closing(Database(db_url)) as opened:
         yield opened
 

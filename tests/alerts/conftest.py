@@ -6,6 +6,7 @@ import pytest
 from storage.database import Database
 from tests.alerts.inbox import Inbox
 from tests.alerts.site import Site
+from tests.scratch import migrated
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +19,7 @@ def no_hidden_fault(caplog):
 
 @pytest.fixture
 def site(tmp_path):
-    with closing(Database(str(tmp_path / "betawatch.db"), durable=False)) as database:
+    with closing(Database(str(migrated(tmp_path / "betawatch.db")), durable=False)) as database:
         yield Site(database)
 
 

@@ -206,4 +206,4 @@ def test_a_challenger_that_has_turned_worse_is_not_green_and_its_alert_opens_its
     expect(page.get_by_role("group", name="Risky segments")).to_contain_text(re.compile(r"os=old20\.0"))
     expect(page.locator("#failures .notice")).to_contain_text(["The probability that it turned worse"])
     change(service, "turned", label_delay="6h")
-    expect(page.locator("#failures .notice")).to_contain_text([re.compile(r"^Labels take up to 6h(?!.*probability)")])
+    expect(page.locator("#failures")).to_contain_text("Predictions younger than label_delay are left out")

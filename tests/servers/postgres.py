@@ -35,11 +35,11 @@ class Postgres:
             return False
         return True
 
-    def create_database(self):
-        """The postgresql+psycopg:// URL of a new, empty database."""
+    def create_database(self, like=None):
+        """The postgresql+psycopg:// URL of a new database, which is empty unless it is a copy of another."""
         name = f"test_{uuid.uuid4().hex}"
         with self.connect() as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name}" + (f" TEMPLATE {make_url(like).database}" if like else ""))
         url = make_url(self.url).set(drivername="postgresql+psycopg", database=name)
         return url.render_as_string(hide_password=False)
 

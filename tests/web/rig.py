@@ -11,6 +11,7 @@ from betawatch.service.publisher import Publisher
 from betawatch.settings import Settings
 from betawatch.web.app import create_app
 from storage.database import Database
+from tests.scratch import migrated
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 MIDNIGHT = 1_767_225_600  # 2026-01-01
@@ -67,5 +68,5 @@ class Api:
 
 @contextmanager
 def scratch_database(folder):
-    with closing(Database(str(folder / "betawatch.db"), durable=False)) as database:
+    with closing(Database(str(migrated(folder / "betawatch.db")), durable=False)) as database:
         yield database
