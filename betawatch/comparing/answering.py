@@ -166,7 +166,8 @@ def _check_scored(result: Result, options: ExperimentOptions, question: Question
         cause = f"the column {shown(blank)} is empty" if blank else "no column is called label"
         problem = f"no prediction has a label: {cause}, and there is no file of labels with the same ids"
         raise BadInput(str(Ambiguous(problem, readings)))
-    for name in () if query.segment or query.window or query.until else (options.metric, *options.guardrails):
+    named = options.guardrails if "guardrails" in options.model_fields_set else ()
+    for name in () if query.segment or query.window or query.until else (options.metric, *named):
         if not scored or (name and name not in scored):
             problem = f"no row is scored on {shown(name)}" if name else "no row is scored"
             needs = "; recall, precision, f1 and false_positive_rate need --positive CLASS" * (not options.positive)

@@ -54,7 +54,7 @@ def follow(compare, path, flags=(), asked=()):
         follow(compare, path, (*flags, *more), (*asked, problem))
 
 
-@pytest.mark.parametrize("seed", [*range(8), 131])
+@pytest.mark.parametrize("seed", [*range(8), 131, 338])
 def test_every_suggested_flag_leads_on(compare, write, seed):
     follow(compare, write(drawn(seed)))
 

@@ -169,9 +169,10 @@ class Audit:
             raise Ambiguous(problem, {**each, **pooled})
         arms = sum(map(words.ARM_VALUES.within, values))
         has_arms = arms > (len(values) > 2) or (own.means(words.GROUPS) and max(map(len, values)) == 1)
-        has_models = self._is_open and (
-            sum(map(words.MODEL_NAMES.within, values)) > 1 or len(self._unused) == 1 < len(values) < 5
-        )
+        is_only = all(one is own or one.is_fractional for one in self._unused)
+        is_even = rows.group_by(column).agg(pl.sum(WEIGHT))[WEIGHT].n_unique() == 1  # as if each ran the same test
+        has_models = len(values) < 5 and (is_only or (is_even and self._parts_differ(rows, column)))
+        has_models = self._is_open and (has_models or sum(map(words.MODEL_NAMES.within, values)) > 1)
         has_models = has_models and not own.says(words.SUBSETS, words.REPEATS) and not self._follows_marks(rows, column)
         is_setup = own.means(words.SETUPS) and not any(" " in cell and own.means(words.UNITS) for cell in values)
         if own.means(words.CRITERIA) and not (self.layout.has("example_id") or self.layout.has_counts):
@@ -193,9 +194,9 @@ class Audit:
             return True
         scored = rows.with_columns(k=rights * pl.col(WEIGHT)).drop_nulls("k")
         parts = scored.group_by(*models, column).agg(pl.sum("k", WEIGHT))
-        n, rate = pl.col(WEIGHT), pl.sum("k").over(models) / pl.sum(WEIGHT).over(models)
+        n, rate = pl.col(WEIGHT), pl.sum("k").over(models or pl.lit(0)) / pl.sum(WEIGHT).over(models or pl.lit(0))
         spread = parts.select(((pl.col("k") - n * rate) ** 2 / (n * rate * (1 - rate))).fill_nan(0).sum()).item()
-        freedom = parts.height - parts.n_unique(models)
+        freedom = parts.height - (parts.n_unique(models) if models else 1)
         return bool(spread > freedom + 2 * math.sqrt(2 * freedom))
 
     def _check_crossed(self, rows: pl.DataFrame) -> None:

@@ -83,11 +83,20 @@ class Column:
 
     def estimates(self, label: "Column") -> bool:
         """Whether the two hold quantities that rise and fall together, on one scale."""
-        pairs = np.array([list(map(number_cell, own.cells)) for own in (self, label)])
-        said, true = pairs = pairs[:, np.isfinite(pairs).all(axis=0)]
-        if len(set(true)) < 6 or np.ptp(said) == 0:
-            return False
-        return bool(np.corrcoef(pairs)[0, 1] > 0.3 and np.abs(said - true).mean() < 2 * true.std())
+        pairs = self._beside(label)
+        return self.is_near(label) and np.ptp(pairs[0]) > 0 and np.corrcoef(pairs)[0, 1] > 0.3
+
+    def is_near(self, label: "Column") -> bool:
+        true = self._beside(label)[1]
+        return len(set(true)) >= 6 and self.distance(label) < 2 * true.std()
+
+    def distance(self, label: "Column") -> float:
+        said, true = self._beside(label)
+        return float(np.abs(said - true).mean()) if len(true) else math.inf
+
+    def _beside(self, other: "Column") -> np.ndarray:
+        pairs = np.array([list(map(number_cell, own.cells)) for own in (self, other)])
+        return pairs[:, np.isfinite(pairs).all(axis=0)]
 
 
 def class_of(cell: str) -> str:

@@ -141,6 +141,7 @@ class _Search:
         layout.scores |= judged
         if "correct" in layout.roles:
             self._check_status(self.columns[layout.roles["correct"][0]])
+            self._check_truth(self.columns[layout.roles["correct"][0]], labels)
             self._assign("error", [own for own in self._usual("error") if not own.is_binary and not own.numbers])
 
     def _has_verdict_alone(self) -> bool:
@@ -178,6 +179,17 @@ class _Search:
             if cell and set(row) != {None} and outcome_cell(cell) != (False not in row):
                 readings = as_predictions(pairs) | {f"{shown(outcome.name)} decides": [("correct", outcome.name)]}
                 raise Ambiguous(f"{shown(outcome.name)} may say only that an answer came", readings)
+
+    def _check_truth(self, outcome: Column, labels: list[Column]) -> None:
+        """With no label in sight, an `outcome` or a `clicked` may be what the models set out to predict."""
+        if self.given["correct"] or labels or verdict(outcome) is Meaning.RIGHT or outcome.says(words.SCORES):
+            return
+        said = [own for own in self._free() if own.says(words.PREDICTIONS, words.CHANCES) and _fits(own, outcome)]
+        if said:
+            classes = [own for own in said if not own.is_fractional]
+            roles = each("prediction", classes) or each("probability", said)
+            readings = suggestions.as_truths([outcome], roles) | {"it decides": [("correct", outcome.name)]}
+            raise Ambiguous(f"{shown(outcome.name)} may be the label or the verdict", readings)
 
     def _pairs(self) -> list[tuple[Column, Column]]:
         """Predictions with their labels. Where there are several labels, each goes with those named like it."""
@@ -249,8 +261,8 @@ class _Search:
         if len(labels) > 1 and len({tuple(_marks(every, own)) for own in labels}) == 1 and _marks(every, labels[0]):
             labels = labels[:1]  # the same classes, as names and as numbers
         if every and not labels and "label" not in self.closed:
-            truths: Readings = {f"{shown(own.name)} is the truth": [("label", own.name)] for own in fitting[:5]}
-            self.layout.otherwise = truths | self._others(*every, *fitting)
+            measured = [own for own in free if own not in every and all(one.is_near(own) for one in every)]
+            self.layout.otherwise = suggestions.as_truths(fitting + measured) | self._others(*every, *fitting)
             if not self.layout.has("example_id"):
                 raise Ambiguous("its predictions have neither labels nor ids", self.layout.otherwise)
         if len(labels) != 1 or "prediction" in self.closed:
@@ -362,8 +374,12 @@ class _Search:
         if worded:
             self._take_verdicts(worded, binary)
         elif estimating and (self.layout.is_measured or any(own.is_fractional for own in (*estimating, *labels))):
-            named = [own for own in free if own.numbers and own.says(words.MODEL_NAMES)]
-            self._take_predictions([own for own in free if own in estimating or own in named], labels)
+            found = [own for own in free if own in estimating or (own.numbers and own.says(words.MODEL_NAMES))]
+            worst = max(own.distance(labels[0]) for own in estimating)  # a poor model need not follow the label
+            near = [own for own in free if own.is_near(labels[0]) or own.distance(labels[0]) < 1.5 * worst]
+            if set(near) - set(found):
+                self._ask_which([own for own in free if own in found + near], found, labels[0])
+            self._take_predictions(found, labels)
         elif label and predicting and (len(classes) <= 2 or set(predicting) - set(binary)):
             self._take_unnamed(predicting, label)
         elif chances and _are_of_class_one(chances) and not (is_long and chances[1:]):
@@ -418,7 +434,10 @@ class _Search:
         arms = [self.columns[i] for i in self.layout.columns("model")]
         arms = arms or [own for own in self.columns if own.means(words.ARMS, words.GROUPS)]
         marks = binary or [own for own in self._rest() if own.values and verdict(own) is Meaning.WRONG]  # `is_error`
-        readings = as_predictions(self._pairs() or self._alike()) | suggestions.as_verdicts(marks, is_long=is_long)
+        unlabelled = [own for own in free if own.is_probability and own.says(words.PROBABILITIES) and not chances]
+        truths = [own for own in free if unlabelled and len(own.values) == 2 and own not in arms + unlabelled]
+        readings = suggestions.as_truths(truths, each("probability", unlabelled))
+        readings |= suggestions.as_verdicts(marks, is_long=is_long) | as_predictions(self._pairs() or self._alike())
         readings |= suggestions.as_probabilities(chances, are_models=not is_long and not _add_up(chances))
         # A summary's figures are no answers' scores. It has few rows, one for each model or metric, or rates and sizes.
         kinds = [len(own.values) for own in self.columns if own in arms or own.means(words.CRITERIA)]

@@ -1,11 +1,11 @@
 """The readings to offer for a table in which no column is known to hold the results."""
 
 from collections.abc import Sequence
-from itertools import permutations
+from itertools import permutations, product
 
 from stream.events.values import shown
 from stream.sources.files import words
-from stream.sources.files.options import Readings, listed
+from stream.sources.files.options import Columns, Readings, listed
 from stream.sources.files.sample import Column
 from stream.sources.files.verdicts import roles_of
 
@@ -25,9 +25,9 @@ def as_verdicts(binary: list[Column], *, is_long: bool) -> Readings:
                 f"{shown(arm.name)} says which arm a row is in, and {shown(outcome.name)} marks the {_SAYING[role]}"
             )
             readings[meaning] = [("model", arm.name), (role, outcome.name)]
-    for role in _SAYING if binary[1:] and not is_long else ():
-        if all(role in roles_of(own) for own in binary):
-            readings[f"{names(binary)} are models, and mark the {_SAYING[role]} answers"] = each(role, binary)
+    for some, role in product(_groups(binary) if binary[1:] and not is_long else (), _SAYING):
+        if all(role in roles_of(own) for own in some):
+            readings[f"{names(some)} are models, and mark the {_SAYING[role]} answers"] = each(role, some)
     return readings | ({f"each answer is scored on {names(binary)}": each("score", binary)} if binary[1:] else {})
 
 
@@ -53,6 +53,10 @@ def as_counts(whole: list[Column]) -> Readings:
 def as_probabilities(chances: list[Column], *, are_models: bool) -> Readings:
     groups = [*([own] for own in chances[:5]), *[chances] * are_models]
     return {f"the probabilities are in {names(own)}": each("probability", own) for own in filter(None, groups)}
+
+
+def as_truths(found: list[Column], beside: Columns = ()) -> Readings:
+    return {f"{shown(own.name)} is the truth": [*beside, ("label", own.name)] for own in found[:5]}
 
 
 def as_predictions(pairs: Sequence[tuple[Column, Column]]) -> Readings:

@@ -71,7 +71,8 @@ SCORES = Words("score grade rating reward points stars")
 PREDICTIONS = Words("pred preds predict predicted prediction predictions ypred yhat hat guess")
 ANSWERS = Words("answer output response detected identified chosen extracted got")
 LABELS = Words("label labels gold golden true truth gt actual expected target reference real observed ytrue ytest y")
-PROBABILITIES = Words("prob probs proba probability probabilities p score confidence conf certainty")
+CHANCES = Words("prob probs proba probability probabilities p")
+PROBABILITIES = Words("score confidence conf certainty " + " ".join(CHANCES))
 RIGHT = Words(
     "successes correct right passed pass solved resolved wins hits conversions converted clicks signups purchases"
 )
