@@ -452,10 +452,11 @@ def test_predictions_of_the_first_minute_are_still_taken_at_their_worst(rig):
     assert rig.checks() == {"doubt:labels_pending": "wait"}
 
 
-def test_names_that_differ_only_in_case_are_told_of(rig):
-    rig.send(summed("A", 9000, 10_000), summed("B", 9300, 10_000), summed("b", 0, 1))
-    assert (rig.gate().decision, "'B', 'b'" in rig.warnings()["models_alike"]) == ("pass", True)
-    rig.send(summed("b", 0, 500))
+@pytest.mark.parametrize("slip", ["b", "B.", "\uff22"])
+def test_names_that_differ_only_in_spelling_are_told_of(rig, slip):
+    rig.send(summed("A", 9000, 10_000), summed("B", 9300, 10_000), summed(slip, 0, 1))
+    assert (rig.gate().decision, f"'B', '{slip}'" in rig.warnings()["models_alike"]) == ("pass", True)
+    rig.send(summed(slip, 0, 500))
     assert rig.checks() == {"doubt:models_alike": "wait"}
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from unicodedata import normalize
 
 from betawatch.durations import format_duration
 from betawatch.experiments.contests import tolerance_of
@@ -65,7 +66,7 @@ def _alike_names(facts: Facts) -> Iterator[Doubt]:
     subject, alike = facts.subject, defaultdict(list)
     for model, name in subject.models.items():
         if model not in subject.retired:
-            alike[re.sub(r"[\s_-]+", " ", name.casefold())].append(model)
+            alike[re.sub(r"[\s_.,-]+", " ", normalize("NFKC", name).casefold()).strip()].append(model)
     for models in (own for own in alike.values() if len(own) > 1):
         sizes = {subject.models[model]: facts.tallies[0].answers(model).answered for model in models}
         rarest = min(sizes, key=sizes.__getitem__)
