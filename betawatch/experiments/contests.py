@@ -16,7 +16,7 @@ from storage.database import Connection
 from stream.aggregation.statistics.outcomes import nth_minute
 
 _EARLIER_EVENTS = 500
-_ALL_SHARED = 0.99
+ALL_SHARED = 0.99
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,6 +194,6 @@ def needs_matching(tally: Tally) -> bool:
     """Whether it matters when each model ran. It does not where they scored the same examples."""
     baseline = tally.of(tally.subject.baseline).n
     return any(
-        tally.design(model) == "independent" or tally.pair(model).size < _ALL_SHARED * max(baseline, tally.of(model).n)
+        tally.design(model) == "independent" or tally.pair(model).size < ALL_SHARED * max(baseline, tally.of(model).n)
         for model in tally.subject.challengers
     )

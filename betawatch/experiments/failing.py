@@ -6,20 +6,22 @@ import numpy as np
 
 from betawatch.experiments.contests import Contest
 from betawatch.experiments.metrics import ACCURACY
-from betawatch.experiments.series import NO_ROWS, align, read_answer_series, read_series, sizes_at
+from betawatch.experiments.series import NO_ROWS, align, read_answer_series, read_series, runs_of, sizes_at
 from betawatch.experiments.subjects import UNSEEN_MODEL, Subject
 from betawatch.stats.arrays import Floats, Values
 from betawatch.stats.screens import clear_gap, collapse
-from storage.aggregates.buckets import HOUR, MINUTE, OVERALL, Span
+from storage.aggregates.buckets import HOUR, MINUTE, OVERALL, Span, floor
 from storage.database import Connection
-from stream.aggregation.statistics.outcomes import last_minute
+from stream.aggregation.statistics import Cells
+from stream.aggregation.statistics.confusions import unanswered
+from stream.aggregation.statistics.outcomes import last_minute, nth_minute
 from stream.aggregation.sums import unit_answers
 
 _HINT = 0.05  # a gap between the models' shares that is worth a closer look
 
 
 class Failing(NamedTuple):
-    """The challenger's, over the part of its last two hours in which they stand out most."""
+    """The challenger's, since the time from which on they stand out most."""
 
     since: int = 0
     share: float = 0.0  # of its answers
@@ -28,18 +30,35 @@ class Failing(NamedTuple):
 
 
 def read_failing(snapshot: Connection, contest: Contest) -> Failing:
+    """Where no gated metric counts failed calls against a model, those of its whole run matter too."""
+    who = contest.subject.experiment.id, contest.model
+    found = _read_since(snapshot, contest, MINUTE, (last_minute(snapshot, *who) or 0) - 2 * HOUR)
+    if found.gap <= _HINT and _ignores_failures(contest.subject):
+        return _read_since(snapshot, contest, HOUR, floor(nth_minute(snapshot, *who, 1) or 0, HOUR))
+    return found
+
+
+def _ignores_failures(subject: Subject) -> bool:
+    """Then they can even help: a failed call is quick, and raises no false alarm."""
+    measures = [own.measure for own in subject.gated]
+    return not any(own == ACCURACY.measure or (isinstance(own, Cells) and own.fn is not None) for own in measures)
+
+
+def _read_since(snapshot: Connection, contest: Contest, width: int, start: int) -> Failing:
     """Accuracy counts a failed call as wrong, but only after `label_delay`, which a rollout must not wait for."""
-    subject = contest.subject.per_event()
+    subject, span = contest.subject.per_event(), Span(start)
     models, metric = (subject.baseline or UNSEEN_MODEL, contest.model), subject.metric
     with_wrong = bool(subject.decided.running and subject.options.label_delay and metric.source == ACCURACY.measure)
-    span = Span((last_minute(snapshot, subject.experiment.id, contest.model) or 0) - 2 * HOUR)
-    values = read_series(snapshot, subject.on(metric.inputs), [OVERALL], MINUTE, span)[OVERALL]
-    [answers], minutes = read_answer_series(snapshot, [subject], MINUTE, span), {}
+    values = read_series(snapshot, subject.on(metric.inputs), [OVERALL], width, span)[OVERALL]
+    [answers], minutes = read_answer_series(snapshot, [subject], width, span), {}
+    runs = [(own, *run) for own, run in runs_of(subject, OVERALL, width, span)] if _ignores_failures(subject) else []
+    blanks = {model: unanswered(snapshot, subject.experiment.id, model, runs) for model in models}
     for model in models:
         times, right, wrong, unlabelled, rejected, scores_only = answers.get(model, NO_ROWS).T
         served = right + wrong + unlabelled + scores_only
         failed = _failed(subject, with_wrong, served, right + wrong, wrong, sizes_at(values.get(model, NO_ROWS), times))
-        minutes[model] = times, served, failed, rejected
+        blank = np.bincount(times.searchsorted(blanks[model][0], "right") - 1, blanks[model][1], len(times))
+        minutes[model] = times, served, np.maximum(failed, blank), rejected
     usable = (
         np.column_stack([times, good, failed + rejected, served + rejected, good, good])
         for times, served, failed, rejected in minutes.values()
@@ -54,6 +73,8 @@ def read_failing(snapshot: Connection, contest: Contest) -> Failing:
         for place, model in zip((0, 4), models, strict=True):
             own, (times, *counts) = units[1:, units[0] == model], minutes[model]
             failed = _failed(subject, with_wrong, *own)
+            if (blank := blanks[model][1, blanks[model][0] >= since].sum()) > failed.sum():
+                failed = own[2] * min(1.0, blank / max(1, own[2].sum()))  # a unit keeps them among its wrong answers
             total[place : place + 3] = _by_unit(own[0], failed, np.array(counts)[:, times >= since])
     return Failing(since, 1 - found[1], float(clear_gap(total[None])[0]), with_wrong)
 

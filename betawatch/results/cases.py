@@ -6,6 +6,7 @@ from dataclasses import replace
 from math import isclose
 
 from betawatch.experiments.agreement import read_agreements
+from betawatch.experiments.all_events import read_beyond_pairs, read_beyond_units
 from betawatch.experiments.bins import read_binned
 from betawatch.experiments.classes import Classes, read_classes
 from betawatch.experiments.contests import Contest, read_contests
@@ -140,7 +141,9 @@ def read_cases(snapshot: Connection, asked: Sequence[Asked], now: float) -> list
                 facts,
                 contest.model,
                 [
-                    _with_sizes(snapshot, _with_pairs(snapshot, one, now), now) if key in main else one
+                    _with_all_events(snapshot, _with_sizes(snapshot, _with_pairs(snapshot, one, now), now))
+                    if key in main
+                    else one
                     for one in records
                 ],
                 [("", found[metric.name]) for metric in facts.subject.unguarded],
@@ -219,6 +222,19 @@ def _with_pairs(snapshot: Connection, record: Record, now: float) -> Record:
     elif contest.baseline.n > contest.pair.n:
         return replace(record, together=_read_together(snapshot, contest))
     return record
+
+
+def _with_all_events(snapshot: Connection, record: Record) -> Record:
+    """Units' totals already weigh every event, and a percentile or a rank is never one of units."""
+    found, contest = record.found, record.found.contest
+    if record.exposure or not (found.non_inferior or found.verdict == "worse"):
+        return record
+    is_of_units = contest.subject.per_unit and record.metric.measure.adds and found.non_inferior
+    return replace(
+        record,
+        beyond_pairs=read_beyond_pairs(snapshot, contest) if contest.design == "paired" else None,
+        beyond_units=read_beyond_units(snapshot, contest) if is_of_units else None,
+    )
 
 
 def _with_sizes(snapshot: Connection, record: Record, now: float) -> Record:

@@ -22,7 +22,7 @@ ACCEPTABLE = frozenset(
         "metric_unguarded", "metric_unusable", "models_alike", "name_reused", "no_overlap", "no_pairs",
         "pairs_selective", "positive_unknown", "settings_unusable", "split_mismatch", "split_unseen", "unit_missing",
         "per_unit_unknown", "segments_uneven", "tail_unseen", "task_unknown", "units_confounded", "units_untimed",
-        "probabilities_close", "tolerance_fine", "values_clipped", "values_lost", "zero_labels",
+        "probabilities_close", "tolerance_fine", "units_busy", "values_clipped", "values_lost", "zero_labels",
         "errors_wrong", "label_unpredicted", "labels_respelt", "lists_pooled", "partial_credit", "rows_merged",
         "rows_skipped", "run_unfinished", "task_assumed", "totals_running", "tries_pooled", "users_in_both_arms",
         "verdict_assumed",

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from betawatch.experiments.agreement import Agreement
+from betawatch.experiments.all_events import AllEvents
 from betawatch.experiments.bins import Binned
 from betawatch.experiments.classes import Classes
 from betawatch.experiments.contests import Contest
@@ -44,6 +45,8 @@ class Record:
     labelling: Labelling
     together: Tally | None = None  # in a paired design where the baseline has other examples: while both ran
     by_event: Judgement | None = None  # where only units are paired: their events, at the same times
+    beyond_pairs: AllEvents | None = None
+    beyond_units: AllEvents | None = None
     segments: Mapping[str, Judgement] = field(default_factory=dict)  # by KEY=VALUE. Results have them only if uneven.
     sizes: Contest | None = None  # on how many values a unit has, where `per_unit` is unset and those may differ
     exposure: Exposure | None = None  # where units' totals are judged

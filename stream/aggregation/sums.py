@@ -18,13 +18,13 @@ from storage.arrays import Floats, Ints, run_starts, summed, table_of
 from storage.database import Connection
 from storage.examples.states import scan_recent_units
 from storage.experiments.definitions import Stored, read_documents
-from stream.aggregation.definitions import shared_definitions
+from stream.aggregation.definitions import Generation, shared_definitions
 from stream.aggregation.deltas import Deltas, units_of
 from stream.aggregation.statistic import added_up
 from stream.aggregation.statistics import BUILT_IN, Accuracy, Measure
 from stream.aggregation.statistics.means import STEPS
 from stream.aggregation.statistics.outcomes import Served
-from stream.state.units import SEGMENT, UnitStates
+from stream.state.units import SEGMENT, Units, UnitStates
 
 Within = tuple[Span, ...]  # the times that units' means are to cover, in order. None in its place reads by outcome.
 _ACCURACY, _ALWAYS = Accuracy(), (Span(),)
@@ -148,18 +148,31 @@ def overall_lines(
 
 def unit_answers(snapshot: Connection, experiment: int, measure: Measure, spans: Sequence[Span]) -> Ints:
     """For each unit and model in these times: the model, then its answers, scored, wrong, and with this measure."""
-    definitions = shared_definitions(read_documents(snapshot, [experiment])[experiment].document)
     found = [np.empty((5, 0), dtype=np.int64)]
+    for units, generation in _scan_units(snapshot, experiment, spans):
+        (served, _), (scored, right) = units.totals(Served()), units.totals(_ACCURACY)
+        values = scored
+        if measure.stored in generation.scoring.numbers:
+            answer, _, n, _ = units.sums(measure.stored)
+            values = np.bincount(answer, n, len(served)).astype(np.int64)
+        found.append(np.stack((units.model, served, scored, scored - right // STEPS, values))[:, served > 0])
+    return np.concatenate(found, axis=1)
+
+
+def unit_traffic(snapshot: Connection, experiment: int, models: Sequence[int], spans: Sequence[Span]) -> Floats:
+    """A row for each of these models: how many answers it gave to each unit in these times."""
+    found = [np.empty((len(models), 0))]
+    for units, _ in _scan_units(snapshot, experiment, spans):
+        served = units.totals(Served())[0]
+        found.append(np.stack([np.bincount(units.example, served * (units.model == model)) for model in models]))
+    return np.concatenate(found, axis=1)
+
+
+def _scan_units(snapshot: Connection, experiment: int, spans: Sequence[Span]) -> Iterator[tuple[Units, Generation]]:
+    definitions = shared_definitions(read_documents(snapshot, [experiment])[experiment].document)
     for page in scan_recent_units(snapshot, experiment, spans[0].start) if spans else ():
         states = UnitStates.unpack(list(page.values()))
-        for units, generation in units_of(states.where(states.lines[SEGMENT] == OVERALL), definitions, spans):
-            (served, _), (scored, right) = units.totals(Served()), units.totals(_ACCURACY)
-            values = scored
-            if measure.stored in generation.scoring.numbers:
-                answer, _, n, _ = units.sums(measure.stored)
-                values = np.bincount(answer, n, len(served)).astype(np.int64)
-            found.append(np.stack((units.model, served, scored, scored - right // STEPS, values))[:, served > 0])
-    return np.concatenate(found, axis=1)
+        yield from units_of(states.where(states.lines[SEGMENT] == OVERALL), definitions, spans)
 
 
 def _runs(spans: Sequence[Span]) -> list[Run]:

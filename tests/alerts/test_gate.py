@@ -131,8 +131,10 @@ def test_pairs_from_a_shadow_run_do_not_vouch_for_a_canary(site, pause, reason):
     assert "recently_worse" in site.tick(2 * MINUTE)
 
 
-def test_a_shadow_of_only_the_hard_examples_is_judged_on_those(site):
+def test_a_shadow_of_only_the_hard_examples_is_judged_on_those_if_only_they_matter(site):
     site.send(counts("A", 100_000, 100_000), *pairs(0, 400, 5, 60, 535), counts("B", 5, 10))
+    assert "no fair sample" in site.gate().reason
+    site.restart(accept=["pairs_selective"])
     assert site.gate().decision == "pass"
 
 

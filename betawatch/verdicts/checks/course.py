@@ -37,6 +37,8 @@ def check(case: Case, doubts: Sequence[Weighed]) -> Iterator[Check]:
             continue
         contest = record.found.contest
         grave, level = GRAVE * contest.margin, min(contest.settled.events(case.baseline).mean, contest.merits[0])
+        # What the busy units always cost is no collapse. It is chance, or else the doubt `units_busy`.
+        grave -= min(0.0, record.beyond_units.lead.size) if record.beyond_units else 0.0
         yield from _collapsed(case, record.metric, "recent", "", latest.young, grave, level)
         for name, part in record.segments.items() if "segments" not in case.subject.options.accept else ():
             if (course := latest.segments.get(part.contest.segment)) and name.partition("=")[0] not in uneven:
@@ -84,7 +86,8 @@ def _failing(case: Case, record: Record, doubts: Sequence[Weighed]) -> Iterator[
     if case.rollout and own.gap > grave:
         yield Check("recent", "fail", finding)
     elif own.gap > least and not any(one.holds and one.doubt.check == "coverage" for one in doubts):
-        yield Check("recent", "wait", f"{finding} Find the cause; if that period was broken, exclude it.")
+        meant = f" If it is meant to answer less often, run {case.subject.accepting('coverage')}." * (own.gap <= _MOST)
+        yield Check("recent", "wait", f"{finding} Find the cause; if that period was broken, exclude it.{meant}")
 
 
 def _lost_classes(case: Case, classes: Classes) -> Iterator[Check]:

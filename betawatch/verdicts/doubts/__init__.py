@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from betawatch.verdicts.case import Case, Facts
 from betawatch.verdicts.doubt import Doubt, Weighed, weigh
 from betawatch.verdicts.doubts import (
+    all_events,
     audits,
     classes,
     counting,
@@ -19,7 +20,7 @@ from betawatch.verdicts.doubts import (
 
 # Where several hold, the first gives the gate its reason.
 _OF_EXPERIMENT = settings, numbers, scores, classes, counting, files
-_OF_CASE = labels, classes, scores, numbers, audits, traffic, segments, settings
+_OF_CASE = labels, classes, scores, numbers, audits, traffic, all_events, segments, settings
 
 
 def of_experiment(facts: Facts) -> list[Doubt]:

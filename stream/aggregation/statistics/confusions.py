@@ -63,6 +63,12 @@ def class_series(snapshot: Connection, experiment: int, model: int, span: Span) 
     return _by_class(snapshot, [experiment], [(DAY, *span)], model)[2:6].T
 
 
+def unanswered(snapshot: Connection, experiment: int, model: int, runs: list[Run]) -> Ints:
+    """Lines of (bucket, failed calls and blank predictions)."""
+    _, _, bucket, number, predictions, *_ = _by_class(snapshot, [experiment], runs, model)
+    return np.stack((bucket, predictions)).compress((number == NO_ANSWER) & (predictions > 0), axis=1)
+
+
 def _by_class(snapshot: Connection, ids: Collection[int], runs: list[Run], model: int | None = None) -> Ints:
     """Lines of (experiment, model, bucket, class, *the fields of `ClassCounts`). One model's are by bucket."""
     lines = read_lines(snapshot, ids, NUMBER, MODELS, [OVERALL], runs, by_bucket=model is not None, model=model)
