@@ -30,7 +30,7 @@ class AllEvents(NamedTuple):
 
 def read_beyond_pairs(snapshot: Connection, contest: Contest) -> AllEvents | None:
     """None unless the models share some examples, and not all."""
-    events = _read_events(snapshot, contest)
+    events = read_events(snapshot, contest)
     pair, old, new = events.pair(contest.model), events.of(contest.subject.baseline).n, events.of(contest.model).n
     if events.design(contest.model) != "paired" or not 0 < pair.size < ALL_SHARED * max(old, new):
         return None
@@ -50,7 +50,7 @@ def read_beyond_units(snapshot: Connection, contest: Contest) -> AllEvents | Non
     old, new = (settled.events(model).mean - settled.of(model).mean for model in models)
     if new - old > -contest.margin / 2:
         return None
-    matched, lead = _read_matched(snapshot, contest, _read_events(snapshot, contest))
+    matched, lead = _read_matched(snapshot, contest, read_events(snapshot, contest))
     excess = float(contest.evidence.estimate()) - lead.size
     if excess < 2 * lead.error or lead.rules_out(contest.margin, 1):
         return None
@@ -66,7 +66,7 @@ def _variance(own: Totals) -> float:
     return own.squares / own.n - own.mean**2
 
 
-def _read_events(snapshot: Connection, contest: Contest) -> Tally:
+def read_events(snapshot: Connection, contest: Contest) -> Tally:
     if not contest.subject.per_unit:
         return contest.settled
     return read_tallies(snapshot, [(contest.subject.per_event(), OVERALL, contest.settled.span)])[0]

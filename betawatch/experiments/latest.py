@@ -9,7 +9,15 @@ import numpy as np
 from betawatch.experiments.classes import Classes, read_classes
 from betawatch.experiments.contests import Contest
 from betawatch.experiments.metrics import ACCURACY
-from betawatch.experiments.series import NO_ROWS, Rows, align, read_answer_series, read_last_minute, read_series
+from betawatch.experiments.series import (
+    NO_ROWS,
+    Rows,
+    align,
+    read_answer_series,
+    read_last_minute,
+    read_many_series,
+    read_series,
+)
 from betawatch.experiments.subjects import UNSEEN_MODEL
 from betawatch.experiments.tallies import read_segment_tallies
 from betawatch.stats.arrays import Floats, Values
@@ -58,10 +66,11 @@ def read_latest(
     def width_of(length: int) -> int:
         return MINUTE if length <= _FEW_HOURS * HOUR else HOUR
 
-    width = width_of(end - first)
-    settled = course(
-        read_series(snapshot, subject, [OVERALL], width, Span(first, contest.settled.span.end))[OVERALL], width
-    )
+    width, run = width_of(end - first), Span(first, contest.settled.span.end)
+    # A percentile or a rank is read by the hour, once there are enough hours to tell which one is unusual.
+    by_minute = [run] if end - first <= _FEW_HOURS / 2 * HOUR else []
+    width = width if by_minute else max(width, subject.metric.measure.finest)
+    settled = course(read_many_series(snapshot, [subject], [OVERALL], width, run, by_minute)[0][OVERALL], width)
     width, span = width_of(2 * HOUR + delay), Span(max(first, end - 2 * HOUR - delay))
     if subject.metric.measure == ACCURACY.measure:
         young = {

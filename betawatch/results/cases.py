@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import isclose
 
 from betawatch.experiments.agreement import read_agreements
-from betawatch.experiments.all_events import read_beyond_pairs, read_beyond_units
+from betawatch.experiments.all_events import read_beyond_pairs, read_beyond_units, read_events
 from betawatch.experiments.bins import read_binned
 from betawatch.experiments.classes import Classes, read_classes
 from betawatch.experiments.contests import Contest, read_contests
@@ -151,6 +151,7 @@ def read_cases(snapshot: Connection, asked: Sequence[Asked], now: float) -> list
                 agreements.get(key, {}).get(contest.model),
                 audits.get(key, {}),
                 read_splits(snapshot, contest.subject, contest.model) if key in main else (),
+                classes.get(key),
             )
         )
     return cases
@@ -230,8 +231,10 @@ def _with_all_events(snapshot: Connection, record: Record) -> Record:
     if record.exposure or not (found.non_inferior or found.verdict == "worse"):
         return record
     is_of_units = contest.subject.per_unit and record.metric.measure.adds and found.non_inferior
+    shares_some = contest.design == "independent" and contest.pair.n and record.metric.measure.adds
     return replace(
         record,
+        sharing=read_events(snapshot, contest) if shares_some and not record.metric.ratio else None,
         beyond_pairs=read_beyond_pairs(snapshot, contest) if contest.design == "paired" else None,
         beyond_units=read_beyond_units(snapshot, contest) if is_of_units else None,
     )

@@ -18,7 +18,7 @@ HARMLESS = frozenset(
 ACCEPTABLE = frozenset(
     {
         "baseline_unseen", "class_neglected", "classes_disjoint", "data_gap", "field_unusable", "judge_biased",
-        "label_delay_long", "labels_pending", "labels_selective", "metric_assumed",
+        "errors_overweighted", "label_delay_long", "labels_pending", "labels_selective", "metric_assumed",
         "metric_unguarded", "metric_unusable", "models_alike", "name_reused", "no_overlap", "no_pairs",
         "pairs_selective", "positive_unknown", "settings_unusable", "split_mismatch", "split_unseen", "unit_missing",
         "per_unit_unknown", "segments_uneven", "tail_unseen", "task_unknown", "units_confounded", "units_untimed",

@@ -45,6 +45,7 @@ class Record:
     labelling: Labelling
     together: Tally | None = None  # in a paired design where the baseline has other examples: while both ran
     by_event: Judgement | None = None  # where only units are paired: their events, at the same times
+    sharing: Tally | None = None  # in an independent design where something is shared all the same: by event
     beyond_pairs: AllEvents | None = None
     beyond_units: AllEvents | None = None
     segments: Mapping[str, Judgement] = field(default_factory=dict)  # by KEY=VALUE. Results have them only if uneven.
@@ -76,6 +77,7 @@ class Case:
     agreement: Agreement | None = None
     audits: Mapping[int, Binned] = field(default_factory=dict)
     splits: Sequence[Split] = ()
+    settled_classes: Classes | None = None  # over the same time as the main metric's counts
     must_be_better: bool = False
     min_duration: float = 0.0
     share: float = 1.0  # of the traffic, that it asks for. The harm to all traffic must stay within the tolerance.

@@ -11,7 +11,7 @@ from betawatch.durations import iso
 from betawatch.experiments.classes import Classes
 from betawatch.experiments.latest import Course
 from betawatch.experiments.metrics import Metric
-from betawatch.experiments.tolerance import USUAL
+from betawatch.experiments.tolerance import USUAL, tolerance_at
 from betawatch.formats import percent
 from betawatch.stats.arrays import Values
 from betawatch.stats.blocks import Blocks
@@ -131,8 +131,13 @@ def _outage(case: Case, record: Record, course: Course, grave: float) -> Iterato
     if not (is_out := outages(course.sums, grave)).any():
         return
     contest, times = record.found.contest, course.times
-    rest = Blocks().extend(times[~is_out], course.sums[~is_out], course.width).matched
-    if not shows(record.found._replace(contest=replace(contest, evidence=rest)), case.lead_needed(record)):
+    rest = Blocks().extend(times[~is_out], course.sums[~is_out], course.width)
+    # The tolerance follows the baseline's value, so its outage may have widened that too.
+    usual = contest.in_merit(
+        tolerance_at(case.subject.options, record.metric, record.metric.value(rest.samples[0].mean))
+    )
+    lead = case.lead_needed(record) * (usual / contest.margin if usual < contest.margin else 1)
+    if not shows(record.found._replace(contest=replace(contest, evidence=rest.matched)), lead):
         yield _about_an_outage(case, f"would not pass{on_metric(record.metric)}", course, is_out)
 
 

@@ -9,6 +9,7 @@ from betawatch.verdicts.doubts import (
     audits,
     classes,
     counting,
+    failed_calls,
     files,
     labels,
     numbers,
@@ -20,7 +21,7 @@ from betawatch.verdicts.doubts import (
 
 # Where several hold, the first gives the gate its reason.
 _OF_EXPERIMENT = settings, numbers, scores, classes, counting, files
-_OF_CASE = labels, classes, scores, numbers, audits, traffic, all_events, segments, settings
+_OF_CASE = failed_calls, labels, classes, scores, numbers, audits, traffic, all_events, segments, settings
 
 
 def of_experiment(facts: Facts) -> list[Doubt]:

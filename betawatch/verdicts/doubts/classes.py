@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from math import inf
+from math import inf, sqrt
 
 from betawatch.experiments.classes import Classes
 from betawatch.experiments.metrics import ACCURACY
@@ -63,6 +63,8 @@ def _neglected(case: Case, classes: Classes) -> Iterator[Doubt]:
     overdue = _OVERDUE * (1 if len(guarded) <= _MOST_CLASSES else 2)
     for number in guarded:
         a, b = old[number], new.get(number, _NONE)
+        surplus = _surplus(case, a.labels, b, labels / max(1, sum(one.labels for one in new.values())))
+        b = b._replace(labels=b.labels - surplus, right=b.right - surplus)
         # A rare class has few labels, but that it is never predicted shows long before its recall does.
         is_absent = a.right and not b.predictions and a.predictions * predictions[1] >= overdue * predictions[0]
         is_lower = b.right * a.labels < a.right * b.labels
@@ -78,7 +80,9 @@ def _neglected(case: Case, classes: Classes) -> Iterator[Doubt]:
                 "class_neglected",
                 f"{case.name} {'neglects' if is_grave else 'may neglect'} the class {class_name(classes, number)}: "
                 f"it finds {b.right:,} of {b.labels:,}, where {case.other} finds {a.right:,} of {a.labels:,}. "
-                f"More labels may clear that. If the class is what matters, run "
+                + f"That leaves out {surplus:,} more that one busy unit may have sent it. "
+                * bool(surplus)
+                + f"More labels may clear that. If the class is what matters, run "
                 f"{case.subject.setting(positive, 'metric=recall', 'guardrails=[precision]')}. If accuracy is, "
                 f"run {case.subject.setting('metric=accuracy')}.",
                 unbounded if is_grave else at_a_pass,
@@ -86,6 +90,16 @@ def _neglected(case: Case, classes: Classes) -> Iterator[Doubt]:
                 check="classes",
                 is_quiet=not is_grave,
             )
+
+
+def _surplus(case: Case, theirs: int, own: ClassCounts, ratio: float) -> int:
+    """How many of the challenger's finds may be one unit's, such as a probe's, since the baseline has far fewer.
+
+    Classes are counted by event. The baseline has `ratio` times as many labels in all.
+    """
+    surplus = own.labels - theirs / ratio if ratio else 0.0
+    is_clear = surplus > own.labels / 4 and surplus > 4 * sqrt(own.labels + theirs / ratio**2)
+    return min(round(surplus), own.right) if is_clear and case.subject.per_unit else 0
 
 
 def could_hide_a_class(case: Case, most: int) -> bool:
