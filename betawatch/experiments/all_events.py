@@ -1,5 +1,6 @@
 """What all of two models' events say, where the verdict rests on their shared examples or on the average unit."""
 
+from dataclasses import replace
 from math import hypot, sqrt
 from typing import NamedTuple
 
@@ -11,8 +12,9 @@ from betawatch.experiments.subjects import UNSEEN_MODEL
 from betawatch.experiments.tallies import Tally, read_tallies
 from betawatch.experiments.totals import Totals
 from betawatch.stats.screens import Lead, lead_of
-from storage.aggregates.buckets import OVERALL
+from storage.aggregates.buckets import EARLIEST, OVERALL, Span
 from storage.database import Connection
+from stream.aggregation.statistics.outcomes import nth_minute
 from stream.aggregation.sums import unit_traffic
 
 
@@ -60,6 +62,22 @@ def read_beyond_units(snapshot: Connection, contest: Contest) -> AllEvents | Non
     between_units = sqrt(max(0.0, _variance(contest.baseline) - noise))
     error = hypot(lead.error, between_units * np.linalg.norm(shares[1] - shares[0]))
     return AllEvents(matched.values, Lead(lead.size, error), Lead(excess, error))
+
+
+def read_across_moves(snapshot: Connection, contest: Contest) -> AllEvents | None:
+    """None unless the split has moved. A returning unit's mean then takes in other times for each model."""
+    subject, model = contest.subject, contest.model
+    if all(contest.settled.events(own).n <= contest.settled.of(own).n for own in (subject.baseline, model)):
+        return None
+    span = Span(nth_minute(snapshot, subject.experiment.id, model, 1) or EARLIEST, contest.settled.span.end)
+    [events] = read_tallies(snapshot, [(subject.per_event(), OVERALL, span)])
+    found = _read_matched(snapshot, contest, events)[0]
+    if not found.split_moved or not found.evidence.weight():
+        return None
+    if events.design(model) == "paired" and (pair := events.pair(model)).n:
+        found = replace(found, design="paired", evidence=paired_evidence(pair, is_binary=events.is_binary(model)))
+    lead, by_unit = (lead_of(own.evidence, own.baseline[:3], own.challenger[:3]) for own in (found, contest))
+    return AllEvents(found.values, lead, Lead(by_unit.size - lead.size, max(by_unit.error, lead.error)))
 
 
 def _variance(own: Totals) -> float:

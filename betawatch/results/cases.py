@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import isclose
 
 from betawatch.experiments.agreement import read_agreements
-from betawatch.experiments.all_events import read_beyond_pairs, read_beyond_units, read_events
+from betawatch.experiments.all_events import read_across_moves, read_beyond_pairs, read_beyond_units, read_events
 from betawatch.experiments.bins import read_binned
 from betawatch.experiments.classes import Classes, read_classes
 from betawatch.experiments.contests import Contest, read_contests
@@ -230,13 +230,14 @@ def _with_all_events(snapshot: Connection, record: Record) -> Record:
     found, contest = record.found, record.found.contest
     if record.exposure or not (found.non_inferior or found.verdict == "worse"):
         return record
-    is_of_units = contest.subject.per_unit and record.metric.measure.adds and found.non_inferior
+    is_of_units = contest.subject.per_unit and record.metric.measure.adds
     shares_some = contest.design == "independent" and contest.pair.n and record.metric.measure.adds
     return replace(
         record,
         sharing=read_events(snapshot, contest) if shares_some and not record.metric.ratio else None,
         beyond_pairs=read_beyond_pairs(snapshot, contest) if contest.design == "paired" else None,
-        beyond_units=read_beyond_units(snapshot, contest) if is_of_units else None,
+        beyond_units=read_beyond_units(snapshot, contest) if is_of_units and found.non_inferior else None,
+        across_moves=read_across_moves(snapshot, contest) if is_of_units and not record.by_event else None,
     )
 
 

@@ -48,6 +48,7 @@ class Record:
     sharing: Tally | None = None  # in an independent design where something is shared all the same: by event
     beyond_pairs: AllEvents | None = None
     beyond_units: AllEvents | None = None
+    across_moves: AllEvents | None = None
     segments: Mapping[str, Judgement] = field(default_factory=dict)  # by KEY=VALUE. Results have them only if uneven.
     sizes: Contest | None = None  # on how many values a unit has, where `per_unit` is unset and those may differ
     exposure: Exposure | None = None  # where units' totals are judged

@@ -80,7 +80,9 @@ def weigh(case: Case, doubts: Iterable[Doubt]) -> list[Weighed]:
         lead, total = case.lead_needed(record), total_sway(every, place).against
         if swaying and _could_undo(record.found, lead, total):
             holding |= {i for i, sway in swaying.items() if _could_undo(record.found, lead, sway)} or swaying.keys()
-        if record.found.materially_worse and excuses(every, place, record.found):
+        if _could_hide_a_pass(record.found, lead, total_sway(every, place).in_favour) or (
+            record.found.materially_worse and excuses(every, place, record.found)
+        ):
             holding |= {i for i, own in enumerate(every) if own.sways and own.sways[place].in_favour}
     return [own._replace(holds=i in holding) for i, own in enumerate(every)]
 
@@ -120,6 +122,10 @@ def _sways(case: Case, doubt: Doubt) -> list[Sway]:
         doubt.sway(case, record) if not doubt.metrics or record.metric.name in doubt.metrics else NO_SWAY
         for record in case.records
     ]
+
+
+def _could_hide_a_pass(found: Judgement, lead: float, sway: float) -> bool:
+    return found.enough and not found.materially_worse and 0 < lead - float(found.contest.evidence.estimate()) < sway
 
 
 def _could_undo(found: Judgement, lead: float, sway: float) -> bool:

@@ -147,4 +147,4 @@ def test_a_few_busy_users_are_named_as_the_cause_of_a_percentiles_wait(rig):
     rig.under(metric="slowest", metrics=SLOWEST)
     for seed, model in enumerate("AB"):
         rig.send(*scores(model, "latency_ms", np.exp(normal(2000, seed)), unit_id=[f"{model}{own}" for own in units]))
-    assert rig.gate().decision == "wait" and "A few busy units" in rig.gate().reason
+    assert rig.gate().decision == "wait" and "Busy units" in rig.gate().reason

@@ -79,6 +79,44 @@ def test_busy_users_who_differ_by_chance_hold_nothing(rig):
     assert rig.gate().decision == "pass"
 
 
+def grow(rig, periods, *, is_shadow):
+    """A thousand users come in every period. Each has B's share of the requests, and the rates of A and B."""
+    chance = random.Random(2)
+    for share, *rates in periods:
+        rig.now += 10 * MINUTE
+        events = []
+        for i in range(8000):
+            request = {"example_id": f"{rig.now}-{i}", "unit_id": chance.randrange(1000)}
+            draw, is_new = chance.random(), chance.random() < share
+            models = {"A": rates[0]} if is_shadow or not is_new else {}
+            models |= {"B": rates[1]} if is_new else {}
+            events += [request | {"model": model, "correct": draw < rate} for model, rate in models.items()]
+        rig.send(*events)
+
+
+@pytest.mark.parametrize(("is_shadow", "share", "design"), [(True, 1, "auto"), (False, 0.5, "independent")])
+def test_returning_users_do_not_credit_a_growing_challenger_with_easier_times(rig, is_shadow, share, design):
+    grow(rig.under(design=design), [(0.05, 0.65, 0.62), (share, 0.95, 0.92)], is_shadow=is_shadow)
+    assert rig.checks()["doubt:units_confounded"] == "wait"
+    assert rig.gate(accept=["units_confounded"]).checks[0].decision == "pass"
+
+
+def test_a_good_challenger_that_grew_in_harder_times_passes_once_it_is_restored(rig):
+    grow(rig, [(0.05, 0.92, 0.95), (1, 0.62, 0.65)], is_shadow=True)
+    assert (rig.gate().decision, "experiments restore default B" in rig.gate().reason) == ("wait", True)
+    rig.now += MINUTE
+    rig.decide("restore", "B")
+    grow(rig, [(1, 0.62, 0.65)], is_shadow=True)
+    assert rig.gate().decision == "pass"
+
+
+def test_a_random_shadow_that_grew_in_easier_times_has_skipped_nothing(rig):
+    rig.send(*pairs(400, 2, 15, 83), summed("A", 7640, 9500))
+    rig.now += 10 * MINUTE
+    rig.send(*pairs(4400, 20, 170, 410, first_id=1000), summed("A", 4420, 5000))
+    assert rig.gate().decision == "pass"
+
+
 def timed(model, latency, size, **fields):
     return [{"model": model, "scores": {"latency_ms": latency + i % 10}, **fields} for i in range(size)]
 

@@ -33,6 +33,11 @@ def test_failed_calls_that_both_models_have_alike_hold_nothing(rig):
     assert rig.gate().decision == "pass"
 
 
+def test_failed_calls_that_hide_a_lead_are_named_before_there_is_a_verdict(rig):
+    rig.send(*sampled("A", 20, 0.87), *sampled("B", 200, 0.93))
+    assert "Every failed call of 'B'" in rig.gate().reason
+
+
 def falling_back(first, second, right):
     """The first model fails on the hard tenth of its requests, which the second then answers."""
     own = [*answers(first, right, 9000, first), *answers(second, 8550 + 200, 10_000, second)]

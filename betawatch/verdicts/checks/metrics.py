@@ -84,12 +84,12 @@ def _about_busy_units(case: Case, record: Record) -> str:
     if (
         not case.subject.per_unit
         or metric.measure.adds
-        or settled.events(case.model).n < _BUSY * case.subject.options.min_events
+        or settled.events(case.model).n < _BUSY * max(case.subject.options.min_events, settled.of(case.model).n)
     ):
         return ""
     instead = "a bound with `at_most` or `at_least`" if metric.measure.score else "`brier`"
     return (
-        f" A few busy units make so many of the events that all of them are worth only {settled.of(case.model).n:,} "
+        f" Busy units make so many of the events that all of them are worth only {settled.of(case.model).n:,} "
         f"units for {case.name}. If that lasts, judge {instead}, on which each unit counts once."
     )
 
@@ -137,7 +137,9 @@ def _judged(case: Case, record: Record, name: str, *, is_doubted: bool) -> Check
             setting = case.subject.setting(assignment(("metrics", record.metric.name, "tolerance"), "NUMBER"))
             advice += f". A baseline at 0 leaves no tolerance. To say how much worse does not matter, run {setting}"
     left = round(more / record.pace) if more and record.pace else None
-    return Check(name, "wait", f"{case.name} {NOT_YET} {claim} ({score}). {advice}.", left)
+    return Check(
+        name, "wait", f"{case.name} {NOT_YET} {claim} ({score}). {advice}.{_about_busy_units(case, record)}", left
+    )
 
 
 def _more(record: Record, counted: int) -> str:

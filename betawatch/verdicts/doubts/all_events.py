@@ -17,7 +17,7 @@ def of_case(case: Case) -> Iterator[Doubt]:
     for record in case.records:
         if record.turn.clear_loss <= record.found.contest.margin or not record.found.non_inferior:
             yield from _unshared_examples(case, record)
-            yield from _busy_units(case, record)
+            yield from _moved_split(case, record) or _busy_units(case, record)
 
 
 def _unshared_examples(case: Case, record: Record) -> Iterator[Doubt]:
@@ -40,6 +40,23 @@ def _unshared_examples(case: Case, record: Record) -> Iterator[Doubt]:
     elif is_mixed and not own.on_unshared.rules_out(GRAVE * record.found.contest.margin / case.share, 1):
         finding = f"{percent(own.unshared)} of the examples of {case.name} are not shared, and may hide a loss."
         yield doubt(f"{finding} Keep it running.", at_a_pass)
+
+
+def _moved_split(case: Case, record: Record) -> list[Doubt]:
+    if not (own := record.across_moves) or abs(gap := own.excess.size) <= 2 * own.excess.error:
+        return []
+    most = abs(gap) + 2 * own.excess.error
+    message = (
+        f"The share of {case.name} has changed, so a unit's mean covers different times for the two models. At the "
+        f"same times and {_standings(case, record, own)}. Keep its share steady, and run "
+        f"{case.subject.command('restore', case.names[1])} to judge it from now on. A rollout does that at each step."
+    )
+    sway = Sway(most) if gap > 0 else Sway(0.0, most)
+    return [
+        Doubt(
+            "units_confounded", message, lambda case, record: sway, case.names[1:], (record.metric.name,), is_quiet=True
+        )
+    ]
 
 
 def _busy_units(case: Case, record: Record) -> Iterator[Doubt]:

@@ -116,6 +116,8 @@ def _skipped_examples(case: Case, record: Record) -> Iterator[Doubt]:
     """A challenger that drops the hard examples is paired only on the easy ones."""
     if not record.together or not (pair := record.together.pair(case.model)).n:
         return
+    if (own := record.beyond_pairs) and own.excess.size > -1.5 * own.excess.error:
+        return  # at the same times they are no easier, so the challenger's share may only have grown in easier times
     every = record.together.of(case.baseline)
     if (skipped := every.n - pair.n) < 1:
         return
