@@ -10,6 +10,7 @@ from betawatch.experiments.tallies import read_tallies, settled_until
 from storage.aggregates.buckets import EARLIEST, HOUR, MINUTE, OVERALL, Span, ceiling, enclosing, floor
 from storage.database import Connection
 
+_SOME = 0.02
 _SKEW = 5 * MINUTE  # an event dated further ahead shows nothing about now
 
 
@@ -28,8 +29,8 @@ def is_still_paired(snapshot: Connection, contest: Contest, now: float) -> bool:
     oldest = now - subject.options.stale_after - subject.options.label_delay - 0.001
     span, model = enclosing(subject.experiment, OVERALL, oldest, now + _SKEW), contest.model
     events, units = read_tallies(snapshot, [(subject, OVERALL, span), (contest.subject, OVERALL, span)])
-    if contest.subject.per_unit and (not units.of(model).n or units.design(model) == "paired"):
-        return True  # its latest events are those of units that both models have served
+    if contest.subject.per_unit and units.pair(model).size >= _SOME * units.of(model).n:
+        return True  # the models still serve the same units, though most do not come twice in so short a time
     return events.design(model) == "paired" and events.pair(model).size > 0
 
 

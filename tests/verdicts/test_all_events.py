@@ -110,6 +110,23 @@ def test_a_good_challenger_that_grew_in_harder_times_passes_once_it_is_restored(
     assert rig.gate().decision == "pass"
 
 
+def test_users_whose_requests_are_split_stay_paired_though_few_meet_both_models_within_an_hour(rig):
+    chance = random.Random(3)
+    for _ in range(12):
+        rig.now += 2 * HOUR
+        drawn = (("A", 0.80) if chance.random() < 0.5 else ("B", 0.88) for _ in range(600))
+        rig.send(*({"model": m, "unit_id": chance.randrange(1000), "correct": chance.random() < p} for m, p in drawn))
+    assert (rig.comparison()["design"], rig.gate().decision) == ("paired", "pass")
+
+
+def test_a_ramp_that_has_used_up_its_users_is_told_to_begin_again(rig):
+    rig.under(design="independent")
+    for moved in (50, 500):
+        rig.now += HOUR
+        rig.send(*({"model": "AB"[i < moved], "unit_id": i, "correct": i % 10 > 0} for i in range(1000)))
+    assert "experiments restore default B" in rig.gate().reason
+
+
 def test_a_random_shadow_that_grew_in_easier_times_has_skipped_nothing(rig):
     rig.send(*pairs(400, 2, 15, 83), summed("A", 7640, 9500))
     rig.now += 10 * MINUTE

@@ -136,6 +136,9 @@ def _judged(case: Case, record: Record, name: str, *, is_doubted: bool) -> Check
         if record.metric.is_open and not (must_lead or tolerance or found.contest.values[0]):
             setting = case.subject.setting(assignment(("metrics", record.metric.name, "tolerance"), "NUMBER"))
             advice += f". A baseline at 0 leaves no tolerance. To say how much worse does not matter, run {setting}"
+    if more and case.subject.per_unit and record.metric.measure.adds and found.contest.split_moved and not case.rollout:
+        restore = case.subject.command("restore", case.names[1])
+        advice += f". The split has moved, so if no new units will come, run {restore} to compare all of them afresh"
     left = round(more / record.pace) if more and record.pace else None
     return Check(
         name, "wait", f"{case.name} {NOT_YET} {claim} ({score}). {advice}.{_about_busy_units(case, record)}", left
