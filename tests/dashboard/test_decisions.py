@@ -114,7 +114,7 @@ def test_unlabelled_model_gets_no_all_clear_and_waiting_examples_are_not_added_u
 
 
 def test_tiles_agree_with_the_verdict_when_examples_are_partly_shared(service, visit):
-    change(service, "partly", design="paired")
+    change(service, "partly", design="paired", accept=["pairs_selective"])
     post(service, [*pairs("partly", (100, 10, 60, 30)), counts("partly", "v1", 800, 0)])
     page = visit(address(service, experiment="partly"))
     expect(page.locator("#answer")).to_contain_text("v2 is better than v1")
