@@ -343,6 +343,9 @@ def test_hidden_page_asks_nothing_and_an_idle_one_little(service, visit):
     post(service, pairs("idle", (5, 1, 3, 1)))
     page, asked = visit(address(service, experiment="idle")), []
     traces(page, "trend")
+    # The history is asked for first, and again two rounds later if the experiment changed while the page loaded.
+    for _ in range(4):
+        page.wait_for_event("request", lambda request: "/v1/comparisons" in request.url)
     page.wait_for_load_state("networkidle")
     expect(page.locator("[aria-busy], .loading")).to_have_count(0)
     page.on("request", lambda request: asked.append(httpx.URL(request.url).path))
