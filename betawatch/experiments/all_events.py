@@ -10,7 +10,6 @@ from betawatch.experiments.contests import ALL_SHARED, Contest, paired_evidence
 from betawatch.experiments.matching import read_matches_of
 from betawatch.experiments.subjects import UNSEEN_MODEL
 from betawatch.experiments.tallies import Tally, read_tallies
-from betawatch.experiments.totals import Totals
 from betawatch.stats.screens import Lead, lead_of
 from storage.aggregates.buckets import EARLIEST, OVERALL, Span
 from storage.database import Connection
@@ -58,8 +57,8 @@ def read_beyond_units(snapshot: Connection, contest: Contest) -> AllEvents | Non
         return None
     traffic = unit_traffic(snapshot, subject.experiment.id, models, subject.kept(OVERALL, settled.span))
     shares = traffic / np.array([[max(1, settled.answers(model).answered)] for model in models])
-    noise = _variance(matched.baseline) * np.mean(1 / traffic[traffic > 0]) if traffic.any() else 0.0
-    between_units = sqrt(max(0.0, _variance(contest.baseline) - noise))
+    noise = matched.baseline.variance * np.mean(1 / traffic[traffic > 0]) if traffic.any() else 0.0
+    between_units = sqrt(max(0.0, contest.baseline.variance - noise))
     error = hypot(lead.error, between_units * np.linalg.norm(shares[1] - shares[0]))
     return AllEvents(matched.values, Lead(lead.size, error), Lead(excess, error))
 
@@ -78,10 +77,6 @@ def read_across_moves(snapshot: Connection, contest: Contest) -> AllEvents | Non
         found = replace(found, design="paired", evidence=paired_evidence(pair, is_binary=events.is_binary(model)))
     lead, by_unit = (lead_of(own.evidence, own.baseline[:3], own.challenger[:3]) for own in (found, contest))
     return AllEvents(found.values, lead, Lead(by_unit.size - lead.size, max(by_unit.error, lead.error)))
-
-
-def _variance(own: Totals) -> float:
-    return own.squares / own.n - own.mean**2
 
 
 def read_events(snapshot: Connection, contest: Contest) -> Tally:

@@ -63,7 +63,7 @@ class Labelling:
         subject = self.tally.subject
         if not (own := self.tally.events(subject.baseline)).n:
             return 1.0
-        steepness = subject.metric.measure.steepness(max(0.0, own.squares / own.n - own.mean**2))
+        steepness = subject.metric.measure.steepness(own.variance)
         return max(1.0, steepness * self.outcomes(subject.baseline) / own.n)
 
     @property

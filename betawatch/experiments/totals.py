@@ -43,6 +43,11 @@ class Totals(NamedTuple):
         return self.good / self.n if self.n else 0.0
 
     @property
+    def variance(self) -> float:
+        """There must be outcomes."""
+        return max(0.0, self.squares / self.n - self.mean**2)
+
+    @property
     def excess(self) -> float:
         """What `mean` lacks because values were held to their range."""
         return (self.above - self.below) / self.n if self.n else 0.0

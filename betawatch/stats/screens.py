@@ -14,7 +14,7 @@ from betawatch.stats.arrays import Floats, Values
 from betawatch.stats.evidence import Evidence
 
 RECALL_KEPT = 0.8
-_SURE, _BEYOND_CHANCE = 1.65, 3.5  # standard errors
+_SURE, BEYOND_CHANCE = 1.65, 3.5  # standard errors
 _MANY_CLASSES = 20
 
 
@@ -30,7 +30,7 @@ class Lead(NamedTuple):
 
     def shows_loss(self, loss: float) -> bool:
         """Beyond what chance gives at any of many looks."""
-        return self.size + loss < -_BEYOND_CHANCE * self.error
+        return self.size + loss < -BEYOND_CHANCE * self.error
 
 
 def lead_of(evidence: Evidence, baseline: Sequence[float], challenger: Sequence[float]) -> Lead:
@@ -45,7 +45,7 @@ def lead_of(evidence: Evidence, baseline: Sequence[float], challenger: Sequence[
 def clear_loss(evidence: Evidence) -> Values:
     """The largest loss that `Lead.shows_loss` would find. The evidence may be of arrays."""
     error = np.sqrt(evidence.squares() + 1) / np.maximum(evidence.weight(), 1)
-    return np.asarray(-evidence.estimate() - _BEYOND_CHANCE * error)
+    return np.asarray(-evidence.estimate() - BEYOND_CHANCE * error)
 
 
 def recall_lead(baseline: tuple[int, int], challenger: tuple[int, int]) -> Lead:
@@ -104,7 +104,7 @@ def collapse(sums: Floats, loss: float, level: float | None) -> tuple[int, float
     if level is not None:  # a baseline that looks as usual, on too few outcomes to tell anything, is as good as absent
         is_beside &= (old < level - loss) | (old_error < level - new)
     margins = np.where(is_beside, clear_gap(since) - loss, np.inf)
-    alone = np.where(is_beside, np.inf, -1.0) if level is None else level - new - loss - _BEYOND_CHANCE * new_error
+    alone = np.where(is_beside, np.inf, -1.0) if level is None else level - new - loss - BEYOND_CHANCE * new_error
     margins = np.where(since[:, 4] > 0, np.minimum(margins, alone), -1.0)
     return (start := int(margins.argmax()), float(new[start])) if margins.max(initial=0.0) > 0 else None
 
@@ -112,7 +112,7 @@ def collapse(sums: Floats, loss: float, level: float | None) -> tuple[int, float
 def clear_gap(sums: Floats) -> Floats:
     """For each row, by how much the challenger's mean trails the baseline's beyond chance."""
     (old, old_error), (new, new_error) = _means(sums[:, :4]), _means(sums[:, 4:])
-    return np.asarray(old - new - _BEYOND_CHANCE * np.hypot(old_error, new_error))
+    return np.asarray(old - new - BEYOND_CHANCE * np.hypot(old_error, new_error))
 
 
 def outages(sums: Floats, loss: float) -> Values:
@@ -122,9 +122,9 @@ def outages(sums: Floats, loss: float) -> Values:
     if np.count_nonzero(weights) < 3:
         return np.zeros(len(sums), dtype=bool)
     usual, usual_lead = (np.quantile(own, 0.5, weights=weights, method="inverted_cdf") for own in (old, new - old))
-    is_low = usual - old > loss + _BEYOND_CHANCE * old_error
+    is_low = usual - old > loss + BEYOND_CHANCE * old_error
     return np.asarray(
-        (weights > 0) & is_low & (new - old - usual_lead > loss + _BEYOND_CHANCE * np.hypot(old_error, new_error))
+        (weights > 0) & is_low & (new - old - usual_lead > loss + BEYOND_CHANCE * np.hypot(old_error, new_error))
     )
 
 

@@ -77,10 +77,10 @@ def weigh(case: Case, doubts: Iterable[Doubt]) -> list[Weighed]:
     holding: set[int] = set()
     for place, record in enumerate(case.records):
         swaying = {i: own.sways[place].against for i, own in enumerate(every) if own.sways and own.sways[place].against}
-        lead, total = case.lead_needed(record), total_sway(every, place).against
-        if swaying and _could_undo(record.found, lead, total):
+        lead, total = case.lead_needed(record), total_sway(every, place)
+        if swaying and _could_undo(record.found, lead, total.against):
             holding |= {i for i, sway in swaying.items() if _could_undo(record.found, lead, sway)} or swaying.keys()
-        if _could_hide_a_pass(record.found, lead, total_sway(every, place).in_favour) or (
+        if _could_hide_a_pass(record.found, lead, total.in_favour) or (
             record.found.materially_worse and excuses(every, place, record.found)
         ):
             holding |= {i for i, own in enumerate(every) if own.sways and own.sways[place].in_favour}

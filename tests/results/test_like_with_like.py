@@ -206,7 +206,7 @@ def test_a_report_leaves_out_independent_figures_that_the_shared_examples_disput
     assert found["values"] == pytest.approx({"baseline": 0.9, "challenger": 0.5})
     assert found["confidence"] == pytest.approx(chance_of((90, 110), (140, 50)))
     assert "independent" not in report(rig)
-    assert "73.68%" not in report(rig).partition("no fair sample")[0]
+    assert report(rig).count("73.68%") == rig.warnings()["pairs_selective"].count("73.68%") == 1
 
 
 def test_beside_a_gate_only_the_gate_says_how_many_more_outcomes_are_needed(database):

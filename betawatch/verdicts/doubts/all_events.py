@@ -31,11 +31,10 @@ def _unshared_examples(case: Case, record: Record) -> Iterator[Doubt]:
         return Doubt("pairs_selective", message, sway, case.names[1:], (record.metric.name,), is_quiet=True)
 
     if abs(excess.size) > (2.5 if is_mixed else 3) * excess.error:
-        most = abs(excess.size) + 2 * excess.error
         yield doubt(
             f"The examples that both models answered are no fair sample: {_standings(case, record, own)}. Share only "
             f"a random sample, without retries or test sets, and run {case.subject.command('restore', case.names[1])}.",
-            lambda case, record: Sway(most) if excess.size > 0 else Sway(0.0, most),
+            _of_excess(own),
         )
     elif is_mixed and not own.on_unshared.rules_out(GRAVE * record.found.contest.margin / case.share, 1):
         finding = f"{percent(own.unshared)} of the examples of {case.name} are not shared, and may hide a loss."
@@ -43,20 +42,14 @@ def _unshared_examples(case: Case, record: Record) -> Iterator[Doubt]:
 
 
 def _moved_split(case: Case, record: Record) -> list[Doubt]:
-    if not (own := record.across_moves) or abs(gap := own.excess.size) <= 2 * own.excess.error:
+    if not (own := record.across_moves) or abs(own.excess.size) <= 2 * own.excess.error:
         return []
-    most = abs(gap) + 2 * own.excess.error
     message = (
         f"The share of {case.name} has changed, so a unit's mean covers different times for the two models. At the "
         f"same times and {_standings(case, record, own)}. Keep its share steady, and run "
         f"{case.subject.command('restore', case.names[1])} to judge it from now on. A rollout does that at each step."
     )
-    sway = Sway(most) if gap > 0 else Sway(0.0, most)
-    return [
-        Doubt(
-            "units_confounded", message, lambda case, record: sway, case.names[1:], (record.metric.name,), is_quiet=True
-        )
-    ]
+    return [Doubt("units_confounded", message, _of_excess(own), case.names[1:], (record.metric.name,), is_quiet=True)]
 
 
 def _busy_units(case: Case, record: Record) -> Iterator[Doubt]:
@@ -72,6 +65,11 @@ def _busy_units(case: Case, record: Record) -> Iterator[Doubt]:
             models=case.names[1:],
             metrics=(record.metric.name,),
         )
+
+
+def _of_excess(own: AllEvents) -> Swaying:
+    most = abs(own.excess.size) + 2 * own.excess.error
+    return lambda case, record: Sway(most) if own.excess.size > 0 else Sway(0.0, most)
 
 
 def _standings(case: Case, record: Record, own: AllEvents) -> str:

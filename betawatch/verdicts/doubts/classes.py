@@ -61,9 +61,10 @@ def _neglected(case: Case, classes: Classes) -> Iterator[Doubt]:
         return
     labels, predictions = sum(one.labels for one in old.values()), (_total(old), _total(new))
     overdue = _OVERDUE * (1 if len(guarded) <= _MOST_CLASSES else 2)
+    ratio = labels / sum(one.labels for one in new.values())
     for number in guarded:
         a, b = old[number], new.get(number, _NONE)
-        surplus = _surplus(case, a.labels, b, labels / max(1, sum(one.labels for one in new.values())))
+        surplus = _surplus(case, a.labels, b, ratio)
         b = b._replace(labels=b.labels - surplus, right=b.right - surplus)
         # A rare class has few labels, but that it is never predicted shows long before its recall does.
         is_absent = a.right and not b.predictions and a.predictions * predictions[1] >= overdue * predictions[0]
@@ -75,14 +76,13 @@ def _neglected(case: Case, classes: Classes) -> Iterator[Doubt]:
         may_lose = (is_lower or is_common) and may_lose_recall((a.right, a.labels), (b.right, b.labels), len(guarded))
         if case.records[0].found.enough and (is_absent or may_lose):
             positive = f"positive={classes.names[number]}"
+            left_out = f"That leaves out {surplus:,} more that one busy unit may have sent it. " if surplus else ""
             is_grave = is_absent or (is_lower and b.right * a.labels <= RECALL_KEPT * a.right * b.labels)
             yield Doubt(
                 "class_neglected",
                 f"{case.name} {'neglects' if is_grave else 'may neglect'} the class {class_name(classes, number)}: "
                 f"it finds {b.right:,} of {b.labels:,}, where {case.other} finds {a.right:,} of {a.labels:,}. "
-                + f"That leaves out {surplus:,} more that one busy unit may have sent it. "
-                * bool(surplus)
-                + f"More labels may clear that. If the class is what matters, run "
+                f"{left_out}More labels may clear that. If the class is what matters, run "
                 f"{case.subject.setting(positive, 'metric=recall', 'guardrails=[precision]')}. If accuracy is, "
                 f"run {case.subject.setting('metric=accuracy')}.",
                 unbounded if is_grave else at_a_pass,

@@ -6,13 +6,12 @@ from math import sqrt
 from betawatch.experiments.metrics import ACCURACY
 from betawatch.experiments.tallies import Tally
 from betawatch.formats import percent
+from betawatch.stats.screens import BEYOND_CHANCE
 from betawatch.verdicts.case import Case, Record
 from betawatch.verdicts.doubt import Doubt, Sway
 from betawatch.verdicts.judge import GRAVE
 from betawatch.verdicts.wording import on_metric
 from storage.experiments.names import NO_ANSWER
-
-_BEYOND_CHANCE = 3.5  # standard errors
 
 
 def of_case(case: Case) -> Iterator[Doubt]:
@@ -91,6 +90,6 @@ def _shift(events: Tally, model: int, n: float, merit: float, margin: float) -> 
     own = events.of(model)
     if own.n <= n or merit < 1e-9:
         return 0.0
-    rest, variance = (own.good - n * merit) / (own.n - n), max(0.0, own.squares / own.n - own.mean**2)
-    least = max(GRAVE * margin, _BEYOND_CHANCE * sqrt(variance * (1 / n + 1 / (own.n - n))))
+    rest = (own.good - n * merit) / (own.n - n)
+    least = max(GRAVE * margin, BEYOND_CHANCE * sqrt(own.variance * (1 / n + 1 / (own.n - n))))
     return own.mean - rest if abs(merit - rest) > least else 0.0

@@ -122,7 +122,7 @@ def _skipped_examples(case: Case, record: Record) -> Iterator[Doubt]:
     if (skipped := every.n - pair.n) < 1:
         return
     shared, rest = pair.baseline_good / pair.n, (every.good - pair.baseline_good) / skipped
-    variance = max(0.0, every.squares / every.n - every.mean**2) * (1 / pair.n + 1 / skipped)
+    variance = every.variance * (1 / pair.n + 1 / skipped)
     if shared - rest > 2.5 * sqrt(variance):
         show, share = record.metric.show, skipped / every.n
         yield Doubt(

@@ -169,11 +169,7 @@ class Audit:
             raise Ambiguous(problem, {**each, **pooled})
         arms = sum(map(words.ARM_VALUES.within, values))
         has_arms = arms > (len(values) > 2) or (own.means(words.GROUPS) and max(map(len, values)) == 1)
-        is_only = all(one is own or one.is_fractional for one in self._unused)
-        is_even = rows.group_by(column).agg(pl.sum(WEIGHT))[WEIGHT].n_unique() == 1  # as if each ran the same test
-        has_models = len(values) < 5 and (is_only or (is_even and self._parts_differ(rows, column)))
-        has_models = self._is_open and (has_models or sum(map(words.MODEL_NAMES.within, values)) > 1)
-        has_models = has_models and not own.says(words.SUBSETS, words.REPEATS) and not self._follows_marks(rows, column)
+        has_models = self._is_open and self._may_hold_models(rows, own, values)
         is_setup = own.means(words.SETUPS) and not any(" " in cell and own.means(words.UNITS) for cell in values)
         if own.means(words.CRITERIA) and not (self.layout.has("example_id") or self.layout.has_counts):
             raise Ambiguous(f"{name} parts the rows of one model", self._meanings(own) | pooled)
@@ -186,6 +182,16 @@ class Audit:
         is_sure = self._is_open and (own.means(words.ARMS) or arms > 1 or (has_arms and own.means(words.GROUPS)))
         readings = {f"{listed(values, 4)} are to be compared": self._as_model(own)} | pooled
         raise Ambiguous(f"{name} parts the rows of one model", readings, is_sure=is_sure)
+
+    def _may_hold_models(self, rows: pl.DataFrame, own: Column, values: list[str]) -> bool:
+        column = str(own.index)
+        if own.says(words.SUBSETS, words.REPEATS) or self._follows_marks(rows, column):
+            return False
+        if sum(map(words.MODEL_NAMES.within, values)) > 1:
+            return True
+        is_only = all(one is own or one.is_fractional for one in self._unused)
+        is_even = rows.group_by(column).agg(pl.sum(WEIGHT))[WEIGHT].n_unique() == 1  # as if each ran the same test
+        return len(values) < 5 and (is_only or (is_even and self._parts_differ(rows, column)))
 
     def _parts_differ(self, rows: pl.DataFrame, column: str) -> bool:
         """Whether accuracy varies between the parts of a model by more than is usual by chance (chi-squared)."""

@@ -95,8 +95,12 @@ class Column:
         return float(np.abs(said - true).mean()) if len(true) else math.inf
 
     def _beside(self, other: "Column") -> np.ndarray:
-        pairs = np.array([list(map(number_cell, own.cells)) for own in (self, other)])
+        pairs = np.stack((self._floats, other._floats))
         return pairs[:, np.isfinite(pairs).all(axis=0)]
+
+    @cached_property
+    def _floats(self) -> np.ndarray:
+        return np.array(list(map(number_cell, self.cells)))
 
 
 def class_of(cell: str) -> str:
